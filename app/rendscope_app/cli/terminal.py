@@ -1,0 +1,54 @@
+"""What every command shows on a terminal: tables, progress and failures."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from rendscope.errors import RendscopeError
+from rendscope.progress import Progress, silent
+from rendscope.runtime.files import check_output
+
+
+class WrongCall(Exception):
+    """The arguments are at fault, so the exit status is 2."""
+
+
+def check_call(out: Path, inputs: Sequence[str], suffixes: Sequence[str]) -> None:
+    try:
+        check_output(out, inputs, suffixes)
+    except RendscopeError as error:
+        raise WrongCall(f"{out}: {error}") from error
+
+
+def printable(text: str) -> str:
+    """Names come from files, and must not steer the terminal or break a line."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def report_failure(path: str | Path, cause: str) -> None:
+    print(printable(f"rendscope: {path}: {cause}"), file=sys.stderr)
+
+
+def print_table(title: str, rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    print(printable(title))
+    for row in rows:
+        print(printable("  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip()))
+
+
+@contextmanager
+def progress_bar(prefix: str = "") -> Iterator[Progress]:
+    """A bar on a terminal, once the work has lasted a second."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=1, delay=1, leave=False, miniters=0, bar_format="{l_bar}{bar}| {elapsed}") as bar:
+
+        def show(step: str, share: float) -> None:
+            bar.set_description_str(printable(prefix + step), refresh=False)
+            bar.update(share - bar.n)
+
+        yield show

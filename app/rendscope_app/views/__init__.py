@@ -1,0 +1,1 @@
+"""The linked 2D and 3D views."""

@@ -1,0 +1,55 @@
+"""Rendscope's Python API: `read` a drawing, `detect` its symbols, or `analyse` it to keep every stage."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rendscope.errors import FormatError, LimitError, RendscopeError
+
+if TYPE_CHECKING:
+    from rendscope.export.detections import export_detections
+    from rendscope.geometry.drawing import Drawing
+    from rendscope.hypergraph.build import build_hypergraph
+    from rendscope.hypergraph.graph import Hypergraph
+    from rendscope.readers import read
+    from rendscope.recognition.analysis import Analysis, analyse, detect
+    from rendscope.recognition.symbols import Detection
+    from rendscope.training.commands import evaluate, train
+
+DEFAULT_MODEL = "plans"
+DEFAULT_THRESHOLD = 0.5
+
+__all__ = [
+    "Analysis",
+    "Detection",
+    "Drawing",
+    "FormatError",
+    "Hypergraph",
+    "LimitError",
+    "RendscopeError",
+    "analyse",
+    "build_hypergraph",
+    "detect",
+    "evaluate",
+    "export_detections",
+    "read",
+    "train",
+]
+
+# Loaded on first use, so that reading a file or asking for help never waits for torch.
+_HOMES = {
+    "export.detections": ["export_detections"],
+    "geometry.drawing": ["Drawing"],
+    "hypergraph.build": ["build_hypergraph"],
+    "hypergraph.graph": ["Hypergraph"],
+    "readers": ["read"],
+    "recognition.analysis": ["Analysis", "analyse", "detect"],
+    "recognition.symbols": ["Detection"],
+    "training.commands": ["evaluate", "train"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"rendscope.{home}"), name)
+    raise AttributeError(f"module 'rendscope' has no attribute {name!r}")

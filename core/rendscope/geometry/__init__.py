@@ -1,0 +1,1 @@
+"""Drawings and their curves, held as arrays."""

@@ -1,0 +1,93 @@
+"""A drawing as it was read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from rendscope.geometry.curves import Curves, Kind, enclosing
+
+
+class Text(NamedTuple):
+    text: str
+    anchor: complex
+    baseline: complex  # the reading direction, as long as a capital letter is high
+    align: tuple[float, float]  # the anchor's place in the text's box: 0 left or bottom, 1 right or top
+    layer: int
+    colour: int
+
+
+class Picture(NamedTuple):
+    data: bytes  # an encoded image
+    matrix: ndarray  # (2, 3), from the unit square, whose origin is the image's top left corner
+    layer: int
+
+
+@dataclass(frozen=True)
+class Ink:
+    """Curves, each with where it came from and how it looks."""
+
+    curves: Curves
+    source: ndarray  # (N,) into `Drawing.source_ids`
+    layer: ndarray  # (N,) into `Drawing.layers`
+    colour: ndarray  # (N,) 0xRRGGBB
+    area: ndarray  # (N,) the curves that outline one filled area share a number; -1 for none
+
+    def __len__(self) -> int:
+        return len(self.curves)
+
+    def __getitem__(self, rows: ndarray) -> Ink:
+        return Ink(self.curves[rows], self.source[rows], self.layer[rows], self.colour[rows], self.area[rows])
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Geometry in the file's own coordinates. Only `ink` is analysed; the rest is only shown."""
+
+    ink: Ink
+    annotation: Ink  # hatches, dimensions and leaders
+    source_ids: list[str]
+    layers: list[str]
+    y_down: bool
+    mm_per_unit: float | None = None
+    texts: list[Text] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    skipped: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def curves(self) -> Curves:
+        return self.ink.curves
+
+    @cached_property
+    def bounds(self) -> ndarray:
+        """[x0, y0, x1, y1] of the centre lines; zeros if there are none."""
+        return enclosing(self.curves.boxes()) if len(self.ink) else np.zeros(4)
+
+    @cached_property
+    def length(self) -> float:
+        return float(self.curves.lengths().sum())
+
+    @property
+    def curve_counts(self) -> dict[str, int]:
+        return {
+            Kind(kind).name.lower(): int(count)
+            for kind, count in enumerate(np.bincount(self.curves.kind))
+            if count
+        }
+
+    @property
+    def shown_only(self) -> dict[str, int]:
+        counts = {
+            "text": self.texts,
+            "picture": self.pictures,
+            "hatch or dimension": np.unique(self.annotation.source),
+        }
+        return {what: len(items) for what, items in counts.items() if len(items)}
+
+    def sources_of(self, curves: ndarray) -> list[str]:
+        """The ids of the entities that these curves came from, each once."""
+        return list(dict.fromkeys(self.source_ids[source] for source in self.ink.source[curves]))

@@ -1,0 +1,59 @@
+"""A drawing's hypergraph."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rendscope.geometry.curves import Curves
+from rendscope.geometry.plane import as_points, similarity
+from rendscope.hypergraph.arrangement import arrange
+from rendscope.hypergraph.edges import select_edges
+from rendscope.hypergraph.graph import Edges, Hyperedges, Hypergraph
+from rendscope.hypergraph.regions import COORDINATES, KIND_FEATURES, find_regions
+from rendscope.hypergraph.strokes import trace
+from rendscope.progress import Progress, silent
+
+
+def build_hypergraph(curves: Curves, progress: Progress = silent) -> Hypergraph:
+    """Ends, corners and crossings as nodes, the curves between them as edges, regions as hyperedges."""
+    lengths = curves.lengths()
+    # Anything shorter is a dot, or lost in the rounding of its own coordinates.
+    rows = np.flatnonzero(
+        lengths > np.maximum(1e-10 * lengths.sum(), 1e-13 * abs(curves.control).max((1, 2)))
+    )
+    if not len(rows):
+        return _empty(len(curves))
+    centre = np.median(curves.control[rows, 0], axis=0)
+    progress("Tracing strokes", 0)
+    strokes = trace(curves[rows].transformed(similarity(shift=-complex(*centre))))
+    progress("Finding crossings", 0)
+    plan = arrange(strokes)
+    if not len(plan.segments):
+        return _empty(len(curves))
+    progress("Finding regions", 0)
+    nodes, edges, leaving = select_edges(plan)
+    regions = find_regions(nodes, edges, leaving)
+    cover = csr_array(
+        (edges.cover.data, rows[edges.cover.indices], edges.cover.indptr), shape=(len(edges), len(curves))
+    )
+    return Hypergraph(
+        as_points(nodes) + centre, replace(edges, path=edges.path + centre, cover=cover), regions
+    )
+
+
+def _empty(curves: int) -> Hypergraph:
+    none, points = np.zeros(0, np.int64), np.zeros((0, 2))
+    edges = Edges(
+        nodes=none.reshape(0, 2),
+        curved=none.astype(bool),
+        directions=np.zeros((0, 2, 2)),
+        length=np.zeros(0),
+        stroke=none,
+        path=points,
+        path_starts=np.zeros(1, np.int64),
+        cover=csr_array((0, curves)),
+    )
+    return Hypergraph(
+        points, edges, Hyperedges(np.zeros((0, KIND_FEATURES)), none, none, np.zeros((0, COORDINATES)), none)
+    )

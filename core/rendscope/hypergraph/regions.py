@@ -1,0 +1,112 @@
+"""Surfaces as hyperedges (3.2): in a drawing, the regions that the strokes enclose."""
+
+import numpy as np
+import shapely
+from numpy import ndarray
+
+from rendscope.geometry.plane import as_complex, as_points, turn
+from rendscope.hypergraph.chains import components, walk
+from rendscope.hypergraph.graph import Edges, Hyperedges
+from rendscope.ragged import best_by, offsets, sum_by, take_rows
+
+KIND_FEATURES = 7
+COORDINATES = 6
+
+
+def find_regions(nodes: ndarray, edges: Edges, leaving: ndarray) -> Hyperedges:
+    """The bounded faces of the arrangement. An island's outline belongs to the face that it lies in."""
+    origin = edges.nodes.ravel()
+    half = np.arange(len(origin))
+    order = np.lexsort((leaving, origin))
+    starts = offsets(np.bincount(origin))
+    own = origin[order]
+    clockwise = np.empty_like(half)
+    clockwise[order] = order[starts[own] + (half - starts[own] - 1) % np.diff(starts)[own]]
+    following = clockwise[half ^ 1]
+
+    # Each half-edge is a piece whose far end joins the next one's near end; walking gives the face cycles.
+    partner = np.empty(2 * len(half), np.int64)
+    partner[2 * half + 1], partner[2 * following] = 2 * following, 2 * half + 1
+    entry, cycle = walk(partner, np.tile([1.0, 0.0], len(half)))
+    half, cycles = entry // 2, cycle[-1] + 1
+    owner, index = take_rows(edges.path_starts, half // 2)
+    mirrored = (edges.path_starts[half // 2] + edges.path_starts[half // 2 + 1] - 1)[owner] - index
+    outline, ring = as_complex(edges.path)[np.where(half[owner] & 1, mirrored, index)], cycle[owner]
+    anchor = nodes[origin[half[offsets(np.bincount(cycle))[:-1]]]]
+    local = outline - anchor[ring]
+    # Every cycle starts and ends at its anchor, so the step from one cycle to the next adds nothing.
+    area = sum_by(ring, (local.conj() * np.roll(local, -1)).imag / 2, cycles)
+
+    # A connected piece has one cycle around its outside: the one with the least signed area.
+    piece = components(len(nodes), *edges.nodes.T)
+    piece_of_cycle = np.zeros(cycles, int)
+    piece_of_cycle[cycle] = piece[origin[half]]
+    outer = best_by(piece_of_cycle, -area)
+    bounded = area > 0
+    bounded[outer] = False
+    bounded &= np.bincount(ring) >= 4
+    face = np.where(bounded, np.cumsum(bounded) - 1, -1)
+    if bounded.any():
+        rings = shapely.linearrings(as_points(outline[bounded[ring]]), indices=face[ring[bounded[ring]]])
+        tree = shapely.STRtree(shapely.points(as_points(anchor[outer])))
+        around, island = tree.query(shapely.polygons(rings), "contains")
+        apart = piece_of_cycle[bounded][around] != piece_of_cycle[outer][island]
+        around, island = around[apart], island[apart]
+        smallest = best_by(island, -area[bounded][around])
+        face[outer[island[smallest]]] = around[smallest]
+
+    member = np.flatnonzero(face[cycle] >= 0)
+    member = member[np.argsort(face[cycle[member]], kind="stable")]
+    half, surface, on_rim = half[member], face[cycle[member]], bounded[cycle[member]]
+    arriving = np.argsort(following)[half] ^ 1
+    kind, coordinates = _describe(nodes, edges, half, arriving, surface, on_rim, area[bounded])
+    return Hyperedges(kind, surface, origin[half], coordinates, half)
+
+
+def _describe(
+    nodes: ndarray,
+    edges: Edges,
+    half: ndarray,
+    arriving: ndarray,
+    surface: ndarray,
+    on_rim: ndarray,
+    area: ndarray,
+) -> tuple[ndarray, ndarray]:
+    """T_S and t_{i,S}, in terms that turning, mirroring and scaling leave alone."""
+    count = len(area)
+    ends = nodes[edges.nodes.ravel()]
+    length = edges.length[half // 2]
+    perimeter = sum_by(surface, length * on_rim, count) + 1e-300
+
+    def mean(values: ndarray) -> ndarray:
+        return sum_by(surface, values * length * on_rim, count) / perimeter
+
+    start, end = ends[half], ends[half ^ 1]
+    centre = mean((start + end) / 2)[surface]
+    a, b = start - centre, end - centre
+    radius = np.sqrt(mean((abs(a) ** 2 + (a * b.conj()).real + abs(b) ** 2) / 3)) + 1e-9 * perimeter
+    a, b = a / radius[surface], b / radius[surface]
+    stretch = mean((a * a + a * b + b * b) / 3)  # along the long axis, squared; zero for a square or a disc
+
+    directions = as_complex(edges.directions).ravel()
+    bend = turn(-directions[arriving], directions[half])
+    sharp = np.sin(bend / 2) ** 2
+    kind = [
+        np.log(4 * np.pi * area / perimeter**2 + 1e-4) / 2,
+        abs(stretch) * 2,
+        mean(edges.curved[half // 2]),
+        abs(mean(directions[half] ** 4)),
+        np.log1p(sum_by(surface, sharp * on_rim, count)),
+        np.log1p(sum_by(surface, length * ~on_rim, count) / perimeter),
+        np.log(perimeter / radius).clip(0, 5) - 2,
+    ]
+    sides = np.sqrt(length * edges.length[arriving // 2])
+    coordinates = [
+        abs(a).clip(0, 4),
+        (a * a * stretch[surface].conj()).real.clip(-4, 4),
+        np.cos(bend),
+        np.sin(bend),
+        np.log(sides / radius[surface] + 1e-3) / 2,
+        ~on_rim,
+    ]
+    return np.column_stack(kind).astype(np.float32), np.column_stack(coordinates).astype(np.float32)

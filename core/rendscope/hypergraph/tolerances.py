@@ -1,0 +1,21 @@
+"""What counts as the same shape. Every length is a share of the strokes involved, so units never matter."""
+
+import numpy as np
+
+# Strokes this close are one stroke. It is above the error of flattening, so that a doubled arc merges.
+TOUCH = 0.003
+# A loose end reaches this far for the stroke that it was meant to meet.
+REACH = 0.02
+# A stroke counts as no longer than this many median strokes, or the two faces of a long wall would merge.
+LONGEST = 5.0
+
+# Any sharper bend is a corner. A 12-sided polygon is a flattened circle; an octagon is an octagon.
+CORNER = np.radians(35)
+# Any gentler bend between two lines is rounding in the file.
+STRAIGHT = np.radians(1.5)
+# Two curved strokes that meet with less of a bend are one.
+SMOOTH = np.radians(12)
+# The chords of a flattened curve differ in length from their neighbours by less than this factor.
+CHORD_RATIO = 2.3
+# A curved edge turns by at most this much, which gives a circle four nodes.
+EDGE_TURN = np.radians(100)

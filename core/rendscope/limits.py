@@ -1,0 +1,14 @@
+"""How large an input may be. docs/formats.md lists these for users."""
+
+from rendscope.errors import LimitError
+
+FILE_BYTES = 1 << 30
+UNPACKED_BYTES = 1 << 28
+CURVES = 5_000_000
+NESTING = 200
+CONTACTS = 40_000_000
+
+
+def check(count: float, limit: int, what: str) -> None:
+    if count > limit:
+        raise LimitError(f"more than the limit of {limit:,} {what}")

@@ -1,0 +1,314 @@
+"""The DXF reader. Coordinates are the world's, seen from +Z.
+
+Each block is read once, in 3D, and then placed as arrays.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+from ezdxf import colors, units
+from ezdxf.document import Drawing as Document
+from ezdxf.lldxf.const import DXFError
+from ezdxf.math import Vec3
+from ezdxf.path import from_hatch
+from ezdxf.xclip import XClip
+from numpy import ndarray
+
+from rendscope import limits
+from rendscope.errors import FormatError
+from rendscope.geometry.curves import CurveBuilder, Curves
+from rendscope.geometry.drawing import Drawing, Ink, Picture, Text
+from rendscope.progress import Progress, watched
+from rendscope.readers.dxf_document import open_document
+from rendscope.readers.dxf_shapes import SHAPES, add_path
+from rendscope.readers.dxf_text import readable, text_lines
+from rendscope.readers.files import linked_bytes, picture_size
+from rendscope.readers.ink import clip_ink, finish
+
+_BY_LAYER, _BY_BLOCK = -1, -2
+_TEXTS = ("TEXT", "MTEXT", "ATTRIB", "ATTDEF")
+_ANNOTATIONS = (
+    "DIMENSION",
+    "ARC_DIMENSION",
+    "LARGE_RADIAL_DIMENSION",
+    "LEADER",
+    "MULTILEADER",
+    "MLEADER",
+    "ACAD_TABLE",
+)
+_COMPOUNDS = ("MLINE", "ACAD_PROXY_ENTITY")
+# The columns that each curve carries through its blocks. Layer 0 is the layer "0".
+_SOURCE, _LAYER, _COLOUR, _FILLED, _SHOWN_ONLY = range(5)
+# Of feet, inches, yards and miles, which ezdxf does not convert.
+_SURVEY_MM = {21: 1200e3 / 3937, 22: 100e3 / 3937, 23: 3600e3 / 3937, 24: 6336e6 / 3937}
+
+
+class _Mark(NamedTuple):
+    """A line of text or a picture, placed by an anchor and two vectors from it."""
+
+    content: str | bytes
+    frame: ndarray  # (3, 3)
+    align: tuple[float, float]
+    layer: int
+    colour: int
+
+
+@dataclass
+class _Block:
+    curves: Curves
+    columns: ndarray  # (N, 5)
+    sources: list[str]
+    marks: list[_Mark] = field(default_factory=list)
+
+
+def read_dxf(path: Path, progress: Progress) -> Drawing:
+    skipped: Counter[str] = Counter()
+    progress("Reading", 0)
+    document = open_document(path, skipped)
+    reader = _Reader(document, path.parent, skipped)
+    # A drawing made on a sheet, with an empty model, is that sheet.
+    sheets = [document.layouts.get(name) for name in document.layouts.names_in_taborder() if name != "Model"]
+    spaces = [document.modelspace(), *sheets]
+    contents = [[entity for entity in space if entity.dxftype() != "VIEWPORT"] for space in spaces]
+    chosen = next((entities for entities in contents if entities), [])
+    skipped["entity in paper space"] += sum(map(len, contents)) - len(chosen)
+    block = reader.read_block(watched(chosen, "Reading", progress), 0)
+
+    layer_colours, hidden = np.array(reader.layer_colours), np.array(reader.hidden)
+
+    def resolve(layer: Any, colour: Any) -> Any:
+        return np.where(colour == _BY_LAYER, layer_colours[layer], np.maximum(colour, 0))
+
+    source, layer, colour, filled, shown_only = block.columns.T
+    ink = Ink(
+        block.curves.transformed(np.eye(2, 4)),
+        source,
+        layer,
+        resolve(layer, colour),
+        np.where(filled, source, -1),
+    )
+    skipped["curve on a hidden layer"] += int(hidden[layer].sum())
+    texts, pictures = [], []
+    for mark in block.marks:
+        if hidden[mark.layer]:
+            continue
+        anchor, u, v = mark.frame[:, :2]
+        if isinstance(mark.content, bytes):
+            pictures.append(Picture(mark.content, np.column_stack([u, v, anchor]), mark.layer))
+        elif mark.content.strip():
+            shade = int(resolve(mark.layer, mark.colour))
+            texts.append(Text(mark.content, complex(*anchor), complex(*u), mark.align, mark.layer, shade))
+    analysed, annotation = (ink[~hidden[layer] & (shown_only == flag)] for flag in (0, 1))
+    scale = _mm_per_unit(document)
+    return finish(
+        Drawing(analysed, annotation, block.sources, reader.layers, False, scale, texts, pictures, skipped)
+    )
+
+
+def _mm_per_unit(document: Document) -> float | None:
+    # R12 has no units; ezdxf fills in a default of its own.
+    code = document.header.get("$INSUNITS", 0) if (document.loaded_dxfversion or "") > "AC1009" else 0
+    factor = units.METER_FACTOR[code] if 0 < code < len(units.METER_FACTOR) else None
+    return float(f"{1000 / factor:.7g}") if factor else _SURVEY_MM.get(code)
+
+
+def _colour(dxf: Any) -> int:
+    if (true_colour := dxf.get("true_color")) is not None:
+        return true_colour & 0xFFFFFF
+    index = abs(dxf.color)
+    # Colour 7 is black on paper.
+    return {0: _BY_BLOCK, 7: 0}.get(index, colors.DXF_DEFAULT_COLORS[index] if index < 256 else _BY_LAYER)
+
+
+class _Reader:
+    def __init__(self, document: Document, folder: Path, skipped: Counter[str]) -> None:
+        self.document, self.folder, self.skipped = document, folder, skipped
+        self.layers: list[str] = []
+        self.layer_colours: list[int] = []
+        self.hidden: list[bool] = []
+        self.frozen: list[bool] = []
+        self._layer_numbers: dict[str, int] = {}
+        self._blocks: dict[str, _Block | None] = {}
+        self.layer("0")
+
+    def layer(self, name: str) -> int:
+        key = name.lower()
+        if key not in self._layer_numbers:
+            self._layer_numbers[key] = len(self.layers)
+            entry = self.document.layers.get(name) if self.document.layers.has_entry(name) else None
+            self.layers.append(readable(entry.dxf.name if entry else name))
+            self.layer_colours.append(max(0, _colour(entry.dxf)) if entry else 0)
+            self.frozen.append(bool(entry and entry.is_frozen()))
+            self.hidden.append(self.frozen[-1] or bool(entry and entry.is_off()))
+        return self._layer_numbers[key]
+
+    @contextmanager
+    def _forgiving(self, entity: Any) -> Iterator[None]:
+        """One malformed entity costs only itself."""
+        try:
+            yield
+        except (DXFError, ValueError, ArithmeticError, IndexError, TypeError, AttributeError):
+            self.skipped[f"damaged {entity.dxftype()}"] += 1
+
+    def read_block(self, entities: Iterable[Any], depth: int, handle: str | None = None) -> _Block:
+        """With a `handle`, the entities are the parts of the one entity that has it."""
+        limits.check(depth, limits.NESTING, "levels of nesting")
+        curves, counts, rows = CurveBuilder(3), [], []
+        sources: list[str] = []
+        marks: list[_Mark] = []
+        placed: list[_Block] = []
+        total = 0
+        for entity in entities:
+            kind, dxf, before = entity.dxftype(), entity.dxf, len(curves)
+            if not dxf.is_supported("layer"):
+                self.skipped[kind] += 1
+                continue
+            if dxf.get("invisible"):
+                continue
+            layer, colour, name = self.layer(dxf.layer), _colour(dxf), handle or dxf.handle or ""
+            hatch = kind in ("HATCH", "MPOLYGON")
+            with self._forgiving(entity):
+                if kind == "POLYLINE" and (entity.is_polygon_mesh or entity.is_poly_face_mesh):
+                    self.skipped["POLYLINE mesh"] += 1
+                elif kind in SHAPES:
+                    SHAPES[kind](curves, entity)
+                elif hatch:
+                    for path in from_hatch(entity):
+                        add_path(curves, path)
+                elif kind in _TEXTS:
+                    # In a block, an attribute's definition is only a template.
+                    for text, anchor, u, align in text_lines(entity) if kind != "ATTDEF" or not depth else ():
+                        marks.append(
+                            _Mark(text, np.array([anchor.xyz, u.xyz, (0, 0, 0)]), align, layer, colour)
+                        )
+                elif kind == "IMAGE":
+                    marks += self._picture(entity, layer)
+                elif kind == "INSERT" or kind in _ANNOTATIONS or kind in _COMPOUNDS:
+                    placed.append(self._compound(entity, name, layer, colour, depth))
+                    total += len(placed[-1].curves) + len(placed[-1].marks)
+                    limits.check(total, limits.CURVES, "curves once every block is expanded")
+                else:
+                    self.skipped[kind] += 1
+            if len(curves) > before:
+                counts.append(len(curves) - before)
+                rows.append((len(sources), layer, colour, hatch or kind in ("SOLID", "TRACE"), hatch))
+                sources.append(name)
+        limits.check(total + len(curves), limits.CURVES, "curves")
+        columns = np.array(rows, int).reshape(-1, 5).repeat(np.array(counts, int), axis=0)
+        return _joined([_Block(curves.build(), columns, sources, marks), *placed])
+
+    def _compound(self, entity: Any, name: str, layer: int, colour: int, depth: int) -> _Block:
+        if self.frozen[layer] and layer:
+            self.skipped["block on a frozen layer"] += 1
+            return self.read_block([], depth)
+        if entity.dxftype() != "INSERT":
+            block = self.read_block(entity.virtual_entities(), depth + 1, name)
+            block.columns[:, _SHOWN_ONLY] |= entity.dxftype() in _ANNOTATIONS
+            if not len(block.curves) and not block.marks:
+                self.skipped[entity.dxftype()] += 1
+            return _inheriting(block, layer, colour)
+        block = self._definition(entity.dxf.name, depth)
+        clip = XClip(entity)
+        if entity.has_extension_dict and clip.has_clipping_path and clip.is_clipping_enabled:
+            block = _clipped(block, clip)
+        dxf, matrix = entity.dxf, np.array(list(entity.matrix44().rows())).T[:3]
+        columns, rows = (
+            max(1, count) if step else 1
+            for count, step in ((dxf.column_count, dxf.column_spacing), (dxf.row_count, dxf.row_spacing))
+        )
+        size = max(1, len(block.curves) + len(block.marks))
+        limits.check(columns * rows * size, limits.CURVES, "curves once every block is expanded")
+        # An array's spacing turns with the reference but is not scaled.
+        way, ocs = Vec3.from_deg_angle(dxf.rotation), entity.ocs()
+        steps = np.array(
+            [ocs.to_wcs(way * dxf.column_spacing).xyz, ocs.to_wcs(way.orthogonal() * dxf.row_spacing).xyz]
+        )
+        shifts = np.indices((columns, rows)).reshape(2, -1).T @ steps
+        parts = [_placed(block, matrix, shifts, name)]
+        if entity.attribs:
+            parts.append(self.read_block(entity.attribs, depth + 1))
+        return _inheriting(_joined(parts), layer, colour)
+
+    def _definition(self, name: str, depth: int) -> _Block:
+        key = name.lower()
+        if key not in self._blocks:
+            self._blocks[key] = None
+            layout = self.document.blocks.get(name)
+            if layout is None:
+                self.skipped["block that is not in the file"] += 1
+            elif layout.block_record.is_xref:
+                self.skipped["external reference"] += 1
+            self._blocks[key] = self.read_block(layout or [], depth + 1)
+        block = self._blocks[key]
+        if block is None:
+            raise FormatError(f"the block {readable(name)!r} contains itself")
+        return block
+
+    def _picture(self, entity: Any, layer: int) -> list[_Mark]:
+        data, dxf = (
+            linked_bytes(self.folder, readable(entity.image_def.dxf.filename), self.skipped),
+            entity.dxf,
+        )
+        if data is None or not picture_size(data, self.skipped):
+            return []
+        across, up = dxf.u_pixel * dxf.image_size.x, dxf.v_pixel * dxf.image_size.y
+        return [_Mark(data, np.array([(dxf.insert + up).xyz, across.xyz, (-up).xyz]), (0, 0), layer, 0)]
+
+
+def _joined(blocks: list[_Block]) -> _Block:
+    if len(blocks) == 1:
+        return blocks[0]
+    columns = np.concatenate([block.columns for block in blocks])
+    first_sources = np.cumsum([0, *(len(block.sources) for block in blocks[:-1])])
+    columns[:, _SOURCE] += first_sources.repeat([len(block.columns) for block in blocks])
+    sources = [source for block in blocks for source in block.sources]
+    marks = [mark for block in blocks for mark in block.marks]
+    return _Block(Curves.join([block.curves for block in blocks]), columns, sources, marks)
+
+
+def _placed(block: _Block, matrix: ndarray, shifts: ndarray, handle: str) -> _Block:
+    """A new copy of the block for each shift (C, 3), after the map `matrix` (3, 4)."""
+    rows = np.tile(np.arange(len(block.curves)), len(shifts))
+    curves = block.curves.transformed(matrix)[rows]
+    curves.control[:] += shifts.repeat(len(block.curves), axis=0)[:, None]
+    marks = [
+        mark._replace(frame=mark.frame @ matrix[:, :3].T + np.outer([1, 0, 0], matrix[:, 3] + shift))
+        for mark in block.marks
+        for shift in shifts
+    ]
+    return _Block(curves, block.columns[rows], [f"{handle}/{source}" for source in block.sources], marks)
+
+
+def _inheriting(block: _Block, layer: int, colour: int) -> _Block:
+    """What is on layer 0 takes its reference's layer, and what is coloured by block takes its colour."""
+    block.columns[block.columns[:, _LAYER] == 0, _LAYER] = layer
+    block.columns[block.columns[:, _COLOUR] == _BY_BLOCK, _COLOUR] = colour
+    block.marks = [
+        mark._replace(layer=mark.layer or layer, colour=colour if mark.colour == _BY_BLOCK else mark.colour)
+        for mark in block.marks
+    ]
+    return block
+
+
+def _clipped(block: _Block, clip: XClip) -> _Block:
+    path = clip.get_block_clipping_path()
+    outline = path.inner_polygon() if path.is_inverted_clip else path.vertices
+    region = shapely.Polygon([(point.x, point.y) for point in outline]).buffer(0)
+    rows = np.arange(len(block.curves))
+    flat = block.curves.transformed(np.eye(2, 4))
+    if path.is_inverted_clip:
+        region = shapely.multipoints(flat.boxes().reshape(-1, 2)).envelope.buffer(region.length) - region
+    area = np.where(block.columns[:, _FILLED], block.columns[:, _SOURCE], -1)
+    ink = clip_ink(Ink(flat, rows, rows, rows, area), np.zeros_like(rows), [region])
+    columns = block.columns[ink.source]
+    columns[:, _FILLED] = ink.area >= 0
+    marks = [mark for mark in block.marks if shapely.intersects_xy(region, *mark.frame[0, :2])]
+    return replace(block, curves=ink.curves.transformed(np.eye(3) * [1, 1, 0]), columns=columns, marks=marks)

@@ -1,0 +1,161 @@
+"""DXF's simple entities as exact curves, in the 3D coordinates of their block."""
+
+import cmath
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from ezdxf.math import OCS, BSpline, Vec3
+from ezdxf.path import Command, Path, make_path
+from scipy import interpolate
+
+from rendscope.geometry.curves import CurveBuilder, Kind
+
+_WORLD = OCS()
+_MOST_HALVINGS = 6
+# Of a spline's size. Only rational splines and those above degree 3 are approximated at all.
+_SPLINE_TOLERANCE = 1e-7
+
+
+def _line(curves: CurveBuilder, entity: Any) -> None:
+    curves.line(entity.dxf.start.xyz, entity.dxf.end.xyz)
+
+
+def _ocs(entity: Any) -> OCS:
+    return entity.ocs() if entity.dxf.hasattr("extrusion") else _WORLD
+
+
+def _add_arc(curves: CurveBuilder, ocs: OCS, centre: Vec3, radius: float, first: float, last: float) -> None:
+    curves.conic(ocs.to_wcs(centre).xyz, (ocs.ux * radius).xyz, (ocs.uy * radius).xyz, first, last)
+
+
+def _sweep(first: float, last: float, full: float) -> float:
+    """Anticlockwise from one angle to the other. Angles a whole turn apart make a full turn."""
+    sweep = (last - first) % full
+    return full if sweep < 1e-9 * full < abs(last - first) else sweep
+
+
+def _circle(curves: CurveBuilder, entity: Any) -> None:
+    _add_arc(curves, _ocs(entity), entity.dxf.center, abs(entity.dxf.radius), 0, math.tau)
+
+
+def _arc(curves: CurveBuilder, entity: Any) -> None:
+    first = entity.dxf.start_angle
+    last = first + _sweep(first, entity.dxf.end_angle, 360)
+    _add_arc(
+        curves,
+        _ocs(entity),
+        entity.dxf.center,
+        abs(entity.dxf.radius),
+        math.radians(first),
+        math.radians(last),
+    )
+
+
+def _ellipse(curves: CurveBuilder, entity: Any) -> None:
+    dxf = entity.dxf
+    sweep = _sweep(dxf.start_param, dxf.end_param, math.tau)
+    # Writers round a full turn to a few digits, to either side of it.
+    if abs(abs(dxf.end_param - dxf.start_param) - math.tau) < 1e-3:
+        sweep = math.tau
+    curves.conic(
+        dxf.center.xyz, dxf.major_axis.xyz, entity.minor_axis.xyz, dxf.start_param, dxf.start_param + sweep
+    )
+
+
+def _bulged(
+    curves: CurveBuilder, ocs: OCS, points: Sequence[Sequence[float]], z: float, closed: bool
+) -> None:
+    """Points are (x, y, bulge), where the bulge is the tangent of a quarter of the next arc's sweep."""
+    for (x0, y0, bulge), (x1, y1, _) in zip(points, [*points[1:], *points[:closed]]):
+        if abs(bulge) < 1e-6:
+            curves.line(ocs.to_wcs(Vec3(x0, y0, z)).xyz, ocs.to_wcs(Vec3(x1, y1, z)).xyz)
+        else:
+            spoke = complex(x0 - x1, y0 - y1) * complex(0.5, (1 / bulge - bulge) / 4)
+            first, centre = cmath.phase(spoke), Vec3(x0 - spoke.real, y0 - spoke.imag, z)
+            _add_arc(curves, ocs, centre, abs(spoke), first, first + 4 * math.atan(bulge))
+
+
+def _lwpolyline(curves: CurveBuilder, entity: Any) -> None:
+    points = np.reshape(entity.lwpoints.values, (-1, 5))[:, [0, 1, 4]].tolist()
+    _bulged(curves, _ocs(entity), points, entity.dxf.elevation, entity.closed)
+
+
+def _straight(curves: CurveBuilder, points: Iterable[Vec3], closed: bool) -> None:
+    corners = [point.xyz for point in points]
+    for start, end in zip(corners, corners[1:] + corners[:closed]):
+        curves.line(start, end)
+
+
+def _polyline(curves: CurveBuilder, entity: Any) -> None:
+    # A spline-fitted polyline also stores its frame, which is not drawn.
+    vertices = [vertex.dxf for vertex in entity.vertices if not vertex.dxf.flags & 16]
+    if entity.is_2d_polyline:
+        points = [(vertex.location.x, vertex.location.y, vertex.bulge) for vertex in vertices]
+        _bulged(curves, _ocs(entity), points, Vec3(entity.dxf.elevation).z, entity.is_closed)
+    else:
+        _straight(curves, (vertex.location for vertex in vertices), entity.is_closed)
+
+
+def _solid(curves: CurveBuilder, entity: Any) -> None:
+    _straight(curves, entity.wcs_vertices(), True)
+
+
+def _face(curves: CurveBuilder, entity: Any) -> None:
+    corners = [corner.xyz for corner in entity.wcs_vertices(close=True)]
+    for side, (start, end) in enumerate(zip(corners, corners[1:])):
+        if not entity.is_invisible_edge(side):
+            curves.line(start, end)
+
+
+def _spline(curves: CurveBuilder, entity: Any) -> None:
+    """One cubic for each knot span, which is exact up to degree 3; other spans are halved until they fit."""
+    spline: BSpline = entity.construction_tool()
+    points, knots = np.array([point.xyz for point in spline.control_points]), np.array(spline.knots())
+    weights = np.array(spline.weights() or np.ones(len(points)))[:, None]
+    origin, size = points[0], np.ptp(points, axis=0).max()
+    homogeneous = interpolate.BSpline(knots, np.hstack([(points - origin) * weights, weights]), spline.degree)
+    breaks = np.unique(knots[spline.degree : len(points) + 1])
+    # The cubic through four points of each span, checked at a fifth.
+    t = np.array([0, 1 / 3, 2 / 3, 1, 0.15])
+    basis = np.column_stack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3])
+    for _ in range(_MOST_HALVINGS):
+        samples = homogeneous(breaks[:-1, None] + np.diff(breaks)[:, None] * t)
+        samples = samples[..., :3] / samples[..., 3:]
+        control = np.linalg.inv(basis[:4]) @ samples[:, :4]
+        loose = abs(basis[4] @ control - samples[:, 4]).max(1) > _SPLINE_TOLERANCE * size
+        if not loose.any():
+            break
+        breaks = np.union1d(breaks, (breaks[:-1] + breaks[1:])[loose] / 2)
+    for p0, p1, p2, p3 in (control + origin).tolist():
+        curves.cubic(p0, p1, p2, p3, Kind.SPLINE)
+
+
+def add_path(curves: CurveBuilder, path: Path) -> None:
+    at = path.start.xyz
+    for step in path.commands():
+        end, controls = step.end.xyz, [point.xyz for point in step[1:]]
+        if step.type == Command.LINE_TO:
+            curves.line(at, end)
+        elif step.type == Command.CURVE3_TO:
+            first, second = ([(a + 2 * b) / 3 for a, b in zip(tip, controls[0])] for tip in (at, end))
+            curves.cubic(at, first, second, end)
+        elif step.type == Command.CURVE4_TO:
+            curves.cubic(at, controls[0], controls[1], end)
+        at = end
+
+
+SHAPES: dict[str, Callable[[CurveBuilder, Any], None]] = {
+    "LINE": _line,
+    "CIRCLE": _circle,
+    "ARC": _arc,
+    "ELLIPSE": _ellipse,
+    "LWPOLYLINE": _lwpolyline,
+    "POLYLINE": _polyline,
+    "SPLINE": _spline,
+    "SOLID": _solid,
+    "TRACE": _solid,
+    "3DFACE": _face,
+    "HELIX": lambda curves, entity: add_path(curves, make_path(entity)),
+}

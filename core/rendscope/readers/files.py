@@ -1,0 +1,62 @@
+"""What readers need to know about files: their true type, and which linked ones may be opened."""
+
+import io
+import re
+from collections import Counter
+from pathlib import Path
+
+from rendscope import limits
+
+_FOREIGN = [
+    (
+        rb"AC10\d\d|AC[12]\.\d",
+        "this is a DWG file; save it as DXF from a CAD program, or use ODA File Converter",
+    ),
+    (rb"%PDF", "this is a PDF file, not an SVG or DXF drawing"),
+    (
+        rb"\x89PNG|\xff\xd8\xff|GIF8|II\*\x00|MM\x00\*",
+        "this is a picture made of pixels, not a vector drawing",
+    ),
+    (rb"PK\x03\x04", "this is a ZIP archive; unpack it first"),
+    (rb"ISO-10303-21", "this is a STEP part, not a drawing"),
+    (
+        rb"(?is)\W*(\?xml[^>]*>\s*<)?(!doctype html|html)",
+        "this is a web page, not a drawing; download the file itself",
+    ),
+    (rb"version https://git-lfs", "this is a Git LFS pointer, not the drawing; run git lfs pull"),
+]
+_MISNAMED = {
+    ".dxf": (rb"(?s)\W*(\?xml.*<)?svg", "this is an SVG file; rename it to end in .svg"),
+    ".svg": (rb"AutoCAD Binary DXF|\s*(999\s|0\s+SECTION)", "this is a DXF file; rename it to end in .dxf"),
+}
+
+
+def foreign_content(head: bytes, suffix: str) -> str | None:
+    """Why a file that starts with `head` is not what its name says, if its first bytes tell."""
+    signatures = [*_FOREIGN, _MISNAMED[suffix]] if suffix in _MISNAMED else _FOREIGN
+    return next((cause for pattern, cause in signatures if re.match(pattern, head)), None)
+
+
+def linked_bytes(folder: Path, link: str, skipped: Counter[str]) -> bytes | None:
+    """A linked picture, if it lies in or under the drawing's folder. Nothing is ever fetched."""
+    link = link.replace("\\", "/")
+    # Links often hold a whole path from the author's machine, with the picture now beside the drawing.
+    if not re.match(r"(?i)(?!file:)[a-z]{2,}://", link):
+        relative = [] if link.startswith("/") or ":" in link else [link]
+        for name in [*relative, link.rpartition("/")[2]]:
+            path = (folder / name).resolve()
+            if path.is_relative_to(folder.resolve()) and path.is_file():
+                limits.check(path.stat().st_size, limits.UNPACKED_BYTES, "bytes in a linked picture")
+                return path.read_bytes()
+    skipped["picture that is not in the drawing's folder"] += 1
+    return None
+
+
+def picture_size(data: bytes, skipped: Counter[str]) -> tuple[int, int] | None:
+    from PIL import Image
+
+    try:
+        return Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP"]).size
+    except (OSError, Image.DecompressionBombError):
+        skipped["unreadable picture"] += 1
+        return None

@@ -1,0 +1,82 @@
+"""The steps that both drawing readers share: clipping, and the last tidying."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from numpy import ndarray
+
+from rendscope.geometry.clipping import clip
+from rendscope.geometry.curves import Curves
+from rendscope.geometry.drawing import Drawing, Ink
+
+# Far beyond any real coordinate, and low enough that its fourth power is still a float.
+_FARTHEST = 1e30
+
+
+def filled_region(ink: Ink) -> shapely.Geometry:
+    """The union of the areas that each source's curves outline."""
+    areas = []
+    for source in np.unique(ink.source):
+        segments = ink.curves[ink.source == source].segments()[0]
+        gaps = np.linalg.norm(segments[1:, 0] - segments[:-1, 1], axis=1) > 1e-9 * np.ptp(segments)
+        outline = shapely.Polygon()
+        for ring in np.split(segments, np.flatnonzero(gaps) + 1):
+            if len(ring) > 1:
+                points = np.vstack([ring[:, 0], ring[-1:, 1]])
+                outline ^= shapely.make_valid(
+                    shapely.Polygon(points), method="structure", keep_collapsed=False
+                )
+        areas.append(outline)
+    return shapely.union_all(areas)
+
+
+def clip_ink(ink: Ink, region: ndarray, regions: Sequence[shapely.Geometry]) -> Ink:
+    """Cut each curve to `regions[region]`. A curve whose region is -1 stays whole."""
+    if not (region >= 0).any():
+        return ink
+    whole = region < 0
+    boxes = shapely.box(*ink.curves[~whole].boxes().T)
+    shapely.prepare(regions)
+    whole[~whole] = shapely.covers(np.array(regions, object)[region[~whole]], boxes)
+    rows, parts = [np.flatnonzero(whole)], [ink.curves[whole]]
+    area = ink.area.copy()
+    for number in np.unique(region[~whole]):
+        members = np.flatnonzero(~whole & (region == number))
+        kept, origin = clip(ink.curves[members], regions[number])
+        rows.append(members[origin])
+        parts.append(kept)
+        if not np.isclose(kept.lengths().sum(), ink.curves[members].lengths().sum()):
+            area[np.isin(area, area[members])] = -1  # a cut outline no longer encloses its area
+    row = np.concatenate(rows)
+    order = np.argsort(row, kind="stable")
+    return replace(ink[row[order]], curves=Curves.join(parts)[order], area=area[row[order]])
+
+
+def finish(drawing: Drawing) -> Drawing:
+    """Drop curves that mark nothing, and layers that nothing is on."""
+    skipped = Counter(drawing.skipped)
+
+    def marks(ink: Ink) -> Ink:
+        curves = ink.curves
+        finite = (abs(curves.control) < _FARTHEST).all((1, 2)) & np.isfinite(curves.angles).all(1)
+        skipped["curve with impossible coordinates"] += int((~finite).sum())
+        has_size = (curves.control != curves.control[:, :1]).any((1, 2))
+        return ink[finite & has_size & ~(curves.conic & (curves.angles[:, 0] == curves.angles[:, 1]))]
+
+    ink, annotation = marks(drawing.ink), marks(drawing.annotation)
+    others = [text.layer for text in drawing.texts] + [picture.layer for picture in drawing.pictures]
+    used = np.unique(np.concatenate([ink.layer, annotation.layer, others]).astype(int))
+    number = np.zeros(len(drawing.layers), int)
+    number[used] = np.arange(len(used))
+    return replace(
+        drawing,
+        ink=replace(ink, layer=number[ink.layer]),
+        annotation=replace(annotation, layer=number[annotation.layer]),
+        layers=[drawing.layers[layer] for layer in used],
+        texts=[text._replace(layer=int(number[text.layer])) for text in drawing.texts],
+        pictures=[picture._replace(layer=int(number[picture.layer])) for picture in drawing.pictures],
+        skipped=dict(sorted((+skipped).items())),
+    )

@@ -1,0 +1,74 @@
+"""The CSS cascade, for the properties that decide what is visible and where."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import cssselect2
+import tinycss2
+from lxml.etree import _Element
+
+INHERITED = frozenset(
+    {"fill", "stroke", "color", "visibility", "stroke-width", "fill-opacity", "stroke-opacity"}
+    | {"font-size", "text-anchor", "marker", "marker-start", "marker-mid", "marker-end"}
+)
+_PROPERTIES = INHERITED | {
+    "display",
+    "opacity",
+    "overflow",
+    "clip-path",
+    "mask",
+    "transform",
+    "transform-origin",
+}
+
+Style = dict[str, str]
+
+
+class Cascade:
+    def __init__(self, root: _Element) -> None:
+        matcher, rules = cssselect2.Matcher(), 0
+        for sheet in root.iter("{*}style"):
+            for rule in tinycss2.parse_stylesheet("".join(sheet.itertext()), True, True):
+                if rule.type != "qualified-rule":
+                    continue
+                try:
+                    selectors = cssselect2.compile_selector_list(rule.prelude)
+                except cssselect2.SelectorError:
+                    continue  # browsers drop such a rule too
+                for selector in selectors:
+                    matcher.add_selector(selector, _split(tinycss2.parse_blocks_contents(rule.content)))
+                    rules += 1
+        self._matched: dict[_Element, list[tuple[Style, Style]]] = {}
+        if rules:
+            for wrapper in cssselect2.ElementWrapper.from_xml_root(root).iter_subtree():
+                found = matcher.match(wrapper)
+                self._matched[wrapper.etree_element] = [match[3] for match in found if match[2] is None]
+
+    def declared(self, element: _Element) -> Style:
+        """What is set on the element itself: attributes, rules, its style, and last anything important."""
+        style = {name: value.strip() for name, value in element.items() if name in _PROPERTIES}
+        blocks = self._matched.get(element, [])
+        if inline := element.get("style"):
+            blocks = [*blocks, _inline(inline)]
+        for importance in (0, 1):
+            for block in blocks:
+                style.update(block[importance])
+        if "inherit" in style.values():
+            return {name: value for name, value in style.items() if value != "inherit"}
+        return style
+
+
+@lru_cache(4096)
+def _inline(text: str) -> tuple[Style, Style]:
+    return _split(tinycss2.parse_blocks_contents(text))
+
+
+def _split(declarations: Iterable[Any]) -> tuple[Style, Style]:
+    """The ordinary declarations, and the important ones."""
+    blocks: tuple[Style, Style] = {}, {}
+    for item in declarations:
+        if item.type == "declaration" and item.lower_name in _PROPERTIES:
+            value = tinycss2.serialize(token for token in item.value if token.type != "comment")
+            blocks[item.important][item.lower_name] = value.strip()
+    return blocks

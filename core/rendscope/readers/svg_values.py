@@ -1,0 +1,110 @@
+"""SVG attribute values: lengths, transforms, viewports and colours."""
+
+import math
+import re
+from functools import lru_cache
+
+import numpy as np
+from numpy import ndarray
+from tinycss2.color3 import RGBA, parse_color
+
+_NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+_QUANTITY = re.compile(rf"({_NUMBER})([a-zA-Z%]*)")
+PIXELS = {"in": 96.0, "cm": 96 / 2.54, "mm": 96 / 25.4, "q": 96 / 101.6, "pt": 96 / 72, "pc": 16.0}
+_FONT_SHARES = {"em": 1.0, "ex": 0.5, "ch": 0.5}
+_DEGREES = {"rad": 180 / math.pi, "turn": 360.0, "grad": 0.9}
+
+Size = tuple[float, float]
+
+
+def numbers(text: str | None) -> list[float]:
+    return [float(number) for number in re.findall(_NUMBER, text or "")]
+
+
+def quantity(text: str | None) -> tuple[float, str] | None:
+    """The first number in the text, and its unit."""
+    found = _QUANTITY.search(text or "")
+    return (float(found[1]), found[2].lower()) if found else None
+
+
+def length(text: str | None, whole: float, font: float = 16.0, default: float = 0.0) -> float:
+    """A length in user units. `whole` is what 100% stands for."""
+    found = quantity(text)
+    if found is None:
+        return default
+    value, unit = found
+    if not unit:
+        return value
+    return value * {**PIXELS, "%": whole / 100, "rem": 16.0}.get(
+        unit, font * _FONT_SHARES.get(unit, 1 / font)
+    )
+
+
+def affine(a: float = 1, b: float = 0, c: float = 0, d: float = 1, e: float = 0, f: float = 0) -> ndarray:
+    return np.array([[a, c, e], [b, d, f], [0.0, 0.0, 1.0]])
+
+
+@lru_cache(4096)
+def transform(text: str) -> ndarray:
+    """The matrix (3, 3) of a transform list. An invalid list is the identity, as in browsers."""
+    matrix = affine()
+    for name, arguments in re.findall(r"(\w+)\s*\(([^)]*)\)", text):
+        values = [
+            float(value) * (PIXELS | _DEGREES).get(unit, 1) for value, unit in _QUANTITY.findall(arguments)
+        ]
+        match name.lower(), values:
+            case "matrix", [_, _, _, _, _, _]:
+                step = affine(*values)
+            case (("translate" | "translatex"), [x]):
+                step = affine(e=x)
+            case "translatey", [y]:
+                step = affine(f=y)
+            case "translate", [x, y]:
+                step = affine(e=x, f=y)
+            case "scale", ([_] | [_, _]):
+                step = affine(a=values[0], d=values[-1])
+            case "scalex", [x]:
+                step = affine(a=x)
+            case "scaley", [y]:
+                step = affine(d=y)
+            case "rotate", ([_] | [_, _, _]):
+                cos, sin = math.cos(math.radians(values[0])), math.sin(math.radians(values[0]))
+                x, y = values[1:] or (0, 0)
+                step = affine(cos, sin, -sin, cos, x, y) @ affine(e=-x, f=-y)
+            case "skewx", [angle]:
+                step = affine(c=math.tan(math.radians(angle)))
+            case "skewy", [angle]:
+                step = affine(b=math.tan(math.radians(angle)))
+            case _:
+                return affine()
+        matrix = matrix @ step
+    return matrix
+
+
+def view_box(text: str | None) -> list[float] | None:
+    box = numbers(text)
+    return box if len(box) == 4 and box[2] > 0 and box[3] > 0 else None
+
+
+def fit(box: list[float], size: Size, aspect: str | None) -> ndarray:
+    """The matrix that puts a view box into a viewport, as `preserveAspectRatio` asks."""
+    aspect = aspect or ""
+    sx, sy = size[0] / box[2], size[1] / box[3]
+    if "none" not in aspect:
+        sx = sy = max(sx, sy) if "slice" in aspect else min(sx, sy)
+    x, y = (0 if f"{axis}Min" in aspect else 1 if f"{axis}Max" in aspect else 0.5 for axis in "xY")
+    return affine(
+        sx, 0, 0, sy, x * (size[0] - box[2] * sx) - box[0] * sx, y * (size[1] - box[3] * sy) - box[1] * sy
+    )
+
+
+@lru_cache(1024)
+def paint(text: str) -> int | None:
+    """0xRRGGBB, or None for a paint that leaves no mark. Gradients and patterns are grey."""
+    if text.lower() == "none":
+        return None
+    colour = parse_color(text)
+    if not isinstance(colour, RGBA):
+        return 0x808080
+    red, green, blue = (min(255, max(0, round(255 * part))) for part in colour[:3])
+    return red << 16 | green << 8 | blue if colour.alpha > 0 else None

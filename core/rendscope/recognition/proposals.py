@@ -1,0 +1,86 @@
+"""Groups of edges that might be symbols, from the network's own links.
+
+A set of groups is a sparse matrix (groups, edges) of ones.
+"""
+
+import numpy as np
+from numpy import ndarray
+from scipy.sparse import csr_array, vstack
+
+from rendscope.hypergraph.chains import components
+from rendscope.hypergraph.graph import Edges
+from rendscope.ragged import best_by, sum_by
+
+# Each cut of each hierarchy gives proposals, so one wrong edge or link rarely loses a symbol.
+SYMBOL_CUTS = (0.5, 0.12, 0.85)
+CERTAIN_LINK = 0.985
+LINK_CUTS = (0.9, 0.7, 0.5, 0.3, 0.12)
+MOST_EDGES = 3000
+
+
+def as_groups(group: ndarray, edge: ndarray, edges: int) -> csr_array:
+    """Groups from (group, edge) pairs. Numbers that no pair has are left out."""
+    names, row = np.unique(group, return_inverse=True)
+    return csr_array((np.ones(len(row)), (row, edge)), shape=(len(names), edges))
+
+
+def pairs_of(groups: csr_array) -> tuple[ndarray, ndarray]:
+    """The sorted (group, edge) pairs."""
+    return np.repeat(np.arange(groups.shape[0]), np.diff(groups.indptr)), groups.indices.astype(np.int64)
+
+
+def distinct(parts: list[csr_array]) -> csr_array:
+    """All the groups of a usable size, each once."""
+    groups = vstack(parts, format="csr")
+    sizes = np.diff(groups.indptr)
+    groups.sort_indices()
+    fingerprint = groups @ np.random.default_rng(0).random(groups.shape[1])
+    first = np.unique(fingerprint, return_index=True)[1]
+    return groups[np.sort(first[(sizes[first] >= 2) & (sizes[first] <= MOST_EDGES)])]
+
+
+def group_boxes(groups: csr_array, edges: Edges) -> ndarray:
+    """(groups, 4)."""
+    boxes, starts = edges.boxes[groups.indices], groups.indptr[:-1]
+    return np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
+
+
+def propose(in_symbol: ndarray, links: ndarray, together: ndarray) -> csr_array:
+    """Cluster by average linkage, given the chance that each edge (E,) is in a symbol and each link (L,) holds."""
+    count = len(in_symbol)
+    groups, clusters = [], []
+    for cut in SYMBOL_CUTS:
+        chosen = in_symbol > cut
+        if any((chosen == earlier).all() for earlier in clusters):
+            continue
+        clusters.append(chosen)
+        edge, usable = np.flatnonzero(chosen), chosen[links].all(1)
+        pairs, chance = links[usable], together[usable]
+        cluster = components(count, *pairs[chance > CERTAIN_LINK].T)
+        rounds = [cluster]
+        for level in LINK_CUTS:
+            apart = cluster[pairs[:, 0]] != cluster[pairs[:, 1]]
+            pairs, chance = pairs[apart], chance[apart]
+            cluster = _merge(cluster, pairs, chance, level)
+            rounds.append(cluster)
+        names = np.concatenate([cluster[edge] + count * turn for turn, cluster in enumerate(rounds)])
+        groups.append(as_groups(names, np.tile(edge, len(rounds)), count))
+    return distinct(groups)
+
+
+def _merge(cluster: ndarray, pairs: ndarray, chance: ndarray, level: float) -> ndarray:
+    """Join clusters that are each other's best neighbour, until no mean link is above `level`."""
+    count = len(cluster)
+    while True:
+        a, b = np.sort(cluster[pairs], axis=1).T
+        pairs, chance, keys = pairs[a != b], chance[a != b], (a * count + b)[a != b]
+        keys, between = np.unique(keys, return_inverse=True)
+        mean = sum_by(between, chance, len(keys)) / np.bincount(between, minlength=len(keys))
+        strong = np.flatnonzero(mean > level)
+        if not len(strong):
+            return cluster
+        ends = np.column_stack(np.divmod(keys[strong], count))
+        votes = np.bincount(best_by(ends.ravel(), mean[strong].repeat(2)) // 2, minlength=len(ends))
+        renamed = np.arange(count)
+        renamed[ends[votes == 2, 1]] = ends[votes == 2, 0]
+        cluster = renamed[cluster]

@@ -1,0 +1,64 @@
+"""One pass of the network over a sheet: edges and links, then proposals, then their scores."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy import ndarray
+from scipy.sparse import csr_array
+
+from rendscope.geometry.curves import Curves
+from rendscope.hypergraph.descriptors import Descriptors
+from rendscope.hypergraph.sheet import Sheet
+from rendscope.progress import Progress, silent
+from rendscope.recognition.proposals import SYMBOL_CUTS, pairs_of, propose
+from rendscope.recognition.symbols import Detection, select
+from rendscope.rendnet.inputs import Inputs
+from rendscope.rendnet.raster import Regions
+from rendscope.rendnet.spotter import Spotter
+
+# Proposals are scored in batches of about this many edges, which bounds the memory that they take.
+_BATCH_EDGES = 50_000
+
+
+@dataclass(frozen=True)
+class Spotted:
+    detections: list[Detection]
+    stages: list[ndarray]  # node features (N, width): the input to block 1, then each block's output
+
+
+def regions_of(groups: csr_array, described: Descriptors, device: torch.device) -> Regions:
+    return Regions(*(torch.from_numpy(array).to(device) for array in described.places(*pairs_of(groups))))
+
+
+@torch.inference_mode()
+def spot(
+    curves: Curves, sheet: Sheet, model: Spotter, keep_stages: bool = False, progress: Progress = silent
+) -> Spotted:
+    device = next(model.parameters()).device
+    described = Descriptors(sheet)
+    graph = Inputs.of(sheet, described).to(device)
+    blocks, stages = model.rendnet.config.blocks, []
+    for number, h in enumerate(model.rendnet.stages(graph)):
+        progress(f"Block {number + 1}" if number < blocks else "Grouping", 0.2 + 0.7 * number / blocks)
+        if keep_stages:
+            stages.append(h.cpu().numpy())
+    h = model.rendnet.activate(h)
+
+    logits, keys = model.edges(h, graph)
+    in_symbol = 1 - logits.softmax(1)[:, -1].cpu().numpy()
+    links = sheet.links[(in_symbol > min(SYMBOL_CUTS))[sheet.links].all(1)]
+    pairs, geometry = (torch.from_numpy(array).to(device) for array in (links, described.links(links)))
+    groups = propose(in_symbol, links, model.links(keys, pairs, geometry).sigmoid().cpu().numpy())
+    if not groups.shape[0]:
+        return Spotted([], stages)
+
+    chances = []
+    for rows in np.array_split(np.arange(groups.shape[0]), groups.nnz // _BATCH_EDGES + 1):
+        progress("Scoring proposals", 0.9 + 0.1 * rows[0] / groups.shape[0])
+        chances.append(
+            model.regions(h, graph, regions_of(groups[rows], described, device)).softmax(1).cpu().numpy()
+        )
+    return Spotted(select(groups, np.vstack(chances), model.classes, sheet.graph.edges, curves), stages)

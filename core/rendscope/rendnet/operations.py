@@ -1,0 +1,47 @@
+"""Small tensor operations that the layers share."""
+
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor, nn
+
+# Values in one intermediate tensor: on a CPU few enough to stay in its cache, on a GPU enough to fill it.
+_CHUNK_VALUES = {"cpu": 1 << 19, "cuda": 1 << 26}
+
+
+def chunks(rows: int, values_per_row: int, device: torch.device) -> Iterator[slice]:
+    """Row ranges that cover `rows`. With gradients on there is one, as each would cost a full backward pass."""
+    step = rows if torch.is_grad_enabled() else _CHUNK_VALUES[device.type] // values_per_row
+    return (slice(start, start + max(1, step)) for start in range(0, max(1, rows), max(1, step)))
+
+
+def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(inplace=True), nn.Linear(hidden, outputs))
+
+
+def inverse_counts(index: Tensor, rows: int) -> Tensor:
+    """(rows, 1): what turns a sum over `index` into a mean. An empty mean is zero."""
+    return 1 / torch.bincount(index, minlength=rows).clamp(min=1)[:, None]
+
+
+def raise_to_max(best: Tensor, index: Tensor, values: Tensor) -> Tensor:
+    """`best` (R, W), with row `index[m]` raised to at least `values[m]`."""
+    return best.scatter_reduce_(0, index[:, None].expand_as(values), values.to(best.dtype), "amax")
+
+
+class SplitMlp(nn.Module):
+    """A two-layer MLP of concat[features, geometry].
+
+    Its first layer is kept in two halves. The half that reads features can then run once for each node,
+    before they are copied or interpolated to the many rows that the geometry has.
+    """
+
+    def __init__(self, features: int, geometry: int, hidden: int, outputs: int) -> None:
+        super().__init__()
+        self.features = nn.Linear(features, hidden)
+        self.geometry = nn.Linear(geometry, hidden, bias=False)
+        self.output = nn.Linear(hidden, outputs)
+
+    def forward(self, projected: Tensor, geometry: Tensor) -> Tensor:
+        """`projected` is `self.features` of the features, one row for each row of `geometry`."""
+        return self.output(torch.addmm(projected, geometry, self.geometry.weight.T).relu_())

@@ -1,0 +1,72 @@
+"""Latent space rasterization (3.4), the raster encoder (3.5) and global feature aggregation (3.7)."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from rendscope.rendnet.inputs import Inputs
+from rendscope.rendnet.operations import SplitMlp, chunks, raise_to_max
+
+
+def interpolate(values: Tensor, graph: Inputs, fragments: Tensor | slice = slice(None)) -> Tensor:
+    """Varying interpolation: node values (N, W) -> the values (P, W) of the chosen fragments."""
+    simplices, weights = graph.simplices[fragments], graph.weights[fragments].to(values.dtype)
+    if not values.requires_grad:
+        return functional.embedding_bag(simplices, values, mode="sum", per_sample_weights=weights)
+    # The same sum. The fused one has a slow backward pass, because it sorts its indexes.
+    result = values.index_select(0, simplices[:, 0]) * weights[:, :1]
+    for corner in range(1, simplices.shape[1]):
+        result = result.addcmul(values.index_select(0, simplices[:, corner]), weights[:, corner, None])
+    return result
+
+
+class RasterEncoder(nn.Module):
+    """Eq. 5: E_i = max over p in M(i) of g(concat[h_p, x_p - x_i]).
+
+    The first layer of g is linear and the weights of a fragment sum to 1, so it commutes with interpolation.
+    """
+
+    def __init__(self, width: int, offset_features: int, hidden: int) -> None:
+        super().__init__()
+        self.g = SplitMlp(width, offset_features, hidden, width)
+
+    def forward(self, h: Tensor, graph: Inputs) -> Tensor:
+        """(N, W) -> (N, W)."""
+        k, width = graph.neighbours.shape[1], h.shape[1]
+        cloud = interpolate(self.g.features(h), graph)
+        messages = []
+        for rows in chunks(len(h), k * width, h.device):
+            points = self.g(
+                cloud.index_select(0, graph.neighbours[rows].ravel()), graph.offsets[rows].flatten(0, 1)
+            )
+            # Pooling over a channels-last image is a vectorised max that remembers its winners.
+            image = points.view(1, -1, k, width).permute(0, 3, 1, 2)
+            messages.append(functional.max_pool2d(image, (1, k)).permute(0, 2, 3, 1).reshape(-1, width))
+        return torch.cat(messages)
+
+
+class Regions(NamedTuple):
+    """Sets of fragments, one row for each fragment of each set."""
+
+    region: Tensor  # (R,) sorted
+    fragment: Tensor  # (R,)
+    places: Tensor  # (R, F) x_p
+
+
+class GlobalBlock(nn.Module):
+    """Eq. 7: h' = max over p of g'(concat[h_p, x_p]), for many regions of one graph at once."""
+
+    def __init__(self, width: int, place_features: int, outputs: int) -> None:
+        super().__init__()
+        self.g = SplitMlp(width, place_features, width, outputs)
+
+    def forward(self, h: Tensor, graph: Inputs, regions: Regions) -> Tensor:
+        """(N, W) -> (regions, outputs)."""
+        projected, outputs = self.g.features(h), self.g.output.out_features
+        best = h.new_full((int(regions.region[-1]) + 1, outputs), -torch.inf)
+        for rows in chunks(len(regions.region), outputs, h.device):
+            points = self.g(interpolate(projected, graph, regions.fragment[rows]), regions.places[rows])
+            raise_to_max(best, regions.region[rows], points)
+        return best

@@ -1,0 +1,1 @@
+"""Devices and model files."""

@@ -1,0 +1,60 @@
+"""Model files: safetensors whose metadata holds the configuration, the class names and a format version."""
+
+import json
+from dataclasses import asdict
+from functools import lru_cache
+from os import PathLike
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from safetensors import SafetensorError, safe_open
+
+from rendscope.errors import FormatError, RendscopeError
+from rendscope.rendnet.network import Config
+from rendscope.rendnet.spotter import Spotter
+from rendscope.runtime.files import write_whole
+from rendscope_resources import bundled_models
+
+FORMAT_VERSION = 1
+_MOST_BLOCKS = 64
+
+
+def save_model(model: Spotter, path: Path) -> None:
+    metadata = {
+        "rendscope_format": str(FORMAT_VERSION),
+        "config": json.dumps(asdict(model.rendnet.config)),
+        "classes": json.dumps(model.classes),
+    }
+    write_whole(
+        path, safetensors.torch.save({name: t.cpu() for name, t in model.state_dict().items()}, metadata)
+    )
+
+
+def load_model(name: str | PathLike[str], device: torch.device | str = "cpu") -> Spotter:
+    """A bundled model by name, or a model file. Callers share the result and must not change it."""
+    path = bundled_models().get(str(name), Path(name))
+    if not path.is_file():
+        raise RendscopeError(
+            f"no model or model file {str(name)!r}; bundled are {', '.join(bundled_models())}"
+        )
+    return _load(path.resolve(), path.stat().st_mtime_ns, str(device))
+
+
+@lru_cache(8)
+def _load(path: Path, changed: int, device: str) -> Spotter:
+    try:
+        with safe_open(path, "pt") as file:
+            metadata = file.metadata() or {}
+        if int(metadata["rendscope_format"]) > FORMAT_VERSION:
+            raise FormatError(f"the model {path.name} was made by a newer Rendscope; upgrade to use it")
+        config = Config(**json.loads(metadata["config"]))
+        if config.blocks > _MOST_BLOCKS:
+            raise ValueError(config.blocks)
+        # Built without storage, so a wrong size in the metadata costs no memory.
+        with torch.device("meta"):
+            model = Spotter(config, [str(label) for label in json.loads(metadata["classes"])])
+        model.load_state_dict(safetensors.torch.load(path.read_bytes()), assign=True)
+    except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise FormatError(f"{path.name} is not a Rendscope model, or it is damaged") from error
+    return model.to(device, torch.float32).eval()

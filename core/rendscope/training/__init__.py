@@ -1,0 +1,1 @@
+"""Generated plans, recipes, the training loop and scoring."""

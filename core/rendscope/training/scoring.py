@@ -1,0 +1,27 @@
+"""Running a model on labelled plans."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from rendscope.geometry.curves import Curves
+from rendscope.hypergraph.sheet import prepare
+from rendscope.recognition.spotting import spot
+from rendscope.rendnet.spotter import Spotter
+from rendscope.training.metrics import Boxes, summary
+from rendscope.training.plan import Plan
+
+
+def found_boxes(model: Spotter, curves: Curves) -> Boxes:
+    sheet = prepare(curves)
+    found = spot(curves, sheet, model).detections if sheet else []
+    return Boxes(
+        [d.label for d in found], np.array([d.box for d in found]).reshape(-1, 4), [d.score for d in found]
+    )
+
+
+def score_plans(model: Spotter, plans: Iterable[Plan]) -> dict[str, float]:
+    found, truth = zip(
+        *((found_boxes(model, plan.curves), Boxes(plan.labels, plan.boxes())) for plan in plans)
+    )
+    return summary(found, truth)
