@@ -12,3 +12,7 @@ def bundled_models() -> dict[str, Path]:
 
 def samples() -> list[Path]:
     return sorted((_HERE / "samples").iterdir())
+
+
+def preview_of(sample: Path) -> Path:
+    return _HERE / "previews" / f"{sample.stem}.png"

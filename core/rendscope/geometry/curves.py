@@ -71,7 +71,7 @@ class Curves:
 
     def at(self, rows: ndarray, t: ndarray, derivative: bool = False) -> ndarray:
         """Points (M, D) of curves `rows` (M,) at parameters `t` (M,) from 0 to 1."""
-        s = 1 - t
+        s = 1.0 - t
         if derivative:
             weights = np.stack([3 * s * (s - 2 * t), 3 * t * (2 * s - t), 3 * t * t], 1)
         else:

@@ -97,14 +97,19 @@ def _contacts(points: ndarray, size: ndarray, loose: ndarray, pairs: ndarray) ->
                 if sweep == 0 and not loose[vertex]:
                     continue
                 t, distance = _foot(points[vertex], points[host], points[host + 1])
-                if sweep == 1:
-                    if distance <= touch or (loose[vertex] and distance <= min(reach, 1.5 * gap[vertex])):
-                        found.extend([float(host), t, float(vertex), max(touch, 1.5 * distance)])
-                elif distance <= reach:
+                reaches = loose[vertex] and distance <= reach
+                if reaches:
                     behind = points[vertex] + 0.2 * (points[inward] - points[vertex])
-                    # A double of the stroke, ending at the same place, is not what it was meant to meet.
-                    if 1e-3 < t < 1 - 1e-3 or _foot(behind, points[host], points[host + 1])[1] > touch:
+                    apart = _foot(behind, points[host], points[host + 1])[1]
+                    # Neither a stroke that runs alongside, nor a double that ends at the same place,
+                    # is what the end was meant to meet.
+                    alongside = distance > touch and abs(apart - distance) < 0.02 * distance
+                    reaches = not alongside and (1e-3 < t < 1 - 1e-3 or apart > touch)
+                if sweep == 0:
+                    if reaches:
                         gap[vertex] = min(gap[vertex], distance)
+                elif distance <= touch or (reaches and distance <= 1.5 * gap[vertex]):
+                    found.extend([float(host), t, float(vertex), max(touch, 1.5 * distance)])
             u, v, w = points[i + 1] - points[i], points[j + 1] - points[j], points[j] - points[i]
             cross = (u.conjugate() * v).imag
             if sweep == 1 and abs(cross) > 1e-6 * abs(u) * abs(v):

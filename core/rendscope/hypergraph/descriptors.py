@@ -125,13 +125,13 @@ class Descriptors:
         slant_a, slant_b = abs((unit(apart) * u.conj()).real), abs((unit(apart) * v.conj()).real)
         side = -1 - np.arange(2 * len(edges))
         side[surfaces.half_edge] = surfaces.surface
-        side, ends = side.reshape(-1, 2), self._nodes[edges.nodes]
+        sides, ends = side.reshape(-1, 2), self._nodes[edges.nodes]
         shorter = np.minimum(edges.length[a], edges.length[b])
         longer = np.maximum(edges.length[a], edges.length[b])
         return _stack(
             [
                 (edges.nodes[a, :, None] == edges.nodes[b, None]).any((1, 2)),
-                (side[a, :, None] == side[b, None]).any((1, 2)),
+                (sides[a, :, None] == sides[b, None]).any((1, 2)),
                 edges.stroke[a] == edges.stroke[b],
                 (np.square(u * v.conj())).real,
                 (np.square(u * v.conj()) ** 2).real,

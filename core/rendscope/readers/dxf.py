@@ -209,6 +209,8 @@ class _Reader:
         if self.frozen[layer] and layer:
             self.skipped["block on a frozen layer"] += 1
             return self.read_block([], depth)
+        if entity.dxftype() == "DIMENSION" and entity.get_geometry_block() is None:
+            entity.render()  # some writers store only the measured points
         if entity.dxftype() != "INSERT":
             block = self.read_block(entity.virtual_entities(), depth + 1, name)
             block.columns[:, _SHOWN_ONLY] |= entity.dxftype() in _ANNOTATIONS
@@ -300,8 +302,8 @@ def _inheriting(block: _Block, layer: int, colour: int) -> _Block:
 
 def _clipped(block: _Block, clip: XClip) -> _Block:
     path = clip.get_block_clipping_path()
-    outline = path.inner_polygon() if path.is_inverted_clip else path.vertices
-    region = shapely.Polygon([(point.x, point.y) for point in outline]).buffer(0)
+    corners = [(point.x, point.y) for point in path.inner_polygon()]
+    region = shapely.LineString(corners).envelope if len(corners) == 2 else shapely.Polygon(corners).buffer(0)
     rows = np.arange(len(block.curves))
     flat = block.curves.transformed(np.eye(2, 4))
     if path.is_inverted_clip:

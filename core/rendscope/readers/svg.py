@@ -21,7 +21,7 @@ from rendscope.geometry.drawing import Drawing, Ink, Picture, Text
 from rendscope.progress import REPORT_EVERY, Progress, silent
 from rendscope.readers import svg_values as values
 from rendscope.readers.files import linked_bytes, picture_size
-from rendscope.readers.ink import clip_ink, finish, filled_region
+from rendscope.readers.ink import clip_ink, filled_region, finish
 from rendscope.readers.svg_document import SvgDocument, link_of, name_of
 from rendscope.readers.svg_shapes import SHAPES, add_shape
 from rendscope.readers.svg_style import INHERITED, Cascade, Style

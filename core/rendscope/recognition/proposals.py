@@ -48,12 +48,13 @@ def group_boxes(groups: csr_array, edges: Edges) -> ndarray:
 def propose(in_symbol: ndarray, links: ndarray, together: ndarray) -> csr_array:
     """Cluster by average linkage, given the chance that each edge (E,) is in a symbol and each link (L,) holds."""
     count = len(in_symbol)
-    groups, clusters = [], []
+    groups: list[csr_array] = []
+    tried: list[ndarray] = []
     for cut in SYMBOL_CUTS:
         chosen = in_symbol > cut
-        if any((chosen == earlier).all() for earlier in clusters):
+        if any((chosen == earlier).all() for earlier in tried):
             continue
-        clusters.append(chosen)
+        tried.append(chosen)
         edge, usable = np.flatnonzero(chosen), chosen[links].all(1)
         pairs, chance = links[usable], together[usable]
         cluster = components(count, *pairs[chance > CERTAIN_LINK].T)
@@ -69,7 +70,7 @@ def propose(in_symbol: ndarray, links: ndarray, together: ndarray) -> csr_array:
 
 
 def _merge(cluster: ndarray, pairs: ndarray, chance: ndarray, level: float) -> ndarray:
-    """Join clusters that are each other's best neighbour, until no mean link is above `level`."""
+    """Join tried that are each other's best neighbour, until no mean link is above `level`."""
     count = len(cluster)
     while True:
         a, b = np.sort(cluster[pairs], axis=1).T

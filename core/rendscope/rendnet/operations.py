@@ -19,9 +19,9 @@ def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(inplace=True), nn.Linear(hidden, outputs))
 
 
-def inverse_counts(index: Tensor, rows: int) -> Tensor:
-    """(rows, 1): what turns a sum over `index` into a mean. An empty mean is zero."""
-    return 1 / torch.bincount(index, minlength=rows).clamp(min=1)[:, None]
+def to_mean(sums: Tensor, index: Tensor) -> Tensor:
+    """Sums (R, W) over `index` as means. An empty mean is zero."""
+    return sums / torch.bincount(index, minlength=len(sums)).clamp(min=1)[:, None]
 
 
 def raise_to_max(best: Tensor, index: Tensor, values: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from rendscope.rendnet.inputs import Inputs
-from rendscope.rendnet.operations import SplitMlp, chunks, inverse_counts, mlp, raise_to_max
+from rendscope.rendnet.operations import SplitMlp, chunks, mlp, raise_to_max, to_mean
 
 
 class NNConv(nn.Module):
@@ -36,7 +36,7 @@ class NNConv(nn.Module):
                 0, here[span] - rows.start, mixed
             )
             messages.append(self.matrices(sums))
-        return torch.cat(messages) * inverse_counts(here, len(h))
+        return to_mean(torch.cat(messages).to(h.dtype), here)
 
 
 class HyperedgeConv(nn.Module):
@@ -55,4 +55,4 @@ class HyperedgeConv(nn.Module):
             members = self.f(projected.index_select(0, node[rows]), graph.members[rows])
             raise_to_max(surfaces, surface[rows], members)
         sums = torch.zeros_like(h).index_add_(0, node, surfaces.index_select(0, surface))
-        return sums * inverse_counts(node, len(h))
+        return to_mean(sums, node)

@@ -133,12 +133,12 @@ def annotated_floor(rng: Generator) -> Scene:
             bare = room - shapely.union_all(
                 [footprint(curves) for name, curves in floor.scene.things if name in CLASSES]
             )
-            angles = ([0, math.pi / 2], [math.pi / 4, -math.pi / 4], [0])[pen.count(0, 2)]
+            angles = ([0, math.pi / 2], [math.pi / 4, -math.pi / 4], [0.0])[pen.count(0, 2)]
             pen.stamp(hatching(rng, bare if pen.chance(0.7) else room, pen.between(0.3, 0.6), angles))
         if pen.chance(0.15):
             pen.stamp(oddment(rng), centre + complex(*rng.normal(0, 0.8, 2)), pen.between(0.2, 0.8))
         if pen.chance(0.15):
-            x, y, side = *room.bounds[:2], pen.between(0.2, 0.45)
+            (x, y), side = room.bounds[:2], pen.between(0.2, 0.45)
             pen.arc(complex(x, y), side / 1.5) if pen.chance(0.3) else pen.box(
                 x - side, y - side, x + side / 2, y + side / 2
             )

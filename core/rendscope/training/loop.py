@@ -114,7 +114,7 @@ def _losses(model: Spotter, batch: list[Example], rng: Generator, device: torch.
     in_symbol = 1 - logits.detach().float().softmax(1)[:, -1]
     proposed = propose(*(tensor.cpu().numpy() for tensor in (in_symbol, pairs, together.detach().sigmoid())))
     plan_of = np.searchsorted(starts, proposed.indices[proposed.indptr[:-1]], "right") - 1
-    regions, targets, fragments = [], [], 0
+    regions, targets, fragments = [], list[np.ndarray](), 0
     for number, example in enumerate(batch):
         rows = rng.permutation(np.flatnonzero(plan_of == number))[: 6 + len(example.symbol_class)]
         own = proposed[rows][:, starts[number] : starts[number + 1]]

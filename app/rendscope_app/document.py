@@ -1,0 +1,160 @@
+"""An open file, with the arrays that the views draw. Nothing here knows of Qt.
+
+The views work in sheet coordinates: centred on the drawing, one unit across, with y up. Survey coordinates
+would not survive the single precision of a graphics card.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy import ndarray
+
+import rendscope
+from rendscope.geometry.curves import enclosing
+from rendscope.geometry.drawing import Drawing
+from rendscope.geometry.plane import as_points
+from rendscope.progress import Progress
+from rendscope.ragged import spread
+
+if TYPE_CHECKING:
+    from rendscope.features.pca import Projection
+    from rendscope.hypergraph.sheet import Sheet
+
+# Finer than the analysis needs, so that arcs stay round when zoomed in.
+_DRAWN_STEP = np.radians(4)
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A drawing as segments."""
+
+    drawing: Drawing
+    centre: ndarray  # (2,) in the file
+    scale: ndarray  # (2,) sheet units for each of the file's
+    size: ndarray  # (2,) on the sheet
+    ink: ndarray  # (S, 2, 2)
+    ink_curve: ndarray  # (S,)
+    annotation: ndarray
+    annotation_curve: ndarray
+
+    @staticmethod
+    def of(drawing: Drawing) -> Outline:
+        corners = [
+            picture.matrix @ [[0, 0, 1, 1], [0, 1, 0, 1], [1, 1, 1, 1]] for picture in drawing.pictures
+        ]
+        ends = [
+            as_points(np.array([t.anchor, t.anchor + t.baseline * len(t.text) * (0.7 - t.align[0])])).T
+            for t in drawing.texts
+        ]
+        boxes = [
+            drawing.curves.boxes(),
+            drawing.annotation.curves.boxes(),
+            *(np.tile(c.T, 2) for c in corners),
+        ]
+        # Stray text far from the strokes should not shrink them to a speck.
+        boxes += [] if len(drawing.ink) else [np.tile(pair.T, 2) for pair in ends]
+        every = np.vstack(boxes)
+        low, high = enclosing(every).reshape(2, 2) if len(every) else np.array([[0.0, 0], [1, 1]])
+        side = (high - low).max() or 1
+        centre, scale = (low + high) / 2, np.array([1, -1 if drawing.y_down else 1]) / side
+        (ink, ink_curve), (notes, note_curve) = (
+            i.curves.segments(_DRAWN_STEP) for i in (drawing.ink, drawing.annotation)
+        )
+        size = np.maximum((high - low) / side, 0.02)
+        return Outline(
+            drawing,
+            centre,
+            scale,
+            size,
+            (ink - centre) * scale,
+            ink_curve,
+            (notes - centre) * scale,
+            note_curve,
+        )
+
+    def to_sheet(self, points: ndarray) -> ndarray:
+        return (points - self.centre) * self.scale
+
+    def to_file(self, points: ndarray) -> ndarray:
+        return points / self.scale + self.centre
+
+
+@dataclass(frozen=True)
+class Results:
+    """An analysis on the sheet."""
+
+    model: str
+    analysis: rendscope.Analysis
+    sheet: Sheet
+    nodes: ndarray  # (N, 2)
+    fragments: ndarray  # (P, 2)
+    edges: ndarray  # (S, 2, 2)
+    edge_of_segment: ndarray  # (S,)
+    boxes: ndarray  # (detections, 2, 2) the low and the high corner
+    detection_of_edge: ndarray  # (E,) the best detection that holds each edge, or -1
+    projections: list[Projection]
+
+    @property
+    def blocks(self) -> int:
+        return len(self.projections) - 1
+
+    @staticmethod
+    def of(outline: Outline, model: str, device: str, progress: Progress) -> Results | None:
+        progress("Loading the network", 0)
+        analysis = rendscope.analyse(outline.drawing, model, device, progress)
+        if analysis.sheet is None:
+            return None
+        progress("Colouring features", 1)
+        from rendscope.features.pca import project_stages
+
+        graph, fragments = analysis.sheet.graph, analysis.sheet.fragments
+        segments, edge = graph.edges.segments()
+        owner = np.full(len(graph.edges), -1)
+        for number, detection in reversed(list(enumerate(analysis.detections))):
+            owner[detection.edges] = number
+        boxes = np.array([detection.box for detection in analysis.detections]).reshape(-1, 2, 2)
+        return Results(
+            model,
+            analysis,
+            analysis.sheet,
+            outline.to_sheet(graph.nodes),
+            outline.to_sheet(fragments.points),
+            outline.to_sheet(segments),
+            edge,
+            np.sort(outline.to_sheet(boxes), axis=1),
+            owner,
+            project_stages(fragments, analysis.stages),
+        )
+
+    def segments_of(self, edges: ndarray) -> ndarray:
+        return self.edges[rows_among(self.edge_of_segment, edges)]
+
+    def region_outlines(self, surfaces: ndarray) -> ndarray:
+        """The borders of these hyperedges as segments (S, 2, 2) that follow each other around each ring."""
+        hyperedges = self.sheet.graph.hyperedges
+        half = hyperedges.half_edge[rows_among(hyperedges.surface, surfaces)]
+        first, last = (np.searchsorted(self.edge_of_segment, half // 2, side) for side in ("left", "right"))
+        owner, place = spread(last - first)
+        backward = (half & 1).astype(bool)[owner]
+        segments = self.edges[np.where(backward, last[owner] - 1 - place, first[owner] + place)]
+        return np.where(backward[:, None, None], segments[:, ::-1], segments)
+
+
+def rows_among(owners: ndarray, chosen: ndarray) -> ndarray:
+    """The rows of sorted `owners` that hold one of `chosen`."""
+    first = np.searchsorted(owners, chosen)
+    owner, place = spread(np.searchsorted(owners, chosen, "right") - first)
+    return first[owner] + place
+
+
+@dataclass(eq=False)
+class Document:
+    path: Path
+    outline: Outline | None = None
+    results: Results | None = None
+    hidden_layers: frozenset[int] = frozenset()
+    note: str = ""  # why there are no results

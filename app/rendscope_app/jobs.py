@@ -1,0 +1,91 @@
+"""Slow work on other threads, with progress and cancelling."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from rendscope.errors import cause_of
+from rendscope.progress import Progress
+
+Lane = Literal["read", "analyse"]
+
+
+class _Cancelled(Exception):
+    pass
+
+
+@dataclass(eq=False)
+class Job:
+    owner: Any
+    on_done: Callable[[Any], None]
+    on_failed: Callable[[str], None]
+    step: str = "Waiting"
+    share: float = 0
+    cancelled: bool = False
+
+
+class Jobs(QObject):
+    """Reading has a thread of its own, so that a file is on screen while an earlier one is still analysed."""
+
+    changed = Signal()
+    _progressed = Signal()
+    _ended = Signal(object, object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.active: list[Job] = []
+        self._lanes = {lane: ThreadPoolExecutor(1, lane) for lane in ("read", "analyse")}
+        self._progressed.connect(self.changed, Qt.ConnectionType.QueuedConnection)
+        self._ended.connect(self._end, Qt.ConnectionType.QueuedConnection)
+
+    def start(self, lane: Lane, job: Job, work: Callable[[Progress], Any]) -> None:
+        self.active.append(job)
+        self._lanes[lane].submit(self._run, job, work)
+        self.changed.emit()
+
+    def of(self, owner: Any) -> Job | None:
+        return next((job for job in self.active if job.owner is owner), None)
+
+    def cancel(self, owner: Any) -> None:
+        """Takes effect at once: the work stops at its next report, and whatever it returns is dropped."""
+        while job := self.of(owner):
+            job.cancelled = True
+            self.active.remove(job)
+        self.changed.emit()
+
+    def shut_down(self) -> None:
+        for job in list(self.active):
+            self.cancel(job.owner)
+        for lane in self._lanes.values():
+            lane.shutdown(wait=False, cancel_futures=True)
+
+    def _run(self, job: Job, work: Callable[[Progress], Any]) -> None:
+        def progress(step: str, share: float) -> None:
+            if job.cancelled:
+                raise _Cancelled
+            job.step, job.share = step, share
+            self._progressed.emit()
+
+        result = cause = None
+        try:
+            progress("Starting", 0)
+            result = work(progress)
+        except Exception as error:  # one file's failure must not cost the window
+            cause = cause_of(error)
+        if not job.cancelled:
+            self._ended.emit(job, result, cause)
+
+    def _end(self, job: Job, result: Any, cause: str | None) -> None:
+        if job.cancelled:
+            return
+        self.active.remove(job)
+        if cause is None:
+            job.on_done(result)
+        else:
+            job.on_failed(cause)
+        self.changed.emit()

@@ -1,0 +1,71 @@
+"""Starting the window: for a person, or to take its picture."""
+
+import signal
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtCore import QBuffer, QByteArray, QEventLoop, QSettings
+from PySide6.QtWidgets import QApplication
+
+from rendscope.errors import RendscopeError
+from rendscope_app.stages import stage_names
+from rendscope_app.theme import DARK, LIGHT
+from rendscope_app.window import Window
+
+
+def application() -> QApplication:
+    existing = QApplication.instance()
+    app = existing if isinstance(existing, QApplication) else QApplication(["rendscope"])
+    app.setStyle("Fusion")
+    return app
+
+
+def run_window(paths: Sequence[str], model: str, threshold: float, device: str) -> int:
+    app, settings = application(), QSettings("Rendscope", "Rendscope")
+    window = Window(settings, model, threshold, device)
+    if isinstance(geometry := settings.value("geometry"), QByteArray):
+        window.restoreGeometry(geometry)
+    else:
+        window.resize(window.size().boundedTo(window.screen().availableSize()))
+    window.show()
+    window.state.open(paths)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise ignore Ctrl+C
+    status = app.exec()
+    settings.setValue("geometry", window.saveGeometry())
+    return status
+
+
+def wait_for_jobs(window: Window) -> None:
+    while window.state.jobs.active:
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    QApplication.processEvents()
+
+
+def take_picture(
+    paths: Sequence[str], model: str, threshold: float, device: str, stage: str, theme: str | None
+) -> tuple[bytes, dict[str, str]]:
+    """A PNG of the window once its work is done, or nothing if no file opened; and each failure's cause."""
+    application()
+    failures: dict[str, str] = {}
+    given = {Path(path): path for path in paths}
+    with TemporaryDirectory() as scratch:
+        # Scratch settings keep a script's files out of a person's recent list.
+        settings = QSettings(str(Path(scratch) / "settings.ini"), QSettings.Format.IniFormat)
+        window = Window(settings, model, threshold, device, {"light": LIGHT, "dark": DARK}.get(theme or ""))
+        window.state.failed.connect(lambda path, cause: failures.update({given[path]: cause}))
+        window.show()
+        window.state.open(paths)
+        wait_for_jobs(window)
+        picture = QBuffer()
+        try:
+            if stage not in stage_names(window.state.blocks):
+                raise RendscopeError(f"no stage {stage}: the model has {window.state.blocks} blocks")
+            window.state.set_stage(stage)
+            QApplication.processEvents()
+            if len(failures) < len(given):
+                window.grab().save(picture, "PNG")
+        finally:
+            window.close()
+            settings.sync()
+    return bytes(picture.data().data()), failures

@@ -1,0 +1,42 @@
+"""What the window shows while no file is open."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QPushButton, QToolButton, QWidget
+
+from rendscope_app.panels.widgets import button, column, label, row
+from rendscope_app.state import State
+from rendscope_resources import preview_of, samples
+
+
+class Welcome(QWidget):
+    def __init__(self, state: State, choose_files: Callable[[], None]) -> None:
+        super().__init__()
+        self.cards: list[QToolButton] = []
+        for path in samples():
+            card = button(path.name, partial(state.open, [path]))
+            card.setObjectName("card")
+            card.setIcon(QIcon(str(preview_of(path))))
+            card.setIconSize(QSize(240, 170))
+            card.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            self.cards.append(card)
+        choose = QPushButton("Open a drawing…")
+        choose.setMinimumSize(170, 34)
+        choose.clicked.connect(choose_files)
+        lines: list[Sequence[QWidget]] = [
+            [label("Rendscope", "title")],
+            [
+                label(
+                    "Open an SVG or DXF plan, or drop one here, to see its symbols and how RendNet finds them.",
+                    "muted",
+                )
+            ],
+            [choose],
+            [label()],
+            [label("Or try a sample", "heading")],
+            self.cards,
+        ]
+        column(self, None, *(row(None, None, *line, None, spacing=16) for line in lines), None, spacing=14)

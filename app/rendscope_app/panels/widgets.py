@@ -1,0 +1,124 @@
+"""Short ways to make the usual widgets."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy import ndarray
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QTransform
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QListWidget,
+    QListWidgetItem,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from rendscope_app.views.items import as_path
+
+_Widget = TypeVar("_Widget", bound=QWidget)
+Margins = tuple[int, int, int, int]
+Part = QWidget | QBoxLayout | None  # None is a stretch
+
+
+def make(kind: type[_Widget], *arguments: Any, **properties: Any) -> _Widget:
+    """Qt takes any property as a keyword, but its type stubs list only a class's own."""
+    return kind(*arguments, **properties)
+
+
+def label(text: str = "", name: str = "", wrap: bool = False) -> QLabel:
+    """Always plain text, as names come from files."""
+    widget = make(QLabel, text, objectName=name, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setMinimumWidth(1)  # a long text is cut rather than widening the window
+    return widget
+
+
+def button(
+    text: str, action: Callable[[], object] | None = None, tip: str = "", checkable: bool = False
+) -> QToolButton:
+    widget = make(
+        QToolButton,
+        text=text.replace("&", "&&"),
+        toolTip=tip,
+        checkable=checkable,
+        accessibleName=tip or text,
+    )
+    if action:
+        widget.clicked.connect(lambda: action())
+    return widget
+
+
+def _fill(layout: QBoxLayout, parts: Sequence[Part], margins: Margins, spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(*margins)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part)
+        else:
+            layout.addLayout(part)
+    return layout
+
+
+def row(
+    parent: QWidget | None, *parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 6
+) -> QBoxLayout:
+    return _fill(QHBoxLayout(parent) if parent else QHBoxLayout(), parts, margins, spacing)
+
+
+def column(
+    parent: QWidget | None, *parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 6
+) -> QBoxLayout:
+    return _fill(QVBoxLayout(parent) if parent else QVBoxLayout(), parts, margins, spacing)
+
+
+def thumbnail(segments: ndarray, colour: str, width: int, height: int, ratio: float) -> QPixmap:
+    pixmap = QPixmap(int(width * ratio), int(height * ratio))
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    if len(segments):
+        low, high = segments.min((0, 1)), segments.max((0, 1))
+        scale = (np.array([width - 4, height - 4]) / (high - low + 1e-12)).min()
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(colour), 1))
+            painter.setTransform(QTransform(1, 0, 0, -1, width / 2, height / 2))
+            painter.drawPath(as_path((segments - (low + high) / 2) * scale))
+    return pixmap
+
+
+class Check(NamedTuple):
+    text: str
+    checked: bool
+    colour: str | None = None
+
+
+class CheckList(QListWidget):
+    toggled = Signal(int, bool)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.itemChanged.connect(
+            lambda item: self.toggled.emit(self.row(item), item.checkState() == Qt.CheckState.Checked)
+        )
+
+    def set_rows(self, rows: Sequence[Check]) -> None:
+        """Rows are changed in place, which keeps the focus and the scroll position."""
+        self.blockSignals(True)
+        while self.count() > len(rows):
+            self.takeItem(self.count() - 1)
+        for number, (text, checked, colour) in enumerate(rows):
+            item = self.item(number) or QListWidgetItem(self)
+            item.setText(text)
+            item.setCheckState(Qt.CheckState.Checked if checked else Qt.CheckState.Unchecked)
+            swatch = QPixmap(10, 10)
+            swatch.fill(QColor(colour or "white"))
+            item.setIcon(QIcon(swatch) if colour else QIcon())
+        self.blockSignals(False)

@@ -1,0 +1,202 @@
+"""Everything that the views and panels share. They change it through its methods and follow its signals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from numpy import ndarray
+from PySide6.QtCore import QObject, Signal
+
+import rendscope
+from rendscope_app import stages
+from rendscope_app.document import Document, Outline, Results
+from rendscope_app.jobs import Job, Jobs
+from rendscope_app.selection import Highlight, Pick, highlight
+from rendscope_app.stages import Layer
+
+COLOURINGS = ("One colour", "File colours", "Layer", "Curve type")
+
+
+class State(QObject):
+    documents_changed = Signal()
+    content_changed = Signal()  # another document, or new content in the current one
+    look_changed = Signal()  # the stage, the layers or the colouring
+    filter_changed = Signal()  # which detections are shown
+    selection_changed = Signal()
+    zoom_requested = Signal()
+    opened = Signal(Path)
+    failed = Signal(Path, str)
+
+    def __init__(self, parent: QObject, model: str, threshold: float, device: str) -> None:
+        super().__init__(parent)
+        self.jobs = Jobs(self)
+        self.model, self.threshold, self.device = model, threshold, device
+        self.documents: list[Document] = []
+        self.current: Document | None = None
+        self.stage = "detections"
+        self.layers = stages.layers_of(self.stage)
+        self.colouring = COLOURINGS[0]
+        self.hidden_classes: set[str] = set()
+        self.selection: Pick | None = None
+        self.highlight: Highlight | None = None
+
+    @property
+    def outline(self) -> Outline | None:
+        return self.current.outline if self.current else None
+
+    @property
+    def results(self) -> Results | None:
+        return self.current.results if self.current else None
+
+    @property
+    def blocks(self) -> int:
+        return self.results.blocks if self.results else stages.DEFAULT_BLOCKS
+
+    @property
+    def feature_stage(self) -> int:
+        return stages.feature_stage(self.stage, self.blocks)
+
+    @property
+    def drawn_layers(self) -> set[Layer]:
+        """Until there are results the drawing stands in for them."""
+        return self.layers if self.results else stages.layers_of("source")
+
+    def shown_detections(self, results: Results | None = None) -> ndarray:
+        """Rows of the detections that pass the threshold and whose class is ticked."""
+        results = results or self.results
+        detections = enumerate(results.analysis.detections if results else [])
+        return np.array(
+            [n for n, d in detections if d.score >= self.threshold and d.label not in self.hidden_classes],
+            int,
+        )
+
+    def open(self, paths: Iterable[str | Path]) -> None:
+        """A file that is open already is read again, as it may have changed."""
+        documents = [self._open(Path(path)) for path in paths]
+        self.documents_changed.emit()
+        if documents:
+            self.show(documents[0])
+
+    def _open(self, path: Path) -> Document:
+        document = next((d for d in self.documents if d.path.resolve() == path.resolve()), None)
+        if document is None:
+            self.documents.append(document := Document(path))
+
+        def done(outline: Outline) -> None:
+            document.outline, document.hidden_layers = outline, frozenset()
+            self.opened.emit(path)
+            self.analyse(document)
+
+        def failed(cause: str) -> None:
+            if document.outline is None:
+                self.close(document)
+            self.failed.emit(path, cause)
+
+        self.jobs.cancel(document)
+        self.jobs.start(
+            "read", Job(document, done, failed), lambda progress: Outline.of(rendscope.read(path, progress))
+        )
+        return document
+
+    def analyse(self, document: Document) -> None:
+        outline, model, device = document.outline, self.model, self.device
+        if outline is None:
+            return
+
+        def failed(cause: str) -> None:
+            self._set_results(document, None, "The analysis failed.")
+            self.failed.emit(document.path, cause)
+
+        job = Job(
+            document,
+            lambda results: self._set_results(document, results, "This drawing has no strokes to analyse."),
+            failed,
+        )
+        self.jobs.cancel(document)
+        self.jobs.start("analyse", job, lambda progress: Results.of(outline, model, device, progress))
+        self._set_results(document, None, "Looking for symbols…")
+
+    def _set_results(self, document: Document, results: Results | None, note: str) -> None:
+        document.results, document.note = results, "" if results else note
+        self.documents_changed.emit()
+        if document is self.current:
+            self.show(document)
+
+    def cancel_jobs(self) -> None:
+        for document in [job.owner for job in self.jobs.active]:
+            self.jobs.cancel(document)
+            if document.outline is None:
+                self.close(document)
+            else:
+                self._set_results(document, document.results, "Cancelled. Choose Detect to run the network.")
+
+    def close(self, document: Document) -> None:
+        self.jobs.cancel(document)
+        place = self.documents.index(document)
+        self.documents.remove(document)
+        self.documents_changed.emit()
+        if document is self.current:
+            self.show(self.documents[min(place, len(self.documents) - 1)] if self.documents else None)
+
+    def show(self, document: Document | None) -> None:
+        self.current, self.selection, self.highlight = document, None, None
+        if self.stage not in stages.stage_names(self.blocks):
+            self.stage = f"block{self.blocks}"
+        self.content_changed.emit()
+        self.selection_changed.emit()
+
+    def set_model(self, model: str) -> None:
+        self.model = model
+        self.hidden_classes.clear()
+        for document in sorted(self.documents, key=lambda document: document is not self.current):
+            self.analyse(document)
+
+    def set_stage(self, stage: str) -> None:
+        self.stage, self.layers = stage, stages.layers_of(stage)
+        self.look_changed.emit()
+
+    def step_stage(self, steps: int) -> None:
+        names = stages.stage_names(self.blocks)
+        self.set_stage(names[min(len(names) - 1, max(0, names.index(self.stage) + steps))])
+
+    def set_layer(self, layer: Layer, visible: bool) -> None:
+        self.layers = self.layers | {layer} if visible else self.layers - {layer}
+        self.look_changed.emit()
+
+    def set_file_layer(self, layer: int, visible: bool) -> None:
+        if self.current:
+            hidden = self.current.hidden_layers
+            self.current.hidden_layers = hidden - {layer} if visible else hidden | {layer}
+            self.look_changed.emit()
+
+    def set_colouring(self, colouring: str) -> None:
+        self.colouring = colouring
+        self.look_changed.emit()
+
+    def set_threshold(self, threshold: float) -> None:
+        self.threshold = threshold
+        self._refilter()
+
+    def set_class(self, label: str, visible: bool) -> None:
+        self.hidden_classes = self.hidden_classes - {label} if visible else self.hidden_classes | {label}
+        self._refilter()
+
+    def _refilter(self) -> None:
+        if (
+            self.selection
+            and self.selection.kind == "detection"
+            and self.selection.row not in self.shown_detections()
+        ):
+            self.select(None)
+        self.filter_changed.emit()
+
+    def describe(self, pick: Pick | None) -> Highlight | None:
+        return highlight(pick, self.outline, self.results) if pick and self.outline else None
+
+    def select(self, pick: Pick | None, zoom: bool = False) -> None:
+        self.selection, self.highlight = pick, self.describe(pick)
+        self.selection_changed.emit()
+        if zoom:
+            self.zoom_requested.emit()

@@ -1,0 +1,130 @@
+"""Colours for the system's light or dark scheme."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy import ndarray
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QWidget
+
+
+@dataclass(frozen=True)
+class Theme:
+    dark: bool
+    window: str
+    paper: str
+    border: str
+    text: str
+    muted: str
+    ink: str
+    accent: str
+    selected: str
+    warning: str
+    chosen_row: str
+
+
+LIGHT = Theme(
+    False,
+    "#f3f4f6",
+    "#ffffff",
+    "#d9dce1",
+    "#1c2128",
+    "#667080",
+    "#39414d",
+    "#2563eb",
+    "#f0128a",
+    "#fde8e6",
+    "#dbe7ff",
+)
+DARK = Theme(
+    True,
+    "#1e2127",
+    "#14161a",
+    "#353a44",
+    "#e4e7eb",
+    "#939cab",
+    "#b9c0cb",
+    "#4c8dff",
+    "#ff5cb3",
+    "#55272a",
+    "#24385e",
+)
+# Far apart in hue, and all readable under white text and on either paper.
+_CATEGORIES = (
+    "#2f7de1", "#e8710a", "#1a9e5c", "#d93a3a", "#8e5bd9", "#0f9fb0", "#a8761a", "#c2509f",
+    "#6a9a12", "#5560d6", "#b5533c", "#3d8f86", "#9a8a00", "#7a6aa8", "#d1606f", "#5b84a8",
+)  # fmt: skip
+
+_STYLE = """
+QSplitter::handle {{ background: {border}; }}
+QToolBar {{ border: 0; border-bottom: 1px solid {border}; padding: 4px 6px; spacing: 4px; }}
+QStatusBar {{ color: {muted}; border-top: 1px solid {border}; }}
+QStatusBar::item {{ border: 0; }}
+QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 4px 9px; }}
+QToolButton:hover {{ background: {border}; }}
+QToolButton:focus {{ border-color: {accent}; }}
+QToolButton:checked {{ background: {accent}; color: white; }}
+QToolButton#card {{ background: {paper}; border: 1px solid {border}; border-radius: 8px; padding: 10px; }}
+QToolButton#card:hover, QToolButton#card:focus {{ border-color: {accent}; }}
+QListView, QTableView {{ border: 1px solid {border}; border-radius: 5px; }}
+QListView::item {{ padding: 2px; }}
+QListView::item:selected, QTableView::item:selected {{ background: {chosen_row}; color: {text}; }}
+QHeaderView::section {{ background: {paper}; color: {muted}; border: 0; padding: 3px; }}
+QProgressBar {{ background: {border}; border: 0; border-radius: 3px; max-height: 6px; }}
+QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
+#heading {{ color: {muted}; font-weight: 600; }}
+#muted {{ color: {muted}; }}
+#title {{ font-size: 26px; font-weight: 600; }}
+#banner {{ background: {warning}; }}
+#timeline {{ border-top: 1px solid {border}; }}
+#paneBar {{ border-bottom: 1px solid {border}; }}
+"""
+
+
+def system_theme() -> Theme:
+    return DARK if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
+
+
+def apply_theme(window: QWidget, theme: Theme) -> None:
+    palette, role = QPalette(QColor(theme.window)), QPalette.ColorRole
+    for roles, colour in (
+        ([role.Base, role.ToolTipBase], theme.paper),
+        ([role.Text, role.WindowText, role.ButtonText, role.ToolTipText], theme.text),
+        ([role.Highlight, role.Accent, role.Link], theme.accent),
+        ([role.HighlightedText], "white"),
+        ([role.PlaceholderText], theme.muted),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, faded(theme.muted, 0.6))
+    QGuiApplication.setPalette(palette)
+    window.setStyleSheet(_STYLE.format(**vars(theme)))
+
+
+def category(number: int) -> str:
+    return _CATEGORIES[number % len(_CATEGORIES)]
+
+
+def faded(colour: str | QColor, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+def rgb(colour: str) -> ndarray:
+    """(3,) from 0 to 1."""
+    return np.frombuffer(bytes.fromhex(colour[1:]), np.uint8) / 255
+
+
+def legible(colour: int, theme: Theme) -> QColor:
+    """A file's colour, moved away from the paper's brightness if it would vanish there."""
+    result = QColor(colour)
+    if result.hsvSaturationF() < 0.15 and not 0.25 < result.valueF() < 0.85:
+        return QColor(theme.ink)
+    brightness = rgb(result.name()) @ [0.3, 0.59, 0.11]
+    if theme.dark:
+        lightness = max(result.lightnessF(), 0.66 if brightness < 0.35 else 0)
+        return QColor.fromHslF(max(0, result.hslHueF()), result.hslSaturationF(), lightness)
+    return result.darker(145) if brightness > 0.55 else result

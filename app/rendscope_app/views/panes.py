@@ -1,0 +1,109 @@
+"""The two views side by side, each under a bar that says what it shows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication, QOpenGLContext
+from PySide6.QtWidgets import QButtonGroup, QFrame, QSplitter, QWidget
+
+from rendscope.geometry.curves import Kind
+from rendscope_app.panels.widgets import button, column, label, make, row
+from rendscope_app.stages import Layer
+from rendscope_app.state import State
+from rendscope_app.theme import Theme, category
+from rendscope_app.views.sheet_view import SheetView
+
+if TYPE_CHECKING:
+    from rendscope_app.views.space_view import SpaceView
+
+_NO_OPENGL = (
+    "The 3D view needs OpenGL, which is not available here.\n\n"
+    "Update the graphics driver, or on Debian or Ubuntu install libgl1 and libgl1-mesa-dri. Everything else works."
+)
+
+
+def has_opengl() -> bool:
+    return QGuiApplication.platformName() not in ("offscreen", "minimal") and QOpenGLContext().create()
+
+
+def _pane(view: QWidget, *controls: QWidget | None) -> QWidget:
+    bar, pane = make(QFrame, objectName="paneBar"), QWidget()
+    bar.setFixedHeight(36)
+    row(bar, *controls, margins=(10, 2, 6, 2))
+    column(pane, bar, view, spacing=0).setStretch(1, 1)
+    pane.setMinimumWidth(240)
+    return pane
+
+
+class Panes(QSplitter):
+    hovered = Signal(object, object)
+
+    def __init__(self, state: State, theme: Theme) -> None:
+        super().__init__()
+        self._state = state
+        self.sheet = SheetView(state, theme)
+        self.space: SpaceView | None = None
+        self._legend = label(name="muted")
+        self._legend.setTextFormat(Qt.TextFormat.RichText)
+        self.addWidget(
+            _pane(self.sheet, label("2D", "heading"), self._legend, None, button("Fit", self.sheet.fit))
+        )
+        self.sheet.hovered.connect(self.hovered)
+        if has_opengl():
+            from rendscope_app.views.space_view import SpaceView
+
+            self.space = SpaceView(state, theme)
+            self.space.hovered.connect(self.hovered)
+            self.modes = QButtonGroup(self)
+            for number, text in enumerate(("Stages", "PCA space")):
+                self.modes.addButton(button(text, checkable=True), number)
+            self.modes.button(0).setChecked(True)
+            self.modes.button(1).toggled.connect(self.space.show_pca_space)
+            self.addWidget(
+                _pane(
+                    self.space,
+                    label("3D", "heading"),
+                    *self.modes.buttons(),
+                    None,
+                    button("Fit", self.space.fit),
+                )
+            )
+        else:
+            note = label(_NO_OPENGL, "muted", wrap=True)
+            note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            note.setMargin(24)
+            self.addWidget(_pane(note, label("3D", "heading")))
+        self.setHandleWidth(1)
+        self.setSizes([6000, 4000])
+        state.look_changed.connect(self._show_legend)
+        state.content_changed.connect(self._show_legend)
+
+    @property
+    def views(self) -> list[SheetView | SpaceView]:
+        return [self.sheet, self.space] if self.space else [self.sheet]
+
+    def zoom_by(self, factor: float) -> None:
+        (self.space if self.space and self.space.hasFocus() else self.sheet).zoom_by(factor)
+
+    def _show_legend(self) -> None:
+        state, text = self._state, ""
+        if state.results and Layer.FEATURES in state.layers:
+            text = f"Three components, {state.results.projections[state.feature_stage].explained:.0%} of the variance"
+        elif state.results and Layer.GRAPH in state.layers:
+            graph = state.results.sheet.graph
+            text = f"{len(graph.nodes):,} nodes · {len(graph.edges):,} edges · "
+            dotted = Layer.FRAGMENTS in state.layers
+            text += (
+                f"{len(state.results.fragments):,} fragments"
+                if dotted
+                else f"{len(graph.hyperedges):,} regions"
+            )
+        elif state.colouring == "Curve type":
+            text = " ".join(
+                f'<span style="color:{category(kind)}">■</span> {kind.name.lower()}' for kind in Kind
+            )
+        elif state.outline:
+            text = f"{len(state.outline.drawing.ink):,} curves"
+        self._legend.setText(text)

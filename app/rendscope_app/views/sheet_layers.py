@@ -1,0 +1,168 @@
+"""The items of each layer of the 2D view."""
+
+import numpy as np
+from numpy import ndarray
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPixmap, QTransform
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPixmapItem
+
+from rendscope.geometry.drawing import Ink
+from rendscope.geometry.plane import as_points
+from rendscope_app.document import Outline, Results
+from rendscope_app.selection import Highlight
+from rendscope_app.theme import Theme, category, faded, legible, rgb
+from rendscope_app.views.items import Dots, Lettering, Strokes, Tags, area, box_segments
+
+Items = list[QGraphicsItem]
+
+# Filling is slow, and beyond this many the areas are specks at the zoom that shows them all.
+_MOST_AREAS = 3000
+_REGION_SHADES = 8
+
+
+def class_colour(results: Results, label: str) -> str:
+    return category(results.analysis.classes.index(label))
+
+
+def _shades(ink: Ink, colouring: str, theme: Theme) -> tuple[list[QColor], ndarray]:
+    """A palette, and each curve's place in it."""
+    if colouring == "File colours":
+        # Four bits a channel keep the number of pens small.
+        values, group = np.unique((ink.colour & 0xF0F0F0) | (ink.colour & 0xF0F0F0) >> 4, return_inverse=True)
+        return [legible(int(value), theme) for value in values], group
+    if colouring == "One colour":
+        return [QColor(theme.ink)], np.zeros(len(ink), int)
+    group = ink.layer if colouring == "Layer" else ink.curves.kind
+    return [QColor(category(number)) for number in range(group.max(initial=0) + 1)], group
+
+
+def _ink(
+    ink: Ink,
+    segments: ndarray,
+    curve: ndarray,
+    hidden: frozenset[int],
+    colouring: str,
+    theme: Theme,
+    opacity: float,
+) -> Items:
+    visible = ~np.isin(ink.layer[curve], list(hidden))
+    segments, curve = segments[visible], curve[visible]
+    colours, group = _shades(ink, colouring, theme)
+    # An area's segments are in one run. Each area is an item, as overlapping ones must not cancel.
+    filled = ink.area[curve]
+    starts = np.flatnonzero(np.diff(filled, prepend=-2, append=-2))
+    runs = [(a, b) for a, b in zip(starts, starts[1:]) if filled[a] >= 0]
+    runs = runs if len(runs) <= _MOST_AREAS else []
+    areas = [area(segments[a:b], faded(colours[group[curve[a]]], 0.13)) for a, b in runs]
+    return [*areas, Strokes(segments, [faded(colour, opacity) for colour in colours], group[curve])]
+
+
+def drawing(outline: Outline, hidden: frozenset[int], colouring: str, theme: Theme) -> Items:
+    return _ink(outline.drawing.ink, outline.ink, outline.ink_curve, hidden, colouring, theme, 1)
+
+
+def annotation(outline: Outline, hidden: frozenset[int], colouring: str, theme: Theme) -> Items:
+    source, items = outline.drawing, list[QGraphicsItem]()
+    for picture in source.pictures:
+        pixmap = QPixmap()
+        if picture.layer not in hidden and pixmap.loadFromData(picture.data):
+            if theme.dark:
+                image = pixmap.toImage()
+                image.invertPixels()
+                pixmap = QPixmap.fromImage(image)
+            item = QGraphicsPixmapItem(pixmap)
+            u, v = picture.matrix[:, :2].T * outline.scale / [[pixmap.width()], [pixmap.height()]]
+            item.setTransform(QTransform(*u, *v, *outline.to_sheet(picture.matrix[:, 2])))
+            item.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
+            item.setShapeMode(QGraphicsPixmapItem.ShapeMode.BoundingRectShape)
+            item.setOpacity(0.35)
+            items.append(item)
+    items += _ink(
+        source.annotation, outline.annotation, outline.annotation_curve, hidden, colouring, theme, 0.45
+    )
+    if texts := [text for text in source.texts if text.layer not in hidden]:
+        anchors, baselines = as_points(np.array([(text.anchor, text.baseline) for text in texts]).T)
+        colours = [
+            legible(text.colour, theme) if colouring == "File colours" else QColor(theme.muted)
+            for text in texts
+        ]
+        items.append(Lettering(texts, outline.to_sheet(anchors), baselines * outline.scale, colours))
+    return items
+
+
+def regions(results: Results) -> Items:
+    graph = results.sheet.graph
+    borders = np.bincount(graph.hyperedges.surface, graph.edges.length[graph.hyperedges.half_edge // 2])
+    largest = np.argsort(-borders)[:_MOST_AREAS]
+    shades = [(shade, largest[largest % _REGION_SHADES == shade]) for shade in range(_REGION_SHADES)]
+    return [area(results.region_outlines(rows), faded(category(shade), 0.2)) for shade, rows in shades]
+
+
+def _spacing(outline: Outline, results: Results) -> float:
+    """The usual distance between fragments, on the sheet."""
+    steps = results.sheet.graph.edges.length / np.diff(results.sheet.fragments.starts)
+    return float(np.median(steps[results.sheet.fragments.edge]) * outline.scale[0])
+
+
+def graph(outline: Outline, results: Results, theme: Theme) -> Items:
+    nodes = Dots(results.nodes, rgb(theme.accent), _spacing(outline, results), (1.4, 4))
+    return [Strokes(results.edges, [faded(theme.ink, 0.6)]), nodes]
+
+
+def fragments(outline: Outline, results: Results) -> Items:
+    return [Dots(results.fragments, rgb(category(1)), 0.5 * _spacing(outline, results), (1, 2.5))]
+
+
+def features(outline: Outline, results: Results, stage: int, theme: Theme) -> Items:
+    dots = Dots(
+        results.fragments, results.projections[stage].colours, 1.3 * _spacing(outline, results), (1.6, 5)
+    )
+    return [Strokes(results.edges, [faded(theme.ink, 0.22)]), dots]
+
+
+def detections(results: Results, shown: ndarray) -> Items:
+    classes, found = results.analysis.classes, results.analysis.detections
+    colours = [category(number) for number in range(len(classes))]
+    # One more entry, for the edges whose detection is -1.
+    label = np.full(len(found) + 1, -1)
+    label[shown] = [classes.index(found[row].label) for row in shown]
+    group = label[results.detection_of_edge[results.edge_of_segment]]
+    return [
+        Strokes(
+            box_segments(results.boxes[shown]),
+            [faded(colour, 0.45) for colour in colours],
+            label[shown].repeat(4),
+        ),
+        Strokes(results.edges[group >= 0], colours, group[group >= 0], 1.6),
+        Tags(
+            results.boxes[shown], [found[row].label for row in shown], [colours[n] for n in label[shown]], 22
+        ),
+    ]
+
+
+def selection(chosen: Highlight, results: Results | None, theme: Theme) -> Items:
+    # A rim of paper sets the selection apart from features of any colour.
+    items: Items = [
+        Strokes(chosen.strokes, [colour], width=width)
+        for colour, width in ((theme.paper, 7), (theme.selected, 2.5))
+    ]
+    if len(chosen.reaches):
+        spokes = np.stack(np.broadcast_arrays(chosen.focus, chosen.reaches), 1)
+        items.append(Strokes(spokes, [faded(theme.selected, 0.6)]))
+    if results:
+        marked = results.fragments[chosen.fragments] if len(chosen.reaches) else np.zeros((0, 2))
+        for points, fill, radius in (
+            (marked, theme.paper, 3.0),
+            (results.nodes[chosen.nodes], theme.accent, 4.0),
+        ):
+            items += [
+                Dots(points, rgb(colour), 0, (r, r))
+                for colour, r in ((theme.selected, radius + 2), (fill, radius))
+            ]
+    if chosen.captions:
+        items.append(
+            Tags(
+                chosen.reaches[:, None].repeat(2, 1), chosen.captions, [theme.selected] * len(chosen.captions)
+            )
+        )
+    return items

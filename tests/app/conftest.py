@@ -1,0 +1,21 @@
+import pytest
+from PySide6.QtCore import QSettings
+
+from rendscope_app.window import Window
+
+
+@pytest.fixture
+def window(qtbot, tmp_path):
+    """The real window. pytest-qt fails a test if any slot or paint raises."""
+    window = Window(
+        QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat), "plans", 0.5, "cpu"
+    )
+    qtbot.addWidget(window)
+    with qtbot.waitExposed(window):
+        window.show()
+    return window
+
+
+@pytest.fixture
+def settle(qtbot, window):
+    return lambda: qtbot.waitUntil(lambda: not window.state.jobs.active, timeout=120_000)
