@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QMenu
 
 import rendscope
 from rendscope.errors import RendscopeError, cause_of
-from rendscope.readers import SUFFIXES
+from rendscope.readers.kinds import DRAWINGS as SUFFIXES
 from rendscope_app.panels.widgets import label, make
 from rendscope_resources import bundled_models, samples
 

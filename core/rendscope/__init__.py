@@ -1,9 +1,9 @@
-"""Rendscope's Python API: `read` a drawing, `detect` its symbols, or `analyse` it to keep every stage."""
+"""Rendscope's Python API: `read` a drawing, `detect` its symbols, `reconstruct` a solid from its views."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rendscope.errors import FormatError, LimitError, RendscopeError
+from rendscope.errors import FormatError, LimitError, RendscopeError, ViewsError
 
 if TYPE_CHECKING:
     from rendscope.export.detections import export_detections
@@ -11,12 +11,16 @@ if TYPE_CHECKING:
     from rendscope.hypergraph.build import build_hypergraph
     from rendscope.hypergraph.graph import Hypergraph
     from rendscope.readers import read
+    from rendscope.export.clouds import export_cloud
+    from rendscope.multiview.reconstruction import Reconstruction, reconstruct
+    from rendscope.multiview.rendering import draw
     from rendscope.recognition.analysis import Analysis, analyse, detect
     from rendscope.recognition.symbols import Detection
     from rendscope.training.commands import evaluate, train
 
 DEFAULT_MODEL = "plans"
 DEFAULT_THRESHOLD = 0.5
+DEFAULT_POINTS = 20_000
 
 __all__ = [
     "Analysis",
@@ -25,13 +29,18 @@ __all__ = [
     "FormatError",
     "Hypergraph",
     "LimitError",
+    "Reconstruction",
     "RendscopeError",
+    "ViewsError",
     "analyse",
     "build_hypergraph",
     "detect",
+    "draw",
     "evaluate",
+    "export_cloud",
     "export_detections",
     "read",
+    "reconstruct",
     "train",
 ]
 
@@ -41,6 +50,9 @@ _HOMES = {
     "geometry.drawing": ["Drawing"],
     "hypergraph.build": ["build_hypergraph"],
     "hypergraph.graph": ["Hypergraph"],
+    "export.clouds": ["export_cloud"],
+    "multiview.reconstruction": ["Reconstruction", "reconstruct"],
+    "multiview.rendering": ["draw"],
     "readers": ["read"],
     "recognition.analysis": ["Analysis", "analyse", "detect"],
     "recognition.symbols": ["Detection"],

@@ -13,6 +13,10 @@ class LimitError(RendscopeError):
     """An input is past one of the limits in `rendscope.limits`."""
 
 
+class ViewsError(RendscopeError):
+    """The pages open, but what they show does not make one solid."""
+
+
 def cause_of(error: BaseException) -> str:
     """One line that says what went wrong, without the file's name."""
     if isinstance(error, OSError) and error.strerror:

@@ -7,6 +7,10 @@ UNPACKED_BYTES = 1 << 28
 CURVES = 5_000_000
 NESTING = 200
 CONTACTS = 40_000_000
+PIXELS = 150_000_000
+PAGES = 200
+POINTS = 20_000_000
+TRIANGLES = 20_000_000
 
 
 def check(count: float, limit: int, what: str) -> None:

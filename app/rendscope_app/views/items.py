@@ -66,7 +66,7 @@ class _ScreenItem(pg.GraphicsObject):
 
 
 def _in_sight(low: ndarray, high: ndarray, zoom: ndarray, shift: ndarray, screen: QRectF) -> ndarray:
-    (x0, y0), (x1, y1) = np.sort((np.reshape(screen.getCoords(), (2, 2)) - shift) / zoom, axis=0)
+    (x0, y0), (x1, y1) = np.sort((np.array(screen.getCoords()).reshape(2, 2) - shift) / zoom, axis=0)
     return np.flatnonzero((high[:, 0] >= x0) & (low[:, 0] <= x1) & (high[:, 1] >= y0) & (low[:, 1] <= y1))
 
 
@@ -98,7 +98,7 @@ class Strokes(_ScreenItem):
         width = self._width * painter.device().devicePixelRatioF() if len(rows) < _SMOOTH_SEGMENTS / 5 else 1
         pixels = self.segments.reshape(-1, 4)[rows] * np.tile(zoom, 2) + np.tile(shift, 2)
         starts = np.searchsorted(self._group[rows], np.arange(len(self._colours) + 1))
-        for number in np.flatnonzero(np.diff(starts)):
+        for number in np.flatnonzero(np.diff(starts)).tolist():
             self._lines.resize(starts[number + 1] - starts[number])
             self._lines.ndarray()[:] = pixels[starts[number] : starts[number + 1]]
             pen = pg.mkPen(self._colours[number], width=width)
@@ -114,7 +114,7 @@ class Dots(_ScreenItem):
         super().__init__()
         self.points, self._spacing, self._radii = points, spacing, radii
         self._colours = np.broadcast_to(
-            (colours * 255).astype(np.uint32) @ np.uint32([1 << 16, 1 << 8, 1]), len(points)
+            (colours * 255).astype(np.uint32) @ np.array([1 << 16, 1 << 8, 1], np.uint32), len(points)
         )
 
     def draw(self, painter: QPainter, zoom: ndarray, shift: ndarray, screen: QRectF) -> None:
@@ -160,7 +160,7 @@ class Tags(_ScreenItem):
                 .any()
             ):
                 continue
-            used = np.vstack([used, tab.getCoords()])
+            used = np.vstack([used, np.array(tab.getCoords())])
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(self._colours[row]))
             painter.drawRoundedRect(tab, 3, 3)

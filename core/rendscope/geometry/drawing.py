@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sized
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -35,13 +36,14 @@ class Ink:
     source: ndarray  # (N,) into `Drawing.source_ids`
     layer: ndarray  # (N,) into `Drawing.layers`
     colour: ndarray  # (N,) 0xRRGGBB
+    weight: ndarray  # (N,) the pen's width, in any unit; 0 for a chain line, which marks a centre or a cut
     area: ndarray  # (N,) the curves that outline one filled area share a number; -1 for none
 
     def __len__(self) -> int:
         return len(self.curves)
 
     def __getitem__(self, rows: ndarray) -> Ink:
-        return Ink(self.curves[rows], self.source[rows], self.layer[rows], self.colour[rows], self.area[rows])
+        return Ink(self.curves[rows], self.source[rows], self.layer[rows], self.colour[rows], self.weight[rows], self.area[rows])
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ class Drawing:
 
     @property
     def shown_only(self) -> dict[str, int]:
-        counts = {
+        counts: dict[str, Sized] = {
             "text": self.texts,
             "picture": self.pictures,
             "hatch or dimension": np.unique(self.annotation.source),

@@ -46,7 +46,8 @@ _ANNOTATIONS = (
 )
 _COMPOUNDS = ("MLINE", "ACAD_PROXY_ENTITY")
 # The columns that each curve carries through its blocks. Layer 0 is the layer "0".
-_SOURCE, _LAYER, _COLOUR, _FILLED, _SHOWN_ONLY = range(5)
+_SOURCE, _LAYER, _COLOUR, _WEIGHT, _FILLED, _SHOWN_ONLY = range(6)
+_DEFAULT_WEIGHT = 25  # hundredths of a millimetre
 # Of feet, inches, yards and miles, which ezdxf does not convert.
 _SURVEY_MM = {21: 1200e3 / 3937, 22: 100e3 / 3937, 23: 3600e3 / 3937, 24: 6336e6 / 3937}
 
@@ -64,7 +65,7 @@ class _Mark(NamedTuple):
 @dataclass
 class _Block:
     curves: Curves
-    columns: ndarray  # (N, 5)
+    columns: ndarray  # (N, 6)
     sources: list[str]
     marks: list[_Mark] = field(default_factory=list)
 
@@ -87,12 +88,12 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
     def resolve(layer: Any, colour: Any) -> Any:
         return np.where(colour == _BY_LAYER, layer_colours[layer], np.maximum(colour, 0))
 
-    source, layer, colour, filled, shown_only = block.columns.T
+    source, layer, colour, weight, filled, shown_only = block.columns.T
     ink = Ink(
         block.curves.transformed(np.eye(2, 4)),
         source,
         layer,
-        resolve(layer, colour),
+        resolve(layer, colour), weight,
         np.where(filled, source, -1),
     )
     skipped["curve on a hidden layer"] += int(hidden[layer].sum())
@@ -135,6 +136,8 @@ class _Reader:
         self.layer_colours: list[int] = []
         self.hidden: list[bool] = []
         self.frozen: list[bool] = []
+        self._layer_pens: list[tuple[int, str]] = []
+        self._chain_lines = {kind.dxf.name.lower() for kind in document.linetypes if len(set(kind.simplified_line_pattern()[::2])) > 1}
         self._layer_numbers: dict[str, int] = {}
         self._blocks: dict[str, _Block | None] = {}
         self.layer("0")
@@ -146,9 +149,17 @@ class _Reader:
             entry = self.document.layers.get(name) if self.document.layers.has_entry(name) else None
             self.layers.append(readable(entry.dxf.name if entry else name))
             self.layer_colours.append(max(0, _colour(entry.dxf)) if entry else 0)
+            self._layer_pens.append((entry.dxf.lineweight, entry.dxf.linetype.lower()) if entry else (-1, ""))
             self.frozen.append(bool(entry and entry.is_frozen()))
             self.hidden.append(self.frozen[-1] or bool(entry and entry.is_off()))
         return self._layer_numbers[key]
+
+    def _weight(self, dxf: Any, layer: int) -> int:
+        own, kind = dxf.lineweight, dxf.linetype.lower()
+        inherited, inherited_kind = self._layer_pens[layer]
+        if (inherited_kind if kind == "bylayer" else kind) in self._chain_lines:
+            return 0
+        return max(1, own if own >= 0 else inherited if inherited >= 0 else _DEFAULT_WEIGHT)
 
     @contextmanager
     def _forgiving(self, entity: Any) -> Iterator[None]:
@@ -199,10 +210,10 @@ class _Reader:
                     self.skipped[kind] += 1
             if len(curves) > before:
                 counts.append(len(curves) - before)
-                rows.append((len(sources), layer, colour, hatch or kind in ("SOLID", "TRACE"), hatch))
+                rows.append((len(sources), layer, colour, self._weight(dxf, layer), hatch or kind in ("SOLID", "TRACE"), hatch))
                 sources.append(name)
         limits.check(total + len(curves), limits.CURVES, "curves")
-        columns = np.array(rows, int).reshape(-1, 5).repeat(np.array(counts, int), axis=0)
+        columns = np.array(rows, int).reshape(-1, 6).repeat(np.array(counts, int), axis=0)
         return _joined([_Block(curves.build(), columns, sources, marks), *placed])
 
     def _compound(self, entity: Any, name: str, layer: int, colour: int, depth: int) -> _Block:
@@ -309,7 +320,7 @@ def _clipped(block: _Block, clip: XClip) -> _Block:
     if path.is_inverted_clip:
         region = shapely.multipoints(flat.boxes().reshape(-1, 2)).envelope.buffer(region.length) - region
     area = np.where(block.columns[:, _FILLED], block.columns[:, _SOURCE], -1)
-    ink = clip_ink(Ink(flat, rows, rows, rows, area), np.zeros_like(rows), [region])
+    ink = clip_ink(Ink(flat, rows, rows, rows, rows, area), np.zeros_like(rows), [region])
     columns = block.columns[ink.source]
     columns[:, _FILLED] = ink.area >= 0
     marks = [mark for mark in block.marks if shapely.intersects_xy(region, *mark.frame[0, :2])]

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from rendscope import limits
+from rendscope.errors import FormatError
 
 _FOREIGN = [
     (
@@ -29,6 +30,18 @@ _MISNAMED = {
     ".dxf": (rb"(?s)\W*(\?xml.*<)?svg", "this is an SVG file; rename it to end in .svg"),
     ".svg": (rb"AutoCAD Binary DXF|\s*(999\s|0\s+SECTION)", "this is a DXF file; rename it to end in .dxf"),
 }
+
+
+def first_bytes(path: Path) -> bytes:
+    """The start of a file, once it is known to be there, not empty and not too large."""
+    if path.is_dir():
+        raise FormatError("this is a folder, not a file")
+    limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes in a file")
+    with path.open("rb") as file:
+        head = file.read(2048)
+    if not head.strip():
+        raise FormatError("the file is empty")
+    return head
 
 
 def foreign_content(head: bytes, suffix: str) -> str | None:

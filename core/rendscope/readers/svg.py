@@ -49,6 +49,7 @@ class _Shape(NamedTuple):
     matrix: ndarray
     layer: int
     colour: int
+    weight: float
     filled: bool
     clip: int
 
@@ -112,11 +113,12 @@ class _Reader:
 
     def ink(self) -> Ink:
         if not self.shapes:
-            return Ink(self.curves.build(), *np.zeros((4, 0), int))
-        counts, matrix, layer, colour, filled, clip = map(np.array, zip(*self.shapes))
+            return Ink(self.curves.build(), *np.zeros((5, 0), int))
+        counts, matrix, layer, colour, weight, filled, clip = map(np.array, zip(*self.shapes))
         shape = np.repeat(np.arange(len(counts)), counts)
         curves = self.curves.build().transformed(matrix[shape, :2])
-        ink = Ink(curves, shape, layer[shape], colour[shape], np.where(filled[shape], shape, -1))
+        weight = weight * abs(np.linalg.det(matrix)) ** 0.5
+        ink = Ink(curves, shape, layer[shape], colour[shape], weight[shape], np.where(filled[shape], shape, -1))
         return clip_ink(ink, clip[shape], self.regions)
 
     def visit(self, element: _Element, state: _State, use: _Element | None = None) -> None:
@@ -234,8 +236,10 @@ class _Reader:
             self.skipped["marker"] += 1
         colour = stroke if stroke is not None else fill or 0
         filled = fill is not None and (stroke is None or fill != 0xFFFFFF)
+        weight = length(style.get("stroke-width"), state.viewport[0], state.font, 1)
+        weight *= len(set(values.numbers(style.get("stroke-dasharray", ""))[::2])) < 2
         count = len(self.curves) - before
-        self.shapes.append(_Shape(count, state.matrix, self._layer(state), colour, filled, state.clip))
+        self.shapes.append(_Shape(count, state.matrix, self._layer(state), colour, weight, filled, state.clip))
         self.source_ids.append(state.prefix + self.document.source_id(element))
 
     def _covers_page(self, element: _Element, state: _State) -> bool:

@@ -10,7 +10,7 @@ from lxml.etree import _Element
 
 INHERITED = frozenset(
     {"fill", "stroke", "color", "visibility", "stroke-width", "fill-opacity", "stroke-opacity"}
-    | {"font-size", "text-anchor", "marker", "marker-start", "marker-mid", "marker-end"}
+    | {"stroke-dasharray", "font-size", "text-anchor", "marker", "marker-start", "marker-mid", "marker-end"}
 )
 _PROPERTIES = INHERITED | {
     "display",

@@ -1,0 +1,78 @@
+"""Scores `reconstruct` on real sheets. Run as `python -m benchmarks.views`, with `RENDSCOPE_DATA` set."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+from numpy import ndarray
+from scipy.spatial import KDTree
+
+import rendscope
+from rendscope.multiview.morphology import shrunk
+from rendscope.multiview.poses import axis_rotations
+from rendscope.multiview.sampler import Sampler
+from rendscope.multiview.scoring import f_score
+from rendscope.readers.meshes import read_mesh
+from rendscope.training.metrics import box_iou
+
+POINTS = 20_000
+
+
+def machining_score(folder: Path, sheet: str = "sheet.pdf") -> float:
+    """The F-score against the true part, in the best of the 24 axis rotations."""
+    points, truth = rendscope.reconstruct(folder / sheet, POINTS).points, read_mesh(folder / "model.ply").sample(POINTS)
+    turned = [points @ rotation.T for rotation in axis_rotations()]
+    fit = [abs(np.ptp(each, axis=0) - np.ptp(truth, axis=0)).max() for each in turned]
+    return max(f_score(each, truth) for each, misfit in zip(turned, fit) if misfit < min(fit) + 0.1)
+
+
+def patent_errors(folder: Path) -> tuple[float, float]:
+    """The worst error in proportions against the labelled boxes, and the least share of an outline followed.
+
+    Every labelled view counts, whether or not the reconstruction used its figure.
+    """
+    result = rendscope.reconstruct(folder)
+    solution, rig = result.solution, result.sampler.rig
+    cloud = Sampler(rig).cloud(200_000).points
+    sides, errors, followed = np.ptp(cloud, axis=0), [], []
+    for label in json.loads((folder / "views.json").read_text())["views"].values():
+        box = np.array(label["box"], float)
+        drawn = (box[2] - box[0]) / (box[3] - box[1])
+        same = [
+            (pose, view)
+            for (n, pose), view in zip(solution.poses.items(), rig.views)
+            if solution.figures[n].page.path.name == label["image"] and box_iou(box[None], solution.figures[n].extent[None]) > 0.2
+        ]
+        if not same:
+            errors.append(np.inf)
+            continue
+        pose, view = same[0]
+        errors.append(abs(np.divide(*sides[list(pose.page_axes)]) / drawn - 1))
+        outline: ndarray = np.argwhere(view.silhouette & ~shrunk(view.silhouette, 1))[:, ::-1] + 0.5
+        distance = KDTree(view.project(cloud)).query(outline)[0]
+        followed.append(float((distance < 0.02 * np.ptp(outline, axis=0).max()).mean()))
+    return float(max(errors)), min(followed)
+
+
+def main() -> None:
+    data = Path(os.environ["RENDSCOPE_DATA"])
+    scores = []
+    for folder in sorted((data / "machining-sheets").glob("JXS*")):
+        scores.append(machining_score(folder))
+        print(f"{folder.name:18} F-score {scores[-1]:.3f}")
+    print(f"Machining sheets: mean F-score {np.mean(scores):.3f}\n")
+    folders, good = sorted((data / "design-patents").glob("D*")), 0
+    for folder in folders:
+        try:
+            proportions, followed = patent_errors(folder)
+        except rendscope.RendscopeError as error:
+            print(f"{folder.name:18} {error}")
+            continue
+        good += proportions <= 0.1 and followed >= 0.9
+        print(f"{folder.name:18} proportions off by {proportions:.1%}, outlines followed {followed:.1%}")
+    print(f"Patents: {good} of {len(folders)} within 10%, and following 90% of every outline")
+
+
+if __name__ == "__main__":
+    main()

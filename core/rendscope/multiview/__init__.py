@@ -1,0 +1,1 @@
+"""From multiview drawings to a point cloud, by direct epipolar sampling."""

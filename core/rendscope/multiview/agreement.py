@@ -1,0 +1,116 @@
+"""How well posed figures agree, on coarse grids that each span the object's box."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy import ndarray
+
+from rendscope.multiview.figures import Figure
+from rendscope.multiview.morphology import as_bytes, box_of, grown, resampled, window
+from rendscope.multiview.poses import FRAMES, Pose
+
+GRID = 80
+# How far a drafter's lengths stray, as a share.
+_DRAFTING_ERROR = 0.012
+
+
+class Shape:
+    """A figure's silhouette and lines on the grid."""
+
+    def __init__(self, figure: Figure) -> None:
+        self.figure, self._crop = figure, window(box_of(figure.silhouette))
+        self.size = figure.size.astype(float)
+        # Of the logarithm of each side. A thin view's thickness is hardly known.
+        self.error = np.hypot(_DRAFTING_ERROR, (1.5 * figure.line_width + 2) / self.size)
+        cover = resampled(figure.silhouette[self._crop], GRID, GRID)
+        self.sure, self.possible = cover > min(0.5, cover.max() / 2), grown(cover > 0, 1)
+        self.rough = cover > 0.1
+
+    @cached_property
+    def drawn(self) -> tuple[ndarray, ndarray]:
+        """For lines along the page's width, then its height: how much of each cell's length is inked."""
+        ink = (self.figure.lines & (self.figure.darkness > 90))[self._crop]
+        tall, wide = (int(3 * side / GRID) + 1 for side in ink.shape)
+        spread = (cv2.dilate(as_bytes(ink), np.ones(shape, np.uint8)) for shape in ((tall, 1), (1, wide)))
+        along_width, along_height = (resampled(mask, GRID, GRID) for mask in spread)
+        return along_width, along_height
+
+
+Posed = Sequence[tuple[Shape, Pose]]
+
+
+def proportions(posed: Posed) -> ndarray:
+    """The object's sides (3,), longest 1, by least squares on the views' aspect ratios."""
+    rows, values = [np.ones(3)], [0.0]
+    for shape, pose in posed:
+        weight = 1 / np.hypot(*shape.error)
+        rows.append(weight * np.subtract(*np.eye(3)[list(pose.page_axes)]))
+        values.append(weight * np.log(shape.size[0] / shape.size[1]))
+    sides = np.linalg.lstsq(np.array(rows), np.array(values))[0]
+    return np.exp(sides - sides.max())
+
+
+def stretches(posed: Posed) -> list[float]:
+    """By what share each view's aspect ratio differs from the fitted box's, beyond what its lines blur."""
+    sides = proportions(posed)
+    errors = [np.log(shape.size[0] / shape.size[1] / np.divide(*sides[list(pose.page_axes)])) for shape, pose in posed]
+    return [max(0.0, abs(error) - 2 * shape.error.max()) for error, (shape, _) in zip(errors, posed)]
+
+
+def mismatch(first: tuple[Shape, Pose], second: tuple[Shape, Pose]) -> float:
+    """Opposite views have one silhouette. This is the larger share of either that lies outside the other."""
+    return max(
+        float((a_pose.on_plane(a.sure) & ~b_pose.on_plane(b.possible)).sum() / a.sure.sum())
+        for (a, a_pose), (b, b_pose) in ((first, second), (second, first))
+    )
+
+
+def _planes(posed: Posed, picture: str) -> list[ndarray]:
+    planes = [np.ones((GRID, GRID), bool) for _ in range(3)]
+    for shape, pose in posed:
+        planes[pose.axis] &= pose.on_plane(getattr(shape, picture))
+    return planes
+
+
+def projections(planes: list[ndarray]) -> list[ndarray]:
+    """The outlines, along each axis, of the hull of three silhouettes along those axes."""
+    yz, xz, xy = (plane.astype(np.float32) for plane in planes)
+    return [plane & (product > 0) for plane, product in zip(planes, (xy.T @ xz, xy @ yz, xz @ yz.T))]
+
+
+def missed(posed: Posed) -> list[float]:
+    """The share of each silhouette that the hull of them all does not project onto."""
+    covered = projections(_planes(posed, "possible"))
+    return [float((pose.on_plane(shape.sure) & ~covered[pose.axis]).sum() / shape.sure.sum()) for shape, pose in posed]
+
+
+def voxels(posed: Posed) -> ndarray:
+    yz, xz, xy = _planes(posed, "rough")
+    return yz[None] & xz[:, None] & xy[:, :, None]
+
+
+def edge_evidence(posed: Posed) -> float:
+    """Where the hull steps toward a viewer, that view should show a solid line. Positive if they do.
+
+    This is what tells an object from its mirror image, and first angle from third. One unit is a line
+    across a whole view.
+    """
+    hull, sides, total = voxels(posed), proportions(posed), 0.0
+    for shape, pose in posed:
+        facing = np.flip(hull, pose.axis) if FRAMES[pose.view][2].sum() > 0 else hull
+        depth = facing.argmax(pose.axis).astype(np.int16)
+        inner = ~grown(np.pad(~hull.any(pose.axis), 2, constant_values=True), 2)[2:-2, 2:-2]
+        least = max(4, 0.01 * GRID / sides[pose.axis])
+        for drawn, world_axis in zip(shape.drawn, pose.page_axes):
+            # A line along one of the plane's axes is a step across the other.
+            across = int(world_axis == min(pose.page_axes))
+            step = abs(depth - np.roll(depth, 1, across))
+            sharp = inner & (step >= least) & (step >= 2 * np.maximum(np.roll(step, 2, across), np.roll(step, -2, across)))
+            if sharp.any():
+                support = ((pose.on_plane(drawn) - 0.8) / 0.2).clip(-1.5, 1)
+                # Where there is ink everywhere, finding some says little.
+                chance = (support[inner] > 0).mean()
+                total += float(np.where(support > 0, support * (1 - chance), support)[sharp].sum()) / GRID
+    return total

@@ -1,0 +1,145 @@
+"""A person's corrections to the views: data laid over what was found, and saved beside the pages."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy import ndarray
+
+from rendscope.errors import FormatError, ViewsError
+from rendscope.multiview.figures import Figure
+from rendscope.multiview.morphology import as_bytes, grown, pieces
+from rendscope.multiview.poses import VIEWS, Pose
+from rendscope.runtime.files import write_whole
+
+FORMAT_VERSION = 1
+SUFFIX = ".rendscope.json"
+TOOLS = ("crop", "hole", "paint", "erase")
+# A saved figure is the found one whose box is within this share of the page.
+_SAME_FIGURE = 0.03
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """One use of a tool. Lengths are shares of the page's longer side, so any resolution will do."""
+
+    tool: str
+    points: tuple[tuple[float, float], ...]  # a crop's two corners, a hole's one point, or a brush's path
+    radius: float = 0
+
+
+@dataclass(frozen=True)
+class Correction:
+    pose: Pose | None  # None leaves the figure out
+    strokes: tuple[Stroke, ...] = ()
+
+
+# By figure. Either empty, or with every figure: the first correction fixes all the poses, so that they stay put.
+Corrections = Mapping[int, Correction]
+
+
+def page_unit(figure: Figure) -> int:
+    return max(figure.page.ink.shape)
+
+
+def corrected(figure: Figure, strokes: Iterable[Stroke]) -> Figure:
+    if not strokes:
+        return figure
+    mask = figure.silhouette.copy()
+    for stroke in strokes:
+        points = np.round(np.array(stroke.points) * page_unit(figure) - figure.box[:2] - 0.5).astype(np.int32)
+        if stroke.tool == "crop":
+            kept = np.zeros(mask.shape, np.uint8)
+            mask &= cv2.rectangle(kept, points[0].tolist(), points[-1].tolist(), 1, cv2.FILLED).view(bool)
+        elif stroke.tool == "hole":
+            mask &= ~_region_at(figure, *points[0])
+        else:
+            width = max(1, round(2 * stroke.radius * page_unit(figure)))
+            cv2.polylines(as_bytes(mask), [points.repeat(2, 0)], False, int(stroke.tool == "paint"), width)
+    return replace(figure, silhouette=mask)
+
+
+def _region_at(figure: Figure, x: int, y: int) -> ndarray:
+    """The area that the lines enclose around a pixel, out to their middles."""
+    # Paper is joined only across the sides of pixels, or it would slip through a thin slanting line.
+    paper = figure.silhouette & ~grown(figure.lines, 1)
+    if not (0 <= y < len(paper) and 0 <= x < paper.shape[1] and paper[y, x]):
+        return np.zeros_like(paper)
+    labels = pieces(paper)[0]
+    return grown(labels == labels[y, x], figure.line_width / 2 + 1)
+
+
+def reassigned(corrections: Corrections, figure: int, pose: Pose | None) -> Corrections:
+    """Give a figure a pose. The figure that held that view takes this one's old view."""
+    result, old = dict(corrections), corrections[figure].pose
+    for other, correction in corrections.items():
+        if pose and correction.pose and correction.pose.view == pose.view and other != figure:
+            result[other] = replace(correction, pose=correction.pose._replace(view=old.view) if old else None)
+    result[figure] = replace(corrections[figure], pose=pose)
+    return result
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(path.name + SUFFIX)
+
+
+def _box(figure: Figure) -> ndarray:
+    return figure.extent / page_unit(figure)
+
+
+def save_corrections(figures: Sequence[Figure], corrections: Corrections) -> None:
+    """One file beside each file of pages. With no corrections, those files are removed."""
+    for path in dict.fromkeys(figure.page.path for figure in figures):
+        rows = [
+            {
+                "page": figures[n].page.number + 1,
+                "box": _box(figures[n]).round(5).tolist(),
+                **(correction.pose._asdict() if correction.pose else {"view": None}),
+                "strokes": [vars(stroke) for stroke in correction.strokes],
+            }
+            for n, correction in corrections.items()
+            if figures[n].page.path == path
+        ]
+        if rows:
+            write_whole(_beside(path), json.dumps({"format": FORMAT_VERSION, "figures": rows}).encode())
+        else:
+            _beside(path).unlink(missing_ok=True)
+
+
+def load_corrections(figures: Sequence[Figure]) -> Corrections:
+    """Those that were saved. A figure that they do not mention is not among them."""
+    result = {}
+    for path in dict.fromkeys(figure.page.path for figure in figures):
+        if not _beside(path).exists():
+            continue
+        try:
+            saved = json.loads(_beside(path).read_bytes())
+            if saved["format"] > FORMAT_VERSION:
+                raise FormatError(f"{_beside(path).name} was made by a newer Rendscope; upgrade to use it")
+            for row in saved["figures"]:
+                same = [
+                    n
+                    for n, figure in enumerate(figures)
+                    if (figure.page.path, figure.page.number + 1) == (path, row["page"])
+                    and abs(_box(figure) - row["box"]).max() < _SAME_FIGURE
+                ]
+                if same:
+                    result[same[0]] = _parse(row)
+                elif row["view"]:
+                    raise ViewsError(f"{path.name} has changed since it was corrected; delete {_beside(path).name} and correct it again")
+        except (ValueError, KeyError, TypeError) as error:
+            raise FormatError(f"{_beside(path).name} is damaged; delete it to start again") from error
+    return result
+
+
+def _parse(row: dict) -> Correction:
+    strokes = tuple(Stroke(s["tool"], tuple((float(x), float(y)) for x, y in s["points"]), float(s["radius"])) for s in row["strokes"])
+    sound = all(s.tool in TOOLS and s.points and 0 <= s.radius <= 1 and abs(np.array(s.points)).max() < 100 for s in strokes)
+    if not sound or row["view"] not in (*VIEWS, None):
+        raise ValueError(row)
+    return Correction(Pose(row["view"], int(row["turn"]) % 4, bool(row["flip"])) if row["view"] else None, strokes)

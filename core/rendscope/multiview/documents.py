@@ -1,0 +1,97 @@
+"""Which files make one object, and reading their figures."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from rendscope import limits
+from rendscope.errors import FormatError, RendscopeError, cause_of
+from rendscope.multiview import calibration, clues
+from rendscope.multiview.corrections import Corrections, load_corrections
+from rendscope.multiview.figures import Figure, find_figures
+from rendscope.multiview.poses import VIEWS
+from rendscope.multiview.solving import Solution, solve
+from rendscope.progress import Progress, silent
+from rendscope.readers import kinds
+from rendscope.readers.pages import Page, read_pages
+
+
+@dataclass(frozen=True)
+class Drawings:
+    """One object's figures, or else its calibrated views."""
+
+    figures: Sequence[Figure]
+    names: dict[Path, str]
+    saved: Corrections
+    calibrated: Solution | None = None
+
+    def solve(self, corrections: Corrections | None = None) -> Solution:
+        """With the given corrections, or else the saved ones."""
+        return self.calibrated or solve(self.figures, self.names, self.saved if corrections is None else corrections)
+
+
+def _listed(folder: Path, suffixes: Sequence[str]) -> list[Path]:
+    """In the order that a person would count them. Hidden files, such as a Mac's `._` twins, are no pages."""
+    paths = [path for path in folder.iterdir() if path.suffix.lower() in suffixes and path.is_file() and path.name[0] != "."]
+    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(12), path.name.lower()))
+
+
+def _pages_in(folder: Path) -> list[Path]:
+    """A folder's images, or else its PDFs, or else its vector sheets: the same views often come in each."""
+    for suffixes in (kinds.IMAGES, [".pdf"], kinds.DRAWINGS):
+        if paths := _listed(folder, suffixes):
+            return paths
+    raise FormatError("the folder holds no image, PDF, SVG or DXF")
+
+
+def documents_under(path: Path) -> Iterator[Path]:
+    """Each mesh, PDF and vector sheet, and each folder that holds images."""
+    if not path.is_dir():
+        yield path
+        return
+    if (path / calibration.FILE_NAME).is_file():
+        yield path
+        return
+    if _listed(path, kinds.IMAGES):
+        yield path
+    yield from _listed(path, (".pdf", *kinds.DRAWINGS, *kinds.MESHES))
+    for folder in sorted(path.iterdir()):
+        if folder.is_dir() and not folder.is_symlink() and folder.name[0] != ".":
+            yield from documents_under(folder)
+
+
+def read_drawings(paths: Sequence[Path], progress: Progress = silent) -> Drawings:
+    for path in paths:
+        cameras = path / calibration.FILE_NAME if path.is_dir() else path
+        if cameras.suffix.lower() == ".json" and (cameras.is_file() or not path.is_dir()):
+            return Drawings((), {}, {}, calibration.read_calibrated(cameras, progress))
+
+    files = list(dict.fromkeys(file for path in paths for file in (_pages_in(path) if path.is_dir() else [path])))
+    limits.check(len(files), limits.PAGES, "pages")
+    pages: list[Page] = []
+    for number, file in enumerate(files):
+        progress("Reading", number / len(files))
+        try:
+            pages += read_pages(file)
+        except (RendscopeError, OSError) as error:
+            if [file] == list(paths):
+                raise
+            raise FormatError(f"{file.name}: {cause_of(error)}") from error
+        limits.check(len(pages), limits.PAGES, "pages")
+    names = clues.names_of(files) if len(pages) == len(files) else {}
+
+    figures: list[Figure] = []
+    # OpenCV lets go of the interpreter, so pages run side by side.
+    with ThreadPoolExecutor(4) as pool:
+        found = pool.map(lambda page: find_figures(page, len(pages) == 1, names.get(page.path) in VIEWS), pages)
+        for number, on_page in enumerate(found, 1):
+            progress("Finding figures", number / len(pages))
+            figures += on_page
+    blank = [page.name for page in pages if names.get(page.path) in VIEWS and all(f.page is not page for f in figures)]
+    if blank:
+        raise FormatError(f"{blank[0]} is blank; replace it with that view, or leave it out")
+    return Drawings(figures, names, load_corrections(figures))

@@ -1,0 +1,67 @@
+"""From files to one object's point cloud."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy import ndarray
+
+from rendscope import DEFAULT_POINTS
+from rendscope.errors import ViewsError
+from rendscope.multiview.documents import Drawings, read_drawings
+from rendscope.multiview.figures import find_figures
+from rendscope.multiview.rig import Rig
+from rendscope.multiview.sampler import Sampler
+from rendscope.multiview.solving import Solution
+from rendscope.progress import Progress, silent
+from rendscope.readers import kinds
+from rendscope.readers.meshes import Mesh, read_mesh
+from rendscope.readers.pages import Page
+
+Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
+
+
+@dataclass(frozen=True)
+class Reconstruction:
+    points: ndarray  # (N, 3)
+    solution: Solution
+    sampler: Sampler
+
+
+def drawings_of(mesh: Mesh, progress: Progress = silent) -> Drawings:
+    """A mesh's six line drawings, read as if they had come from files."""
+    from rendscope.multiview.rendering import draw_views
+
+    pages = [Page(Path(name), 0, 255 - picture) for name, (picture, _) in draw_views(mesh, progress=progress).items()]
+    figures = [figure for page in pages for figure in find_figures(page, one_figure=True)]
+    return Drawings(figures, {page.path: page.path.name for page in pages}, {})
+
+
+def framed(points: ndarray, rig: Rig) -> ndarray:
+    """With their box centred and its longest side 1, unless the cameras gave them a world of their own."""
+    low, high = points.min(0), points.max(0)
+    return points if rig.calibrated else (points - (low + high) / 2) / (np.max(high - low) or 1)
+
+
+def reconstruct(
+    paths: Paths,
+    points: int = DEFAULT_POINTS,
+    seed: int = 0,
+    method: str = "hull",
+    device: str = "auto",
+    progress: Progress = silent,
+) -> Reconstruction:
+    """Join images, sheets, PDFs or folders of them into one object, honouring corrections saved beside them."""
+    files = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+    if len(files) == 1 and files[0].suffix.lower() in kinds.MESHES:
+        drawings = drawings_of(read_mesh(files[0]), progress)
+    else:
+        drawings = read_drawings(files, progress)
+    progress("Matching views", 0)
+    solution = drawings.solve()
+    if solution.problem or solution.rig is None:
+        raise ViewsError(solution.problem)
+    sampler = Sampler(solution.rig, method, seed)
+    return Reconstruction(framed(sampler.cloud(points, device, progress).points, solution.rig), solution, sampler)

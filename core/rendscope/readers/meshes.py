@@ -1,0 +1,49 @@
+"""Triangle meshes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy import ndarray
+
+from rendscope import limits
+from rendscope.errors import FormatError
+from rendscope.readers import kinds
+from rendscope.readers.files import first_bytes
+
+
+@dataclass(frozen=True)
+class Mesh:
+    vertices: ndarray  # (V, 3) along the file's axes, with their box centred and its longest side 1
+    faces: ndarray  # (F, 3)
+    bounds: ndarray  # (2, 3) in the file
+
+    def sample(self, count: int, seed: int = 0) -> ndarray:
+        """Points spread evenly over the surface."""
+        import trimesh
+
+        return np.asarray(trimesh.sample.sample_surface(trimesh.Trimesh(self.vertices, self.faces, process=False), count, seed=seed)[0])
+
+
+def as_mesh(vertices: ndarray, faces: ndarray) -> Mesh:
+    used, corners = np.unique(faces, return_inverse=True)
+    points = np.asarray(vertices, float)[used]
+    if not len(points) or not np.isfinite(points).all() or not np.ptp(points, axis=0).any():
+        raise FormatError("the file holds no triangles, or is damaged")
+    low, high = points.min(0), points.max(0)
+    return Mesh((points - (low + high) / 2) / (high - low).max(), corners.reshape(-1, 3), np.array([low, high]))
+
+
+def read_mesh(path: Path) -> Mesh:
+    import trimesh
+
+    first_bytes(path)
+    suffix = path.suffix.lower()
+    if suffix not in kinds.MESHES:
+        raise FormatError(f"not a type of mesh that Rendscope opens ({', '.join(kinds.MESHES)})")
+    try:
+        mesh = trimesh.load_mesh(path, file_type=suffix[1:], process=False, skip_materials=True)
+        limits.check(len(mesh.faces), limits.TRIANGLES, "triangles")
+        return as_mesh(mesh.vertices, mesh.faces)
+    except (ValueError, IndexError, KeyError, TypeError, AttributeError, NameError, AssertionError) as error:
+        raise FormatError(f"not really a {suffix[1:].upper()} mesh, or damaged: {error}") from error

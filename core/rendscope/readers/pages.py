@@ -1,0 +1,131 @@
+"""Images, PDFs and vector sheets as pages of ink."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy import ndarray
+from PIL import Image, ImageOps, ImageSequence
+
+from rendscope import limits
+from rendscope.errors import FormatError, LimitError
+from rendscope.geometry.curves import enclosing
+from rendscope.geometry.drawing import Drawing
+from rendscope.readers import kinds, read
+from rendscope.readers.files import first_bytes
+
+# The longer side that a page is worked on. On A4 it keeps a 0.18 mm line two pixels wide.
+WORKING_SIDE = 3400
+_VECTOR_SIDE = 2400
+# Less contrast than this, of 255, is the grain of the paper.
+_FAINTEST = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    path: Path
+    number: int  # within the file, from 0
+    ink: ndarray  # (H, W) uint8: 0 is paper and 255 is full ink, whatever their colours were
+    weighted: bool = False  # the file itself says that the light lines are no outlines
+
+    @property
+    def name(self) -> str:
+        return f"{self.path.name}, page {self.number + 1}" if self.number else self.path.name
+
+
+def read_pages(path: Path) -> Iterator[Page]:
+    suffix = path.suffix.lower()
+    if suffix in kinds.DRAWINGS:
+        yield _drawn(path, read(path))
+        return
+    head = first_bytes(path)
+    if suffix not in kinds.PAGES:
+        raise FormatError(f"not a type that holds views ({', '.join(kinds.PAGES + kinds.DRAWINGS)})")
+    for number, image in enumerate(_pdf_pages(path) if b"%PDF-" in head else image_frames(path)):
+        limits.check(number + 1, limits.PAGES, "pages")
+        yield Page(path, number, as_ink(image))
+
+
+def image_frames(path: Path) -> Iterator[Image.Image]:
+    try:
+        with Image.open(path, formats=["PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP"]) as image:
+            # Only a TIFF's frames are pages; a camera's JPEG can hold a preview as well.
+            for frame in ImageSequence.Iterator(image) if image.format == "TIFF" else [image]:
+                limits.check(frame.width * frame.height, limits.PIXELS, "pixels on a page")
+                upright = ImageOps.exif_transpose(frame)
+                # A fax has pixels that are twice as tall as wide.
+                across, down = (float(value) for value in frame.info.get("dpi", (0, 0)))
+                if image.format == "TIFF" and across > 0 and 1.2 < across / max(down, 1) < 4:
+                    upright = upright.resize((upright.width, round(upright.height * across / down)))
+                yield upright
+    except Image.DecompressionBombError as error:
+        raise LimitError(f"more than the limit of {limits.PIXELS:,} pixels on a page") from error
+    except Image.UnidentifiedImageError as error:
+        raise FormatError(f"not really a {path.suffix[1:].upper()} file, or its start is damaged") from error
+    except (OSError, SyntaxError, ValueError) as error:
+        raise FormatError(f"the image is damaged or cut short: {error}") from error
+
+
+def _pdf_pages(path: Path) -> Iterator[Image.Image]:
+    import pypdfium2
+
+    try:
+        with pypdfium2.PdfDocument(path) as document:
+            limits.check(len(document), limits.PAGES, "pages")
+            for page in document:
+                yield page.render(WORKING_SIDE / max(page.get_size()), grayscale=True, may_draw_forms=False).to_pil().copy()
+    except pypdfium2.PdfiumError as error:
+        raise FormatError("the PDF needs a password" if "password" in str(error) else "the PDF is damaged") from error
+
+
+def grey_levels(image: Image.Image) -> ndarray:
+    """(H, W) uint8, with transparent paper made white, or black under ink that is all light."""
+    if image.mode.startswith(("I", "F")):
+        return cv2.normalize(np.asarray(image, np.float32), np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+    if not image.has_transparency_data:
+        return np.asarray(image.convert("L"))
+    grey, alpha = np.asarray(image.convert("RGBA").convert("LA")).transpose(2, 0, 1)
+    paper = 0 if grey[alpha > 127].min(initial=255) > 160 else 255
+    return (paper + (grey.astype(np.float32) - paper) * alpha / 255).astype(np.uint8)
+
+
+def as_ink(image: Image.Image) -> ndarray:
+    grey = grey_levels(image)
+    if max(grey.shape) > 1.25 * WORKING_SIDE:
+        factor = WORKING_SIDE / max(grey.shape)
+        grey = cv2.resize(grey, None, fx=factor, fy=max(factor, 1 / len(grey)), interpolation=cv2.INTER_AREA)
+    # The paper is what the border shows, unless that is a scanner's black edge around a light page.
+    paper = float(np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])))
+    margin = max(1, min(grey.shape) // 25)
+    inner = grey[margin:-margin, margin:-margin]
+    if paper < 128 and inner.size and np.median(np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]])) > 160:
+        paper = float(np.median(inner[::4, ::4]))
+    darkness = grey.astype(np.int16) - int(paper) if paper - grey.min() < grey.max() - paper else int(paper) - grey.astype(np.int16)
+    marked = darkness[darkness > max(_FAINTEST, darkness.max() / 3)]
+    if not len(marked):
+        return np.zeros_like(grey)
+    return cv2.convertScaleAbs(darkness.clip(0), alpha=255 / float(np.quantile(marked[:: len(marked) // 50_000 + 1], 0.9)))
+
+
+def _drawn(path: Path, drawing: Drawing) -> Page:
+    """Strokes in two weights: light where the file has them lighter than its outlines. No centre lines."""
+    if not len(drawing.ink):
+        return Page(path, 0, np.zeros((1, 1), np.uint8))
+    low, high = enclosing(drawing.curves.boxes()).reshape(2, 2)
+    margin = _VECTOR_SIDE // 20
+    scale = (_VECTOR_SIDE - 2 * margin) / max(high - low)
+    segments, curve = drawing.curves.segments(np.radians(3))
+    pixels = (segments - low) * scale + margin
+    ink = np.zeros(((high - low) * scale + 2 * margin).astype(int)[::-1], np.uint8)
+    if not drawing.y_down:
+        pixels[..., 1] = len(ink) - pixels[..., 1]
+    weight, length = drawing.ink.weight[curve], np.linalg.norm(pixels[:, 1] - pixels[:, 0], axis=1)
+    # The outlines have the heaviest pen that draws much, apart from any that only draws a frame.
+    spans_page = (abs(pixels[:, 1] - pixels[:, 0]) > 0.8 * (high - low) * scale).any(1)
+    heavy = weight >= 0.72 * np.quantile(weight, 0.93, weights=length * ~spans_page + 1e-9, method="inverted_cdf")
+    light = ~heavy & (weight > 0)
+    for rows, thickness in ((light, 1), (heavy, 3)):
+        cv2.polylines(ink, list(np.round(16 * pixels[rows]).astype(np.int32)), False, 255, thickness, cv2.LINE_AA, 4)
+    return Page(path, 0, ink, weighted=bool(light.any()))
