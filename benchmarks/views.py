@@ -21,7 +21,10 @@ POINTS = 20_000
 
 def machining_score(folder: Path, sheet: str = "sheet.pdf") -> float:
     """The F-score against the true part, in the best of the 24 axis rotations."""
-    points, truth = rendscope.reconstruct(folder / sheet, POINTS).points, read_mesh(folder / "model.ply").sample(POINTS)
+    points, truth = (
+        rendscope.reconstruct(folder / sheet, POINTS).points,
+        read_mesh(folder / "model.ply").sample(POINTS),
+    )
     turned = [points @ rotation.T for rotation in axis_rotations()]
     fit = [abs(np.ptp(each, axis=0) - np.ptp(truth, axis=0)).max() for each in turned]
     return max(f_score(each, truth) for each, misfit in zip(turned, fit) if misfit < min(fit) + 0.1)
@@ -42,7 +45,8 @@ def patent_errors(folder: Path) -> tuple[float, float]:
         same = [
             (pose, view)
             for (n, pose), view in zip(solution.poses.items(), rig.views)
-            if solution.figures[n].page.path.name == label["image"] and box_iou(box[None], solution.figures[n].extent[None]) > 0.2
+            if solution.figures[n].page.path.name == label["image"]
+            and box_iou(box[None], solution.figures[n].extent[None]) > 0.2
         ]
         if not same:
             errors.append(np.inf)

@@ -6,14 +6,18 @@ from typing import Any
 
 import numpy as np
 import shapely
+import trimesh
 from ezdxf.enums import TextEntityAlignment
 from ezdxf.filemanagement import new
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
+from scipy.spatial import ConvexHull
 
 import rendscope_resources
 from rendscope.export.curves import add_to_layout, svg_path
 from rendscope.geometry.curves import Curves
 from rendscope.geometry.plane import similarity
+from rendscope.multiview.rendering import draw_views
+from rendscope.readers.meshes import Mesh, as_mesh
 from rendscope.training.buildings import Floor, build_floor
 from rendscope.training.plan import footprint
 
@@ -105,7 +109,53 @@ def preview(floor: Floor, width: int, depth: int) -> Image.Image:
     return image.reduce(4)
 
 
+def toy_plane() -> Mesh:
+    def placed(mesh: trimesh.Trimesh, scale: tuple[float, ...], at: tuple[float, ...]) -> trimesh.Trimesh:
+        return trimesh.Trimesh(mesh.vertices * scale + at, mesh.faces)
+
+    def slab(
+        root: list[tuple[float, ...]], tip: list[tuple[float, ...]], thick: tuple[float, ...]
+    ) -> trimesh.Trimesh:
+        corners = np.array(root + tip)
+        hull = ConvexHull(np.vstack([corners + thick, corners - thick]))
+        return trimesh.Trimesh(hull.points, hull.simplices)
+
+    ball, tube = trimesh.creation.icosphere(4), trimesh.creation.cylinder(1, 1, sections=48)
+    parts = [placed(ball, (0.11, 0.12, 0.8), (0, 0, 0)), placed(ball, (0.07, 0.08, 0.17), (0, 0.09, 0.3))]
+    parts.append(
+        slab([(0, 0.03, -0.45), (0, 0.03, -0.74)], [(0, 0.36, -0.7), (0, 0.36, -0.82)], (0.012, 0, 0))
+    )
+    for x in (1, -1):
+        parts.append(
+            slab(
+                [(0, -0.02, 0.25), (0, -0.02, -0.15)],
+                [(0.85 * x, 0.06, -0.12), (0.85 * x, 0.06, -0.26)],
+                (0, 0.016, 0),
+            )
+        )
+        parts.append(
+            slab(
+                [(0, 0.02, -0.52), (0, 0.02, -0.74)],
+                [(0.32 * x, 0.04, -0.72), (0.32 * x, 0.04, -0.8)],
+                (0, 0.011, 0),
+            )
+        )
+        parts.append(placed(tube, (0.06, 0.06, 0.26), (0.32 * x, -0.06, 0.12)))
+    whole = trimesh.util.concatenate(parts)
+    return as_mesh(whole.vertices, whole.faces)
+
+
 def main() -> None:
+    folder = Path(rendscope_resources.__file__).parent / "samples" / "aeroplane"
+    folder.mkdir(exist_ok=True)
+    views = draw_views(toy_plane())
+    for name in ("front", "right", "top"):
+        Image.fromarray(views[name][0]).save(folder / f"{name}.png", optimize=True)
+    ink = Image.fromarray(255 - views["top"][0]).filter(ImageFilter.MaxFilter(3)).reduce(3)
+    Image.merge("LA", [Image.new("L", ink.size, 128), ink]).save(
+        rendscope_resources.preview_of(folder), optimize=True
+    )
+
     for name, (seed, width, depth) in SAMPLES.items():
         floor = build_floor(np.random.default_rng([3, seed, 1]), width, depth)
         path = Path(rendscope_resources.__file__).parent / "samples" / name

@@ -23,6 +23,7 @@ from rendscope.ragged import spread
 if TYPE_CHECKING:
     from rendscope.features.pca import Projection
     from rendscope.hypergraph.sheet import Sheet
+    from rendscope_app.solids.solid import Solid
 
 # Finer than the analysis needs, so that arcs stay round when zoomed in.
 _DRAWN_STEP = np.radians(4)
@@ -154,7 +155,17 @@ def rows_among(owners: ndarray, chosen: ndarray) -> ndarray:
 @dataclass(eq=False)
 class Document:
     path: Path
+    pages: tuple[Path, ...] = ()  # if it is one object's views: the files or the folder that hold them
+    solid: Solid | None = None
     outline: Outline | None = None
     results: Results | None = None
     hidden_layers: frozenset[int] = frozenset()
     note: str = ""  # why there are no results
+
+    @property
+    def name(self) -> str:
+        return self.path.absolute().name + f" and {len(self.pages) - 1} more" * (len(self.pages) > 1)
+
+    @property
+    def loaded(self) -> bool:
+        return self.outline is not None or self.solid is not None

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from rendscope.errors import cause_of
 from rendscope.progress import Progress
 
-Lane = Literal["read", "analyse"]
+Lane = Literal["read", "analyse", "sample"]
 
 
 class _Cancelled(Exception):
@@ -39,7 +39,7 @@ class Jobs(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.active: list[Job] = []
-        self._lanes = {lane: ThreadPoolExecutor(1, lane) for lane in ("read", "analyse")}
+        self._lanes = {lane: ThreadPoolExecutor(1, lane) for lane in ("read", "analyse", "sample")}
         self._progressed.connect(self.changed, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._end, Qt.ConnectionType.QueuedConnection)
 

@@ -43,7 +43,13 @@ def wait_for_jobs(window: Window) -> None:
 
 
 def take_picture(
-    paths: Sequence[str], model: str, threshold: float, device: str, stage: str, theme: str | None
+    paths: Sequence[str],
+    model: str,
+    threshold: float,
+    device: str,
+    stage: str,
+    position: tuple[int, int] | None,
+    theme: str | None,
 ) -> tuple[bytes, dict[str, str]]:
     """A PNG of the window once its work is done, or nothing if no file opened; and each failure's cause."""
     application()
@@ -53,17 +59,22 @@ def take_picture(
         # Scratch settings keep a script's files out of a person's recent list.
         settings = QSettings(str(Path(scratch) / "settings.ini"), QSettings.Format.IniFormat)
         window = Window(settings, model, threshold, device, {"light": LIGHT, "dark": DARK}.get(theme or ""))
-        window.state.failed.connect(lambda path, cause: failures.update({given[path]: cause}))
+        window.state.failed.connect(lambda path, cause: failures.update({given.get(path, str(path)): cause}))
         window.show()
-        window.state.open(paths)
+        window.state.open(paths, as_views=position is not None)
         wait_for_jobs(window)
         picture = QBuffer()
         try:
             if stage not in stage_names(window.state.blocks):
                 raise RendscopeError(f"no stage {stage}: the model has {window.state.blocks} blocks")
             window.state.set_stage(stage)
+            if position:
+                window.stepper.go_to(*position)
             QApplication.processEvents()
-            if len(failures) < len(given):
+            current = window.state.current
+            if current and current.solid and (problem := current.solid.result.solution.problem):
+                failures[given.get(current.path, str(current.path))] = problem
+            if current and (current.results or current.solid or len(failures) < len(given)):
                 window.grab().save(picture, "PNG")
         finally:
             window.close()

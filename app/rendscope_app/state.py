@@ -4,17 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy import ndarray
 from PySide6.QtCore import QObject, Signal
 
 import rendscope
+from rendscope.errors import cause_of
+from rendscope.progress import Progress
+from rendscope.readers import kinds
 from rendscope_app import stages
 from rendscope_app.document import Document, Outline, Results
 from rendscope_app.jobs import Job, Jobs
 from rendscope_app.selection import Highlight, Pick, highlight
 from rendscope_app.stages import Layer
+
+if TYPE_CHECKING:
+    from rendscope_app.solids.solid import Solid
 
 COLOURINGS = ("One colour", "File colours", "Layer", "Curve type")
 
@@ -26,7 +33,7 @@ class State(QObject):
     filter_changed = Signal()  # which detections are shown
     selection_changed = Signal()
     zoom_requested = Signal()
-    opened = Signal(Path)
+    opened = Signal(object)
     failed = Signal(Path, str)
 
     def __init__(self, parent: QObject, model: str, threshold: float, device: str) -> None:
@@ -72,32 +79,55 @@ class State(QObject):
             int,
         )
 
-    def open(self, paths: Iterable[str | Path]) -> None:
-        """A file that is open already is read again, as it may have changed."""
-        documents = [self._open(Path(path)) for path in paths]
+    def open(self, paths: Iterable[str | Path], as_views: bool = False) -> None:
+        """Images are joined into one object, and so are drawings if they are opened `as_views`."""
+        files = [Path(path) for path in paths]
+        joinable = kinds.IMAGES + (kinds.DRAWINGS if as_views else ())
+        joined = tuple(path for path in files if path.suffix.lower() in joinable and not path.is_dir())
+        documents = [self._open(joined[0], joined)] if joined else []
+        for path in files:
+            if path not in joined:
+                has_views = path.is_dir() or path.suffix.lower() in (".pdf", ".json", *kinds.MESHES)
+                documents.append(self._open(path, (path,) * has_views))
         self.documents_changed.emit()
         if documents:
             self.show(documents[0])
 
-    def _open(self, path: Path) -> Document:
-        document = next((d for d in self.documents if d.path.resolve() == path.resolve()), None)
-        if document is None:
-            self.documents.append(document := Document(path))
+    def _open(self, path: Path, pages: tuple[Path, ...]) -> Document:
+        """A file that is open already is read again, as it may have changed, unless that would lose work."""
+        document = next(
+            (d for d in self.documents if (d.path.resolve(), len(d.pages)) == (path.resolve(), len(pages))),
+            None,
+        )
+        if document is None or (len(pages) > 1 and document.pages != pages):
+            self.documents.append(document := Document(path, pages))
+        elif document.solid and document.solid.unsaved:
+            return document
+        device = self.device
 
-        def done(outline: Outline) -> None:
-            document.outline, document.hidden_layers = outline, frozenset()
-            self.opened.emit(path)
-            self.analyse(document)
+        def read(progress: Progress) -> Outline | Solid:
+            if not pages:
+                return Outline.of(rendscope.read(path, progress))
+            from rendscope_app.solids.solid import Solid
+
+            return Solid.read(pages, device, progress)
+
+        def done(content: Outline | Solid) -> None:
+            if isinstance(content, Outline):
+                document.outline, document.hidden_layers = content, frozenset()
+                self.analyse(document)
+            else:
+                document.solid = content
+                self._set_results(document, None, "")
+            self.opened.emit(document)
 
         def failed(cause: str) -> None:
-            if document.outline is None:
+            if not document.loaded:
                 self.close(document)
             self.failed.emit(path, cause)
 
         self.jobs.cancel(document)
-        self.jobs.start(
-            "read", Job(document, done, failed), lambda progress: Outline.of(rendscope.read(path, progress))
-        )
+        self.jobs.start("read", Job(document, done, failed), read)
         return document
 
     def analyse(self, document: Document) -> None:
@@ -124,10 +154,17 @@ class State(QObject):
         if document is self.current:
             self.show(document)
 
+    def save_corrections(self, document: Document) -> None:
+        try:
+            if document.solid and document.solid.unsaved:
+                document.solid.save()
+        except OSError as error:
+            self.failed.emit(document.path, f"the corrections were not saved: {cause_of(error)}")
+
     def cancel_jobs(self) -> None:
         for document in [job.owner for job in self.jobs.active]:
             self.jobs.cancel(document)
-            if document.outline is None:
+            if not document.loaded:
                 self.close(document)
             else:
                 self._set_results(document, document.results, "Cancelled. Choose Detect to run the network.")

@@ -1,5 +1,9 @@
 """The main window: puts the views and panels around one shared state."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
 from numpy import ndarray
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
@@ -12,12 +16,16 @@ from rendscope_app.panels.results import ResultsPanel
 from rendscope_app.panels.sidebar import Sidebar
 from rendscope_app.panels.timeline import Timeline
 from rendscope_app.panels.welcome import Welcome
-from rendscope_app.panels.widgets import column, label
+from rendscope_app.panels.widgets import column, label, workspace
 from rendscope_app.selection import Pick
+from rendscope_app.solids.stepper import Stepper
 from rendscope_app.state import State
 from rendscope_app.theme import Theme, apply_theme, system_theme
 from rendscope_app.views.panes import Panes
 from rendscope_resources import ICON
+
+if TYPE_CHECKING:
+    from rendscope_app.solids.page import SolidsPage
 
 
 class Window(QMainWindow):
@@ -27,6 +35,7 @@ class Window(QMainWindow):
         """Without a `theme` it follows the system's."""
         super().__init__()
         self.state = state = State(self, model, threshold, device)
+        self.stepper = Stepper(state)
         self.theme = theme or system_theme()
         apply_theme(self, self.theme)
         self.panes = Panes(state, self.theme)
@@ -35,22 +44,17 @@ class Window(QMainWindow):
         self.timeline, self.banner, self.welcome = (
             Timeline(state),
             Banner(),
-            Welcome(state, self.commands.choose_files),
+            Welcome(state, self.commands.dialogs.open_files),
         )
 
-        right, across = QSplitter(Qt.Orientation.Vertical, handleWidth=1), QSplitter(handleWidth=1)
-        for splitter, parts, sizes, stretching in (
-            (right, [self.results, self.inspector], [600, 190], 0),
-            (across, [self.sidebar, self.panes, right], [220, 1000, 290], 1),
-        ):
-            for part in parts:
-                splitter.addWidget(part)
-            splitter.setSizes(sizes)
-            splitter.setStretchFactor(stretching, 1)
-        self.sidebar.setMinimumWidth(210)
-        right.setMinimumWidth(290)
+        right = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
+        right.addWidget(self.results)
+        right.addWidget(self.inspector)
+        right.setSizes([600, 190])
+        right.setStretchFactor(0, 1)
         self._workspace, self.pages, centre = QWidget(), QStackedWidget(), QWidget()
-        column(self._workspace, across, self.timeline, spacing=0).setStretch(0, 1)
+        workspace(self._workspace, self.sidebar, self.panes, right, self.timeline)
+        self._solids: SolidsPage | None = None
         self.pages.addWidget(self.welcome)
         self.pages.addWidget(self._workspace)
         column(centre, self.banner, self.pages, spacing=0).setStretch(1, 1)
@@ -69,16 +73,38 @@ class Window(QMainWindow):
             QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._show_content()
 
+    @property
+    def solids(self) -> SolidsPage:
+        """Built when first needed, so that opening a drawing does not wait for it."""
+        if self._solids is None:
+            from rendscope_app.solids.page import SolidsPage
+
+            self._solids = SolidsPage(self.state, self.stepper, self.theme)
+            self.pages.addWidget(self._solids)
+            self._solids.hovered.connect(self.statusBar().showMessage)
+        return self._solids
+
+    @property
+    def shows_solid(self) -> bool:
+        return bool(self.state.current and self.state.current.pages)
+
+    @property
+    def views(self) -> list[Any]:
+        """The 2D view and, if there is one, the 3D view of the page in sight."""
+        return list(self.solids.views if self.shows_solid else self.panes.views)
+
     def _follow_system(self) -> None:
         self.theme = system_theme()
         apply_theme(self, self.theme)
-        for view in self.panes.views:
+        for view in [*self.panes.views, *(self._solids.views if self._solids else [])]:
             view.set_theme(self.theme)
 
     def _show_content(self) -> None:
         current, results = self.state.current, self.state.results
-        self.pages.setCurrentWidget(self._workspace if current else self.welcome)
-        self.setWindowTitle(f"{current.path.name} – Rendscope" if current else "Rendscope")
+        self.pages.setCurrentWidget(
+            self.solids if self.shows_solid else self._workspace if current else self.welcome
+        )
+        self.setWindowTitle(f"{current.name} – Rendscope" if current else "Rendscope")
         self._device.setText(
             f"  {'GPU' if results.analysis.device == 'cuda' else 'CPU'}  " if results else ""
         )
@@ -99,5 +125,9 @@ class Window(QMainWindow):
         self.state.open(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not all(self.commands.dialogs.may_close(document) for document in self.state.documents):
+            event.ignore()
+            return
+        self.stepper.pause()
         self.state.jobs.shut_down()
         super().closeEvent(event)

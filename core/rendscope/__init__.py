@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 from rendscope.errors import FormatError, LimitError, RendscopeError, ViewsError
 
 if TYPE_CHECKING:
+    from rendscope.description import describe
+    from rendscope.export.clouds import export_cloud
     from rendscope.export.detections import export_detections
     from rendscope.geometry.drawing import Drawing
     from rendscope.hypergraph.build import build_hypergraph
     from rendscope.hypergraph.graph import Hypergraph
-    from rendscope.readers import read
-    from rendscope.export.clouds import export_cloud
     from rendscope.multiview.reconstruction import Reconstruction, reconstruct
     from rendscope.multiview.rendering import draw
+    from rendscope.readers import read
     from rendscope.recognition.analysis import Analysis, analyse, detect
     from rendscope.recognition.symbols import Detection
     from rendscope.training.commands import evaluate, train
@@ -34,6 +35,7 @@ __all__ = [
     "ViewsError",
     "analyse",
     "build_hypergraph",
+    "describe",
     "detect",
     "draw",
     "evaluate",
@@ -53,6 +55,7 @@ _HOMES = {
     "export.clouds": ["export_cloud"],
     "multiview.reconstruction": ["Reconstruction", "reconstruct"],
     "multiview.rendering": ["draw"],
+    "description": ["describe"],
     "readers": ["read"],
     "recognition.analysis": ["Analysis", "analyse", "detect"],
     "recognition.symbols": ["Detection"],

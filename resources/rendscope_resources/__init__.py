@@ -11,7 +11,7 @@ def bundled_models() -> dict[str, Path]:
 
 
 def samples() -> list[Path]:
-    return sorted((_HERE / "samples").iterdir())
+    return sorted((_HERE / "samples").iterdir(), key=lambda path: (path.suffix not in (".svg", ".dxf"), path))
 
 
 def preview_of(sample: Path) -> Path:

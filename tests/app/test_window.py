@@ -146,7 +146,7 @@ def test_file_shows_before_the_network_runs_and_the_job_can_be_cancelled(qtbot, 
     window.state.open([sample["studio"]])
     qtbot.waitUntil(lambda: window.state.outline is not None, timeout=30_000)
     assert pixels_of(window.panes.sheet, window.theme.ink) > 200 and window.timeline.progress.isVisible()
-    qtbot.mouseClick(window.timeline.cancel, LEFT)
+    qtbot.mouseClick(window.timeline.progress.cancel, LEFT)
     assert not window.timeline.progress.isVisible() and "Cancelled" in window.results.note.text()
     release.set()
     qtbot.waitUntil(stopped.is_set, timeout=30_000)

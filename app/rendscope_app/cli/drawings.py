@@ -3,70 +3,30 @@
 import json
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import TypeVar
 
 import rendscope
-from rendscope.errors import cause_of
 from rendscope.export.detections import SUFFIXES, as_record
 from rendscope.progress import Progress
-from rendscope_app.cli.terminal import check_call, print_table, progress_bar, report_failure
-
-_Result = TypeVar("_Result")
-
-
-def _each(paths: Sequence[str], work: Callable[[str, Progress], _Result]) -> Iterator[tuple[str, _Result]]:
-    """The results for the inputs that work. Each of the others gets its line on stderr."""
-    for number, path in enumerate(paths, 1):
-        try:
-            with progress_bar(f"{number}/{len(paths)} {Path(path).name}: ") as progress:
-                result = work(path, progress)
-        except Exception as error:  # whatever one file does, the others go on
-            report_failure(path, cause_of(error))
-        else:
-            yield path, result
-
-
-def _numbers(values: Iterable[float]) -> str:
-    return ", ".join(f"{value + 0:.10g}" for value in values)
+from rendscope_app.cli.terminal import check_call, each_input, print_table
 
 
 def run_info(options: Namespace) -> int:
     done = 0
-    for path, drawing in _each(options.paths, rendscope.read):
+    for path, facts in each_input(options.paths, rendscope.describe):
         done += 1
         if options.json:
-            record = {
-                "file": path,
-                "kind": "drawing",
-                "bounds": drawing.bounds.tolist(),
-                "length": drawing.length,
-                "mm_per_unit": drawing.mm_per_unit,
-                "layers": drawing.layers,
-                "skipped": drawing.skipped,
-                "curves": drawing.curve_counts,
-                "shown_only": drawing.shown_only,
-            }
-            print(json.dumps(record), flush=True)
-            continue
-        counts = {
-            "curves": drawing.curve_counts,
-            "shown only": drawing.shown_only,
-            "skipped": drawing.skipped,
-        }
-        rows = [
-            ("bounds", _numbers(drawing.bounds)),
-            ("length", _numbers([drawing.length])),
-            ("unit", f"{drawing.mm_per_unit:g} mm" if drawing.mm_per_unit else "not stated"),
-            ("layers", ", ".join(drawing.layers) or "none"),
-            *(
-                (name, ", ".join(f"{n} × {what}" for what, n in items.items()) or "none")
-                for name, items in counts.items()
-            ),
-        ]
-        print_table(path, rows)
+            print(json.dumps({"file": path, **facts}), flush=True)
+        else:
+            print_table(path, [(name.replace("_", " "), _readable(value)) for name, value in facts.items()])
     return int(done < len(options.paths))
+
+
+def _readable(value: object) -> str:
+    if isinstance(value, dict):
+        return _readable([f"{count} × {what}" for what, count in value.items()])
+    if isinstance(value, list):
+        return ", ".join(map(_readable, value)) or "none"
+    return "not stated" if value is None else f"{value + 0:.10g}" if isinstance(value, float) else str(value)
 
 
 def run_detect(options: Namespace) -> int:
@@ -82,7 +42,7 @@ def run_detect(options: Namespace) -> int:
         return rendscope.detect(path, options.model, options.threshold, options.device, progress)
 
     results, done = {}, 0
-    for path, detections in _each(options.paths, work):
+    for path, detections in each_input(options.paths, work):
         done += 1
         if options.out:
             results[path] = detections
@@ -92,7 +52,9 @@ def run_detect(options: Namespace) -> int:
         counts = ", ".join(
             f"{n} × {label}" for label, n in Counter(d.label for d in detections).most_common()
         )
-        rows = [(d.label, f"{d.score:.2f}", _numbers(float(f"{x:.8g}") for x in d.box)) for d in detections]
+        rows = [
+            (d.label, f"{d.score:.2f}", _readable([float(f"{x:.8g}") for x in d.box])) for d in detections
+        ]
         print_table(
             f"{path}: {counts or 'no symbols'}",
             [("label", "score", "box"), *rows] if rows and not options.out else [],

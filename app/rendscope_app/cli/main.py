@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from rendscope import DEFAULT_MODEL, DEFAULT_THRESHOLD
+from rendscope import DEFAULT_MODEL, DEFAULT_POINTS, DEFAULT_THRESHOLD
 from rendscope.errors import RendscopeError, cause_of
 from rendscope_app.cli.terminal import WrongCall
 
@@ -16,6 +16,8 @@ _MODULES = {
     "open": "window",
     "info": "drawings",
     "detect": "drawings",
+    "reconstruct": "solids",
+    "draw": "solids",
     "snapshot": "window",
     "train": "models",
     "evaluate": "models",
@@ -70,7 +72,36 @@ def _parser() -> argparse.ArgumentParser:
         "--stage", default="detections", help="source, hypergraph, fragments, block1 ... or detections"
     )
     snapshot.add_argument("--theme", choices=["light", "dark"], help="default: the system's")
-    for command in (info, detect, snapshot):
+    snapshot.add_argument("--sample", type=int, metavar="N", help="show the stepper at this sample, from 0")
+    snapshot.add_argument(
+        "--step", type=int, choices=range(1, 8), metavar="K", help="and at this step, from 1 to 7"
+    )
+    solid = commands.add_parser(
+        "reconstruct", parents=[device, as_json], help="a point cloud from an object's views"
+    )
+    solid.add_argument(
+        "-o", "--out", type=Path, required=True, help="a .ply, .xyz or .npy file; with --each, a folder"
+    )
+    solid.add_argument(
+        "--points", type=_count, default=DEFAULT_POINTS, metavar="N", help="default: %(default)s"
+    )
+    solid.add_argument("--seed", type=int, default=0)
+    solid.add_argument(
+        "--method", choices=["hull", "paper"], default="hull", help="check rays against all views, or two"
+    )
+    solid.add_argument("--each", action="store_true", help="one cloud for each document under the paths")
+    solid.add_argument(
+        "--format", choices=["ply", "xyz", "npy"], default="ply", help="of the clouds of --each"
+    )
+    draw = commands.add_parser(
+        "draw", parents=[device, as_json], help="views of a mesh, as a folder that reconstruct reads"
+    )
+    draw.add_argument("mesh", metavar="MODEL")
+    draw.add_argument("-o", "--out", type=Path, required=True, metavar="DIR")
+    draw.add_argument("--rig", choices=["six", "ring"], default="six")
+    draw.add_argument("--style", choices=["lines", "silhouette", "shaded"], default="lines")
+    draw.add_argument("--size", type=_count, default=1024, metavar="PX", help="default: %(default)s")
+    for command in (info, detect, snapshot, solid):
         command.add_argument("paths", nargs="+", metavar="PATH")
     train = commands.add_parser("train", parents=[recipe], help="remake a bundled model")
     train.add_argument("-o", "--out", type=Path, help="default: runs/RECIPE.safetensors")

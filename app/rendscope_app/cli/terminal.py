@@ -1,13 +1,16 @@
 """What every command shows on a terminal: tables, progress and failures."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
-from rendscope.errors import RendscopeError
+from rendscope.errors import RendscopeError, cause_of
 from rendscope.progress import Progress, silent
 from rendscope.runtime.files import check_output
+
+_Result = TypeVar("_Result")
 
 
 class WrongCall(Exception):
@@ -52,3 +55,17 @@ def progress_bar(prefix: str = "") -> Iterator[Progress]:
             bar.update(share - bar.n)
 
         yield show
+
+
+def each_input(
+    paths: Sequence[str], work: Callable[[str, Progress], _Result]
+) -> Iterator[tuple[str, _Result]]:
+    """The results for the inputs that work. Each of the others gets its line on stderr."""
+    for number, path in enumerate(paths, 1):
+        try:
+            with progress_bar(f"{number}/{len(paths)} {Path(path).name}: ") as progress:
+                result = work(path, progress)
+        except Exception as error:  # whatever one file does, the others go on
+            report_failure(path, cause_of(error))
+        else:
+            yield path, result

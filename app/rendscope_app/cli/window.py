@@ -3,6 +3,7 @@
 import json
 import re
 from argparse import Namespace
+from pathlib import Path
 
 from rendscope.errors import RendscopeError
 from rendscope.runtime.files import write_whole
@@ -26,11 +27,23 @@ def run_snapshot(options: Namespace) -> int:
         raise WrongCall(
             f"no stage {options.stage!r}; there are source, hypergraph, fragments, block1 ... and detections"
         )
+    if any(options.out.resolve().parent == Path(path).resolve() for path in options.paths):
+        raise WrongCall(
+            f"{options.out}: the picture would replace a view, or be read as one; put it in another folder"
+        )
     ensure_display()
     from rendscope_app.launch import take_picture
 
+    stepping = options.sample is not None or options.step is not None
+    position = (max(0, options.sample or 0), options.step or 7) if stepping else None
     picture, failures = take_picture(
-        options.paths, options.model, options.threshold, options.device, options.stage, options.theme
+        options.paths,
+        options.model,
+        options.threshold,
+        options.device,
+        options.stage,
+        position,
+        options.theme,
     )
     for path, cause in failures.items():
         report_failure(path, cause)

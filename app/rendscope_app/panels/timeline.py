@@ -1,9 +1,10 @@
 """The stages in order, and the progress of the work that makes them."""
 
-from PySide6.QtWidgets import QButtonGroup, QFrame, QProgressBar
+from PySide6.QtWidgets import QButtonGroup, QFrame
 
 from rendscope_app import stages
-from rendscope_app.panels.widgets import button, column, label, make, row
+from rendscope_app.panels.progress import JobProgress
+from rendscope_app.panels.widgets import button, column, label, row
 from rendscope_app.state import State
 
 
@@ -14,21 +15,16 @@ class Timeline(QFrame):
         self._state, self._names = state, list[str]()
         self.buttons = QButtonGroup(self)
         self._row = row(None, spacing=2)
-        self._caption, self._step = label(name="muted"), label(name="muted")
-        self.progress = make(QProgressBar, textVisible=False, accessibleName="Progress")
-        self.progress.setFixedWidth(150)
-        self.cancel = button("Cancel", state.cancel_jobs, "Stop all work")
+        self._caption, self.progress = label(name="muted"), JobProgress(state)
         back = button("‹", lambda: state.step_stage(-1), "Previous stage")
         forward = button("›", lambda: state.step_stage(1), "Next stage")
-        controls = row(None, back, self._row, forward, None, self._step, self.progress, self.cancel)
+        controls = row(None, back, self._row, forward, None, self.progress)
         column(
             self, controls, row(None, self._caption, margins=(10, 0, 0, 0)), margins=(8, 6, 8, 6), spacing=3
         )
         self.buttons.idClicked.connect(lambda number: state.set_stage(self._names[number]))
         state.content_changed.connect(self._show_stages)
         state.look_changed.connect(self._show_stages)
-        state.content_changed.connect(self._show_progress)
-        state.jobs.changed.connect(self._show_progress)
 
     def _show_stages(self) -> None:
         state = self._state
@@ -42,15 +38,3 @@ class Timeline(QFrame):
                 self._row.addWidget(self.buttons.button(number))
         self.buttons.button(self._names.index(state.stage)).setChecked(True)
         self._caption.setText(stages.caption_of(state.stage))
-
-    def _show_progress(self) -> None:
-        jobs = self._state.jobs
-        job = jobs.of(self._state.current) or next(iter(jobs.active), None)
-        for widget in (self._step, self.progress, self.cancel):
-            widget.setVisible(job is not None)
-        if job:
-            others = f" (+{len(jobs.active) - 1} more)" * (len(jobs.active) > 1)
-            self._step.setText(f"{job.owner.path.name}: {job.step}{others}")
-            # A step that cannot tell how far it is shows a moving bar.
-            self.progress.setRange(0, 100 * (job.share > 0))
-            self.progress.setValue(int(100 * job.share))

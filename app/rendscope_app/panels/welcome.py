@@ -23,14 +23,14 @@ class Welcome(QWidget):
             card.setIconSize(QSize(240, 170))
             card.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             self.cards.append(card)
-        choose = QPushButton("Open a drawing…")
+        choose = QPushButton("Open…")
         choose.setMinimumSize(170, 34)
         choose.clicked.connect(choose_files)
         lines: list[Sequence[QWidget]] = [
             [label("Rendscope", "title")],
             [
                 label(
-                    "Open an SVG or DXF plan, or drop one here, to see its symbols and how RendNet finds them.",
+                    "Open or drop a plan to see its symbols, or an object's views to see its point cloud.",
                     "muted",
                 )
             ],

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QListWidget,
     QListWidgetItem,
+    QSplitter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -122,3 +123,15 @@ class CheckList(QListWidget):
             swatch.fill(QColor(colour or "white"))
             item.setIcon(QIcon(swatch) if colour else QIcon())
         self.blockSignals(False)
+
+
+def workspace(page: QWidget, left: QWidget, middle: QWidget, right: QWidget, bottom: QWidget) -> None:
+    """Lay out a page of the window: panels on both sides of the views, and a timeline under them all."""
+    across = QSplitter(handleWidth=1)
+    for part in (left, middle, right):
+        across.addWidget(part)
+    across.setSizes([220, 1000, 290])
+    across.setStretchFactor(1, 1)
+    left.setMinimumWidth(210)
+    right.setMinimumWidth(290)
+    column(page, across, bottom, spacing=0).setStretch(0, 1)

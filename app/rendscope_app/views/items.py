@@ -7,8 +7,18 @@ import numpy as np
 import pyqtgraph as pg
 from numpy import ndarray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QTransform
-from PySide6.QtWidgets import QGraphicsPathItem
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPixmap,
+    QTransform,
+)
+from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsPixmapItem
 
 from rendscope.geometry.plane import as_complex
 
@@ -38,6 +48,25 @@ def box_segments(boxes: ndarray) -> ndarray:
     """(B, 2, 2) low and high corners -> (4 B, 2, 2)."""
     corners = np.stack([boxes[:, [0, 1, 1, 0], 0], boxes[:, [0, 0, 1, 1], 1]], -1)
     return np.stack([corners, np.roll(corners, -1, 1)], 2).reshape(-1, 2, 2)
+
+
+class Picture(QGraphicsPixmapItem):
+    """Averaged down when it is shown small. Qt's own scaling skips pixels, which breaks up thin lines."""
+
+    def __init__(self, pixmap: QPixmap, matrix: QTransform) -> None:
+        super().__init__(pixmap)
+        self._reduced = pixmap
+        self.setTransform(matrix)
+        self.setShapeMode(QGraphicsPixmapItem.ShapeMode.BoundingRectShape)
+        self.setCacheMode(QGraphicsPixmapItem.CacheMode.DeviceCoordinateCache)
+
+    def paint(self, painter: QPainter, *_: Any, **__: Any) -> None:
+        full, zoom = self.pixmap(), abs(painter.deviceTransform().determinant()) ** 0.5
+        width = max(1, int(full.width() * min(1, 2 ** np.ceil(np.log2(zoom + 1e-9)))))
+        if width != self._reduced.width():
+            self._reduced = full.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawPixmap(QRectF(full.rect()), self._reduced, QRectF(self._reduced.rect()))
 
 
 class _ScreenItem(pg.GraphicsObject):
@@ -105,6 +134,25 @@ class Strokes(_ScreenItem):
             pen.setCapStyle(Qt.PenCapStyle.FlatCap if self._width <= 1 else Qt.PenCapStyle.RoundCap)
             painter.setPen(pen)
             painter.drawLines(*self._lines.drawargs())
+
+
+class Pens(_ScreenItem):
+    """A few segments that change often, each set with a round pen of its own. One of no length is a dot."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[tuple[ndarray, str, float]] = []
+
+    def set_lines(self, lines: list[tuple[ndarray, str, float]]) -> None:
+        self.lines = lines
+        self.update()
+
+    def draw(self, painter: QPainter, zoom: ndarray, shift: ndarray, screen: QRectF) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for segments, colour, width in self.lines:
+            painter.setPen(QPen(QColor(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+            for (x0, y0), (x1, y1) in (segments * zoom + shift).tolist():
+                painter.drawLine(QPointF(x0, y0), QPointF(x1 + 0.01, y1))
 
 
 class Dots(_ScreenItem):

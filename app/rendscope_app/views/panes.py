@@ -28,13 +28,20 @@ def has_opengl() -> bool:
     return QGuiApplication.platformName() not in ("offscreen", "minimal") and QOpenGLContext().create()
 
 
-def _pane(view: QWidget, *controls: QWidget | None) -> QWidget:
-    bar, pane = make(QFrame, objectName="paneBar"), QWidget()
+def pane(view: QWidget, *controls: QWidget | None) -> QWidget:
+    bar, whole = make(QFrame, objectName="paneBar"), QWidget()
     bar.setFixedHeight(36)
     row(bar, *controls, margins=(10, 2, 6, 2))
-    column(pane, bar, view, spacing=0).setStretch(1, 1)
-    pane.setMinimumWidth(240)
-    return pane
+    column(whole, bar, view, spacing=0).setStretch(1, 1)
+    whole.setMinimumWidth(240)
+    return whole
+
+
+def pane_without_opengl() -> QWidget:
+    note = label(_NO_OPENGL, "muted", wrap=True)
+    note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    note.setMargin(24)
+    return pane(note, label("3D", "heading"))
 
 
 class Panes(QSplitter):
@@ -48,7 +55,7 @@ class Panes(QSplitter):
         self._legend = label(name="muted")
         self._legend.setTextFormat(Qt.TextFormat.RichText)
         self.addWidget(
-            _pane(self.sheet, label("2D", "heading"), self._legend, None, button("Fit", self.sheet.fit))
+            pane(self.sheet, label("2D", "heading"), self._legend, None, button("Fit", self.sheet.fit))
         )
         self.sheet.hovered.connect(self.hovered)
         if has_opengl():
@@ -62,7 +69,7 @@ class Panes(QSplitter):
             self.modes.button(0).setChecked(True)
             self.modes.button(1).toggled.connect(self.space.show_pca_space)
             self.addWidget(
-                _pane(
+                pane(
                     self.space,
                     label("3D", "heading"),
                     *self.modes.buttons(),
@@ -71,10 +78,7 @@ class Panes(QSplitter):
                 )
             )
         else:
-            note = label(_NO_OPENGL, "muted", wrap=True)
-            note.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            note.setMargin(24)
-            self.addWidget(_pane(note, label("3D", "heading")))
+            self.addWidget(pane_without_opengl())
         self.setHandleWidth(1)
         self.setSizes([6000, 4000])
         state.look_changed.connect(self._show_legend)
@@ -83,9 +87,6 @@ class Panes(QSplitter):
     @property
     def views(self) -> list[SheetView | SpaceView]:
         return [self.sheet, self.space] if self.space else [self.sheet]
-
-    def zoom_by(self, factor: float) -> None:
-        (self.space if self.space and self.space.hasFocus() else self.sheet).zoom_by(factor)
 
     def _show_legend(self) -> None:
         state, text = self._state, ""

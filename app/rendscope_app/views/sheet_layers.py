@@ -2,16 +2,15 @@
 
 import numpy as np
 from numpy import ndarray
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPixmap, QTransform
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsPixmapItem
+from PySide6.QtWidgets import QGraphicsItem
 
 from rendscope.geometry.drawing import Ink
 from rendscope.geometry.plane import as_points
 from rendscope_app.document import Outline, Results
 from rendscope_app.selection import Highlight
 from rendscope_app.theme import Theme, category, faded, legible, rgb
-from rendscope_app.views.items import Dots, Lettering, Strokes, Tags, area, box_segments
+from rendscope_app.views.items import Dots, Lettering, Picture, Strokes, Tags, area, box_segments
 
 Items = list[QGraphicsItem]
 
@@ -70,11 +69,8 @@ def annotation(outline: Outline, hidden: frozenset[int], colouring: str, theme: 
                 image = pixmap.toImage()
                 image.invertPixels()
                 pixmap = QPixmap.fromImage(image)
-            item = QGraphicsPixmapItem(pixmap)
             u, v = picture.matrix[:, :2].T * outline.scale / [[pixmap.width()], [pixmap.height()]]
-            item.setTransform(QTransform(*u, *v, *outline.to_sheet(picture.matrix[:, 2])))
-            item.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
-            item.setShapeMode(QGraphicsPixmapItem.ShapeMode.BoundingRectShape)
+            item = Picture(pixmap, QTransform(*u, *v, *outline.to_sheet(picture.matrix[:, 2])))
             item.setOpacity(0.35)
             items.append(item)
     items += _ink(

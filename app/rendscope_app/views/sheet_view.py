@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QKeyEvent
 
 from rendscope_app.document import Document
 from rendscope_app.picking import pick_at
@@ -16,6 +15,7 @@ from rendscope_app.stages import Layer
 from rendscope_app.state import State
 from rendscope_app.theme import Theme
 from rendscope_app.views import sheet_layers
+from rendscope_app.views.plane_view import PlaneView
 from rendscope_app.views.sheet_layers import Items
 
 PICK_PIXELS = 8
@@ -29,26 +29,14 @@ _DEPTHS = [
     Layer.DETECTIONS,
     "selection",
 ]
-_ARROWS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, 1),
-    Qt.Key.Key_Down: (0, -1),
-}
 
 
-class SheetView(pg.GraphicsView):
+class SheetView(PlaneView):
     hovered = Signal(object, object)  # the pick or None, and the sheet point or None
 
     def __init__(self, state: State, theme: Theme) -> None:
-        super().__init__()
-        self.setAccessibleName("2D view")
-        self.setAcceptDrops(False)  # so that a dropped file reaches the window
-        self.viewport().setAcceptDrops(False)
+        super().__init__(pg.ViewBox(enableMenu=False, defaultPadding=0.04))
         self._state = state
-        self.box = pg.ViewBox(lockAspect=True, enableMenu=False, defaultPadding=0.04)
-        self.box.disableAutoRange()
-        self.setCentralItem(self.box)
         # For each layer: what its items were made from, and the items. They are kept while that stays the same.
         self.layers: dict[Layer | str, tuple[Hashable, Items]] = {}
         self._document: Document | None = None
@@ -71,20 +59,11 @@ class SheetView(pg.GraphicsView):
         if outline := self._state.outline:
             self.box.setRange(QRectF(*(-outline.size / 2), *outline.size))
 
-    def zoom_by(self, factor: float) -> None:
-        self.box.scaleBy((1 / factor, 1 / factor))
-
     def zoom_to_selection(self) -> None:
         if self._state.highlight:
             low, high = self._state.highlight.extent
             side = 2.2 * (high - low).max()
             self.box.setRange(QRectF(QPointF(*(low + high - side) / 2), QSizeF(side, side)))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if way := _ARROWS.get(Qt.Key(event.key())):
-            self.box.translateBy(np.multiply(way, self.box.viewRect().width() / 10))
-        else:
-            event.ignore()
 
     def _show_content(self) -> None:
         state = self._state

@@ -1,6 +1,4 @@
-"""What the 3D view shows, as arrays: the stages as stacked sheets, or the fragments in PCA space."""
-
-from dataclasses import dataclass, field
+"""A drawing in 3D: the stages as stacked sheets, or the fragments in PCA space."""
 
 import numpy as np
 from numpy import ndarray
@@ -11,6 +9,7 @@ from rendscope_app.selection import Highlight
 from rendscope_app.state import State
 from rendscope_app.theme import Theme, category, rgb
 from rendscope_app.views.items import box_segments
+from rendscope_app.views.marks import SpaceScene
 from rendscope_app.views.sheet_layers import class_colour
 
 # Software OpenGL stays fluid up to about this many primitives on the sheet in focus; the others get a share.
@@ -18,36 +17,6 @@ _BUDGET = 40_000
 _BACKGROUND_SHARE = 0.1
 # The gap above the current sheet is this many times wider, so that no other sheet hides it.
 _OPENING = 3.5
-
-
-@dataclass
-class Marks:
-    """Points (N, 3) that stand alone or make lines or triangles, each with an RGB colour."""
-
-    positions: list[ndarray] = field(default_factory=list)
-    colours: list[ndarray] = field(default_factory=list)
-
-    def add(self, positions: ndarray, colours: ndarray) -> None:
-        self.positions.append(positions.reshape(-1, 3))
-        self.colours.append(np.broadcast_to(colours, positions.shape).reshape(-1, 3))
-
-    def arrays(self) -> tuple[ndarray, ndarray]:
-        positions, colours = (
-            np.vstack([np.zeros((0, 3)), *parts], dtype=np.float32)
-            for parts in (self.positions, self.colours)
-        )
-        return positions, colours
-
-
-@dataclass
-class SpaceScene:
-    cards: Marks = field(default_factory=Marks)  # triangles
-    lines: Marks = field(default_factory=Marks)
-    dots: Marks = field(default_factory=Marks)
-    labels: list[tuple[str, ndarray, bool]] = field(
-        default_factory=list
-    )  # text, its possible places (K, 3), current
-    heights: dict[str, float] = field(default_factory=dict)  # of each stage's sheet
 
 
 def _thinned(count: int, share: float = 1) -> ndarray | slice:
@@ -79,7 +48,13 @@ def stack(state: State, outline: Outline, theme: Theme, tall: float) -> SpaceSce
     for number, (name, height) in enumerate(zip(names, heights)):
         share, strength = (1, 1) if number == current else (_BACKGROUND_SHARE, 0.7)
         scene.heights[name] = height
-        scene.labels.append((stages.title_of(name), lifted(frame[:, 0], height), number == current))
+        scene.labels.append(
+            (
+                stages.title_of(name),
+                lifted(frame[:, 0], height),
+                theme.accent if number == current else theme.muted,
+            )
+        )
         scene.lines.add(
             lifted(frame, height), rgb(theme.accent) if number == current else (paper + rgb(theme.muted)) / 2
         )
@@ -149,7 +124,7 @@ def pca_space(results: Results, stage: int, theme: Theme) -> SpaceScene:
     scene.dots.add(in_pca_space(results, stage)[rows], results.projections[stage].colours[rows])
     for axis, name in zip(0.65 * np.eye(3), ("red", "green", "blue")):
         scene.lines.add(np.array([-axis, axis]), rgb(theme.muted))
-        scene.labels.append((name, axis[None], False))
+        scene.labels.append((name, axis[None], theme.muted))
     return scene
 
 

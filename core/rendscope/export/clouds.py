@@ -22,6 +22,8 @@ def export_cloud(path: str | PathLike[str], points: ndarray) -> None:
         np.savetxt(data, points, "%.12g")
     else:
         properties = "".join(f"property double {axis}\n" for axis in "xyz")
-        data.write(f"ply\nformat binary_little_endian 1.0\nelement vertex {len(points)}\n{properties}end_header\n".encode())
+        data.write(
+            f"ply\nformat binary_little_endian 1.0\nelement vertex {len(points)}\n{properties}end_header\n".encode()
+        )
         data.write(points.astype("<f8").tobytes())
     write_whole(path, data.getvalue())

@@ -43,7 +43,14 @@ class Ink:
         return len(self.curves)
 
     def __getitem__(self, rows: ndarray) -> Ink:
-        return Ink(self.curves[rows], self.source[rows], self.layer[rows], self.colour[rows], self.weight[rows], self.area[rows])
+        return Ink(
+            self.curves[rows],
+            self.source[rows],
+            self.layer[rows],
+            self.colour[rows],
+            self.weight[rows],
+            self.area[rows],
+        )
 
 
 @dataclass(frozen=True)

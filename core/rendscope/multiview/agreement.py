@@ -35,7 +35,8 @@ class Shape:
         tall, wide = (int(3 * side / GRID) + 1 for side in ink.shape)
         spread = (cv2.dilate(as_bytes(ink), np.ones(shape, np.uint8)) for shape in ((tall, 1), (1, wide)))
         along_width, along_height = (resampled(mask, GRID, GRID) for mask in spread)
-        return along_width, along_height
+        # Averaged along the line, the dashes of a hidden edge fall short of a solid one.
+        return cv2.blur(along_width, (9, 1)), cv2.blur(along_height, (1, 9))
 
 
 Posed = Sequence[tuple[Shape, Pose]]
@@ -55,7 +56,10 @@ def proportions(posed: Posed) -> ndarray:
 def stretches(posed: Posed) -> list[float]:
     """By what share each view's aspect ratio differs from the fitted box's, beyond what its lines blur."""
     sides = proportions(posed)
-    errors = [np.log(shape.size[0] / shape.size[1] / np.divide(*sides[list(pose.page_axes)])) for shape, pose in posed]
+    errors = [
+        np.log(shape.size[0] / shape.size[1] / np.divide(*sides[list(pose.page_axes)]))
+        for shape, pose in posed
+    ]
     return [max(0.0, abs(error) - 2 * shape.error.max()) for error, (shape, _) in zip(errors, posed)]
 
 
@@ -83,7 +87,10 @@ def projections(planes: list[ndarray]) -> list[ndarray]:
 def missed(posed: Posed) -> list[float]:
     """The share of each silhouette that the hull of them all does not project onto."""
     covered = projections(_planes(posed, "possible"))
-    return [float((pose.on_plane(shape.sure) & ~covered[pose.axis]).sum() / shape.sure.sum()) for shape, pose in posed]
+    return [
+        float((pose.on_plane(shape.sure) & ~covered[pose.axis]).sum() / shape.sure.sum())
+        for shape, pose in posed
+    ]
 
 
 def voxels(posed: Posed) -> ndarray:
@@ -107,9 +114,14 @@ def edge_evidence(posed: Posed) -> float:
             # A line along one of the plane's axes is a step across the other.
             across = int(world_axis == min(pose.page_axes))
             step = abs(depth - np.roll(depth, 1, across))
-            sharp = inner & (step >= least) & (step >= 2 * np.maximum(np.roll(step, 2, across), np.roll(step, -2, across)))
+            sharp = (
+                inner
+                & (step >= least)
+                & (step >= 2 * np.maximum(np.roll(step, 2, across), np.roll(step, -2, across)))
+            )
             if sharp.any():
-                support = ((pose.on_plane(drawn) - 0.8) / 0.2).clip(-1.5, 1)
+                # A missing line counts for little, as a hull has steps that the object has not.
+                support = ((pose.on_plane(drawn) - 0.8) / 0.2).clip(-0.1, 1)
                 # Where there is ink everywhere, finding some says little.
                 chance = (support[inner] > 0).mean()
                 total += float(np.where(support > 0, support * (1 - chance), support)[sharp].sum()) / GRID

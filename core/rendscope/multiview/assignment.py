@@ -23,7 +23,8 @@ _MOST_CLOSURE = 0.18
 _RESCALE_COST = 0.5
 _TWO_AXES_COST = 0.7
 _PER_AXIS, _SHORTLIST, _FINALISTS = 130, 500, 16
-_EDGE_WEIGHT = 0.9
+_MISMATCH_COST = 40
+_MARGIN = 0.8
 _CLOSE_CALL = 0.1
 
 
@@ -45,15 +46,18 @@ class _Sides:
 
 def assign(shapes: Sequence[Shape], readings: Sequence[Clues], free_scale: bool) -> Assignment | None:
     """None if no two figures can be views of one object. Two views must share a scale, unless it is `free`."""
-    found = sorted((each for clues in readings for each in _search(shapes, clues, free_scale)), key=lambda each: each.cost)
-    finalists = [each for each in found[:_FINALISTS] if each.cost < found[0].cost + 2 * _EDGE_WEIGHT]
+    found = sorted(
+        (each for clues in readings for each in _search(shapes, clues, free_scale)),
+        key=lambda each: each.cost,
+    )
+    finalists = [each for each in found[:_FINALISTS] if each.cost < found[0].cost + _MARGIN]
     if not finalists:
         return None
     posed = [[(shapes[n], pose) for n, pose in each.poses.items()] for each in finalists]
     costs = np.array([each.cost for each in finalists])
     if len(finalists) > 1:
         evidence = np.array([agreement.edge_evidence(views) for views in posed])
-        costs += _EDGE_WEIGHT * np.tanh(evidence.max() - evidence)
+        costs += readings[0].edge_weight * np.tanh(3 * (evidence.max() - evidence))
     best, *rest = np.argsort(costs, kind="stable").tolist()
     rivals = [agreement.voxels(posed[n]) for n in rest if costs[n] < costs[best] + _CLOSE_CALL]
     close_call = any(not _same_solid(agreement.voxels(posed[best]), rival) for rival in rivals)
@@ -66,7 +70,7 @@ def _search(shapes: Sequence[Shape], clues: Clues, free_scale: bool) -> list[Ass
     shortlist = np.argpartition(bound.ravel(), min(_SHORTLIST, bound.size - 1))[:_SHORTLIST]
     found, best = [], np.inf
     for flat in shortlist[np.argsort(bound.ravel()[shortlist], kind="stable")]:
-        if not bound.flat[flat] < best + 2 * _EDGE_WEIGHT:
+        if not bound.flat[flat] < best + _MARGIN:
             break
         chosen = [sides[n] for sides, n in zip(options, np.unravel_index(flat, bound.shape))]
         poses = {figure: pose for sides in chosen for figure, pose in sides.poses.items()}
@@ -95,11 +99,18 @@ def _options(shapes: Sequence[Shape], clues: Clues, axis: int) -> list[_Sides]:
         if a == b or np.nanmax(ratio) - np.nanmin(ratio) > allowed:
             continue
         differ = agreement.mismatch((shapes[a], a_pose), (shapes[b], b_pose))
-        cost = a_cost + b_cost + _MISSED_COST * differ + _RESCALE_COST * (np.nanmin(abs(ratio)) > 0.03)
+        cost = a_cost + b_cost + _MISMATCH_COST * differ + _RESCALE_COST * (np.nanmin(abs(ratio)) > 0.03)
         key = a, a_pose.turn, b
-        if differ <= _MOST_MISMATCH and cost < min(a_cost, b_cost) and (key not in pairs or cost < pairs[key].cost):
+        if (
+            differ <= _MOST_MISMATCH
+            and cost < min(a_cost, b_cost)
+            and (key not in pairs or cost < pairs[key].cost)
+        ):
             pairs[key] = _Sides({a: a_pose, b: b_pose}, cost)
-    return [_Sides({}, _TWO_AXES_COST), *sorted([*options, *pairs.values()], key=lambda sides: sides.cost)[:_PER_AXIS]]
+    return [
+        _Sides({}, _TWO_AXES_COST),
+        *sorted([*options, *pairs.values()], key=lambda sides: sides.cost)[:_PER_AXIS],
+    ]
 
 
 def _sides(shape: Shape, pose: Pose, values: ndarray | None = None) -> ndarray:
@@ -116,34 +127,49 @@ def _lower_bounds(shapes: Sequence[Shape], options: list[list[_Sides]], free_sca
         along = [1, 1, 1]
         along[axis] = -1
         first = [next(iter(sides.poses.items()), None) for sides in choices[1:]]
-        measured = [(_sides(shapes[n], pose), _sides(shapes[n], pose, shapes[n].error)) for n, pose in filter(None, first)]
+        measured = [
+            (_sides(shapes[n], pose), _sides(shapes[n], pose, shapes[n].error))
+            for n, pose in filter(None, first)
+        ]
         size, error = np.array([np.full((2, 3), np.nan), *measured], np.float32).transpose(1, 2, 0)
         logs.append(np.log(size).reshape(3, *along))
         errors.append(error.reshape(3, *along))
         costs.append(np.array([sides.cost for sides in choices], np.float32).reshape(along))
         used.append(np.array([sum(1 << n for n in sides.poses) for sides in choices]).reshape(along))
 
+    # An engineering sheet draws all its main views at one scale.
+    rescale_cost = (
+        np.inf if all(shape.figure.drafted for shape in shapes) and not free_scale else _RESCALE_COST
+    )
     total, closure, variance = sum(costs), np.float32(0), np.float32(0)
     for a, b in combinations(range(3), 2):
         shared = 3 - a - b
         change = logs[a][shared] - logs[b][shared]
         spread = errors[a][shared] ** 2 + errors[b][shared] ** 2
         rescaled = change**2 > 4 * spread
-        pair = _RESCALE_COST * rescaled + np.where(used[a] & used[b], np.inf, 0)
+        pair = np.where(used[a] & used[b], np.inf, np.where(rescaled, rescale_cost, 0))
         # With a third view the aspect ratios check each other. With two, only the scale does.
-        alone = np.where(used[shared] == 0, np.where((used[a] == 0) | (used[b] == 0) | (rescaled & (not free_scale)), np.inf, 0), 0)
+        alone = np.where(
+            used[shared] == 0,
+            np.where((used[a] == 0) | (used[b] == 0) | (rescaled & (not free_scale)), np.inf, 0),
+            0,
+        )
         total = total + pair.astype(np.float32) + alone.astype(np.float32)
         closure, variance = closure + change * (-1) ** shared, variance + spread
     closure = np.nan_to_num(closure) ** 2
     variance = np.nan_to_num(variance, nan=1)
-    return np.where(closure < _MOST_CLOSURE**2 + 9 * variance, total + 1.1 * np.log1p(closure / variance / 2), np.inf)
+    return np.where(
+        closure < _MOST_CLOSURE**2 + 9 * variance, total + 1.1 * np.log1p(closure / variance / 2), np.inf
+    )
 
 
 def _same_solid(first: ndarray, second: ndarray) -> bool:
     """Whether some rotation brings two grids of voxels together."""
     first, second = first[1::2, 1::2, 1::2], second[1::2, 1::2, 1::2]
     for rotation in axis_rotations():
-        turned = np.flip(second.transpose(abs(rotation).argmax(1)), np.flatnonzero(rotation.sum(1) < 0).tolist())
+        turned = np.flip(
+            second.transpose(abs(rotation).argmax(1)), np.flatnonzero(rotation.sum(1) < 0).tolist()
+        )
         if (first & turned).sum() > 0.85 * (first | turned).sum():
             return True
     return False

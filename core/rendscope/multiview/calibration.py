@@ -29,7 +29,10 @@ _LEAST_HITS = 0.3
 
 def describe(cameras: Mapping[str, ndarray], floor: float) -> bytes:
     """The file for these images' cameras."""
-    rows = [{"image": name, "P": np.linalg.solve(_HALF_PIXEL, camera).tolist()} for name, camera in cameras.items()]
+    rows = [
+        {"image": name, "P": np.linalg.solve(_HALF_PIXEL, camera).tolist()}
+        for name, camera in cameras.items()
+    ]
     return json.dumps({"floor": floor, "cameras": rows}, indent=1).encode()
 
 
@@ -55,7 +58,13 @@ def read_calibrated(path: Path, progress: Progress) -> Solution:
     hits = len(cloud.points) / (cloud.samples[-1] + 1)
     problem = f"the views cannot agree: only {hits:.0%} of their rays meet the other silhouettes; check the cameras in {path.name}"
     errors = [_outline_error(view, cloud.points) for view in views]
-    return Solution(rig=rig, problem=problem if hits < _LEAST_HITS else None, source=path.name, confidence=hits, errors=errors)
+    return Solution(
+        rig=rig,
+        problem=problem if hits < _LEAST_HITS else None,
+        source=path.name,
+        confidence=hits,
+        errors=errors,
+    )
 
 
 def _view(row: dict[str, Any], folder: Path) -> View:
@@ -68,7 +77,10 @@ def _view(row: dict[str, Any], folder: Path) -> View:
         except (RendscopeError, OSError) as error:
             raise FormatError(f"{name}: {cause_of(error)}") from error
 
-    camera = np.array(row["P"] if "P" in row else np.array(row["K"]) @ np.column_stack([row["R"], np.ravel(row["t"])]), float)
+    camera = np.array(
+        row["P"] if "P" in row else np.array(row["K"]) @ np.column_stack([row["R"], np.ravel(row["t"])]),
+        float,
+    )
     camera = _HALF_PIXEL @ camera.reshape(3, 4)
     if not np.isfinite(camera).all() or np.linalg.matrix_rank(camera) < 3:
         raise ValueError("a camera's matrix is not of full rank")
@@ -89,7 +101,9 @@ def _view(row: dict[str, Any], folder: Path) -> View:
     if not silhouette.any():
         raise ViewsError(f"{name} is blank; replace it, or take its camera out of {FILE_NAME}")
     cut_off = bool(silhouette[[0, -1]].any() or silhouette[:, [0, -1]].any())
-    return View(Path(name).stem, camera, silhouette, darkness if darkness.shape == silhouette.shape else None, cut_off)
+    return View(
+        Path(name).stem, camera, silhouette, darkness if darkness.shape == silhouette.shape else None, cut_off
+    )
 
 
 def _bounds(views: list[View], given: ndarray) -> ndarray:
@@ -100,14 +114,27 @@ def _bounds(views: list[View], given: ndarray) -> ndarray:
 
     planes = []
     for view in views:
-        (x0, y0, x1, y1), (u, v, w), (height, width) = box_of(view.silhouette), view.camera, view.silhouette.shape
-        sides = (x0 * w - u, x0 > 0), (y0 * w - v, y0 > 0), (u - x1 * w, x1 < width), (v - y1 * w, y1 < height)
+        (x0, y0, x1, y1), (u, v, w), (height, width) = (
+            box_of(view.silhouette),
+            view.camera,
+            view.silhouette.shape,
+        )
+        sides = (
+            (x0 * w - u, x0 > 0),
+            (y0 * w - v, y0 > 0),
+            (u - x1 * w, x1 < width),
+            (v - y1 * w, y1 < height),
+        )
         planes += [plane / np.linalg.norm(plane[:3]) for plane, closed in sides if closed]
     rows, bounds = np.array(planes).reshape(-1, 4), given.copy()
     for side, axis in np.ndindex(2, 3):
         result = linprog((1 - 2 * side) * np.eye(3)[axis], rows[:, :3], -rows[:, 3], bounds=given.T)
         if not result.success:
-            cause = "do not close the object in; add a bounding_box or a view from another side" if result.status == 3 else "cannot agree; check the cameras"
+            cause = (
+                "do not close the object in; add a bounding_box or a view from another side"
+                if result.status == 3
+                else "cannot agree; check the cameras"
+            )
             raise ViewsError(f"the views {cause}")
         bounds[side, axis] = result.x[axis]
     return bounds
@@ -120,4 +147,6 @@ def _outline_error(view: View, points: ndarray) -> float:
     hit[y, x] = 1
     spacing = np.sqrt(view.silhouette.sum() / len(points))
     whole = filled(view.silhouette)
-    return float((cv2.distanceTransform(1 - hit, cv2.DIST_L2, 5)[whole & ~shrunk(whole, 1)] - spacing).clip(0).mean())
+    return float(
+        (cv2.distanceTransform(1 - hit, cv2.DIST_L2, 5)[whole & ~shrunk(whole, 1)] - spacing).clip(0).mean()
+    )

@@ -27,14 +27,21 @@ class Clues:
     pose: ndarray  # (figures, views, turns)
     unused: ndarray  # (figures,) of leaving a figure out
     cost: float = 0
+    edge_weight: float = 0.15  # the most that the lines within the outlines can count for
 
 
 def names_of(paths: Sequence[Path]) -> dict[Path, str]:
     """The view that each file's name gives, or `pictorial`. Words that all the names share say nothing."""
-    words = {path: re.findall(r"[a-z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", path.stem).lower()) for path in paths}
+    words = {
+        path: re.findall(r"[a-z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", path.stem).lower()) for path in paths
+    }
     names = {}
     for path, own in words.items():
-        own = [word.removesuffix("view") for word in own if own.count(word) > min(other.count(word) for other in words.values())]
+        own = [
+            word.removesuffix("view")
+            for word in own
+            if own.count(word) > min(other.count(word) for other in words.values())
+        ]
         found = [view for view, pattern in _WORDS if any(re.fullmatch(pattern, word) for word in own)]
         if any(map(_PICTORIAL.fullmatch, own)):
             names[path] = "pictorial"
@@ -68,7 +75,9 @@ def from_names(figures: Sequence[Figure], names: dict[Path, str]) -> Clues:
             turns = _turn_costs([figure], 1.5)[0, 0]
             clues.pose[number, VIEWS.index(name)] = turns
             # Sides are sometimes named from the wearer or the driver.
-            clues.pose[number, VIEWS.index(opposite(name))] = turns + (1.3 if name in ("left", "right") else 3)
+            clues.pose[number, VIEWS.index(opposite(name))] = turns + (
+                1.3 if name in ("left", "right") else 3
+            )
     return Clues("the file names", clues.pose, clues.unused)
 
 
@@ -78,12 +87,19 @@ def from_layout(figures: Sequence[Figure]) -> list[Clues]:
     sizes, centres = boxes[:, 2:] - boxes[:, :2], (boxes[:, 2:] + boxes[:, :2]) / 2
     slack = 0.03 * sizes + 2 * np.array([[figure.line_width] for figure in figures])
     pages = np.array([id(figure.page) for figure in figures])
-    same = (abs(sizes[:, None] - sizes) <= slack[:, None]) & (abs(centres[:, None] - centres) <= 2 * slack[:, None])
+    same = (abs(sizes[:, None] - sizes) <= slack[:, None]) & (
+        abs(centres[:, None] - centres) <= 2 * slack[:, None]
+    )
     # same[a, b, 0]: they have one width, and so stand in a column.
     same &= ((pages[:, None] == pages) & ~np.eye(len(figures), dtype=bool))[..., None]
     reach = sizes.max(1)
     # The front is the view that the others are projected from; of two, the upper or the left.
-    strength = (same * reach[:, None]).max(1).sum(1) + reach + 10 * same.any(1).sum(1) * np.minimum(reach, 0.3 * reach.max())
+    strength = (
+        (same * reach[:, None]).max(1).sum(1)
+        + reach
+        + 10 * same.any(1).sum(1) * np.minimum(reach, 0.3 * reach.max())
+    )
+    same &= (np.maximum(reach[:, None], reach) > 0.4 * reach.max())[..., None]
     if not same.any():
         return []
     strength = np.where(same.any((1, 2)), strength, 0)
@@ -104,5 +120,13 @@ def from_layout(figures: Sequence[Figure]) -> list[Clues]:
             pose[number, VIEWS.index(view), 0], unused[number] = 0, 1.8
         # Either convention mostly shows the top: under the front in first angle, over it in third.
         usual = ("bottom" if swapped else "top") in third_angle.values()
-        readings.append(Clues(f"the sheet's {name}-angle layout", pose, unused, 0.08 * (not usual) + 0.02 * (not swapped)))
+        readings.append(
+            Clues(
+                f"the sheet's {name}-angle layout",
+                pose,
+                unused,
+                0.08 * (not usual) + 0.02 * (not swapped),
+                0.6,
+            )
+        )
     return readings

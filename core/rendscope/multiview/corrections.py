@@ -131,15 +131,25 @@ def load_corrections(figures: Sequence[Figure]) -> Corrections:
                 if same:
                     result[same[0]] = _parse(row)
                 elif row["view"]:
-                    raise ViewsError(f"{path.name} has changed since it was corrected; delete {_beside(path).name} and correct it again")
+                    raise ViewsError(
+                        f"{path.name} has changed since it was corrected; delete {_beside(path).name} and correct it again"
+                    )
         except (ValueError, KeyError, TypeError) as error:
             raise FormatError(f"{_beside(path).name} is damaged; delete it to start again") from error
     return result
 
 
 def _parse(row: dict) -> Correction:
-    strokes = tuple(Stroke(s["tool"], tuple((float(x), float(y)) for x, y in s["points"]), float(s["radius"])) for s in row["strokes"])
-    sound = all(s.tool in TOOLS and s.points and 0 <= s.radius <= 1 and abs(np.array(s.points)).max() < 100 for s in strokes)
+    strokes = tuple(
+        Stroke(s["tool"], tuple((float(x), float(y)) for x, y in s["points"]), float(s["radius"]))
+        for s in row["strokes"]
+    )
+    sound = all(
+        s.tool in TOOLS and s.points and 0 <= s.radius <= 1 and abs(np.array(s.points)).max() < 100
+        for s in strokes
+    )
     if not sound or row["view"] not in (*VIEWS, None):
         raise ValueError(row)
-    return Correction(Pose(row["view"], int(row["turn"]) % 4, bool(row["flip"])) if row["view"] else None, strokes)
+    return Correction(
+        Pose(row["view"], int(row["turn"]) % 4, bool(row["flip"])) if row["view"] else None, strokes
+    )

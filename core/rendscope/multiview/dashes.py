@@ -16,7 +16,9 @@ def bridged(ink: ndarray, widest: float) -> ndarray:
     labels, boxes, _ = pieces(ink)
     if len(boxes) < 2:
         return ink
-    distance, nearest = cv2.distanceTransformWithLabels(as_bytes(~ink), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
+    distance, nearest = cv2.distanceTransformWithLabels(
+        as_bytes(~ink), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+    )
     # Label k stands for the kth ink pixel in reading order.
     pixels = np.flatnonzero(ink)
     near = np.flatnonzero(distance[:-1, :-1] <= widest / 2)
@@ -31,7 +33,9 @@ def bridged(ink: ndarray, widest: float) -> ndarray:
     ridges[here] = True
     place = pieces(ridges.reshape(ink.shape))[0].ravel()[here]
     pair = np.minimum(first, second)[apart] * (len(boxes) + 1) + np.maximum(first, second)[apart]
-    shortest = best_by(pair * (place.max(initial=0) + 1) + place, -np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1))
+    shortest = best_by(
+        pair * (place.max(initial=0) + 1) + place, -np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1)
+    )
     result = as_bytes(ink).copy()
     cv2.polylines(result, list(ends[shortest].astype(np.int32)), False, 1)
     return result.view(bool)

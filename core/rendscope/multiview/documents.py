@@ -31,13 +31,21 @@ class Drawings:
 
     def solve(self, corrections: Corrections | None = None) -> Solution:
         """With the given corrections, or else the saved ones."""
-        return self.calibrated or solve(self.figures, self.names, self.saved if corrections is None else corrections)
+        return self.calibrated or solve(
+            self.figures, self.names, self.saved if corrections is None else corrections
+        )
 
 
 def _listed(folder: Path, suffixes: Sequence[str]) -> list[Path]:
     """In the order that a person would count them. Hidden files, such as a Mac's `._` twins, are no pages."""
-    paths = [path for path in folder.iterdir() if path.suffix.lower() in suffixes and path.is_file() and path.name[0] != "."]
-    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(12), path.name.lower()))
+    paths = [
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() in suffixes and path.is_file() and path.name[0] != "."
+    ]
+    return sorted(
+        paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(12), path.name.lower())
+    )
 
 
 def _pages_in(folder: Path) -> list[Path]:
@@ -70,7 +78,9 @@ def read_drawings(paths: Sequence[Path], progress: Progress = silent) -> Drawing
         if cameras.suffix.lower() == ".json" and (cameras.is_file() or not path.is_dir()):
             return Drawings((), {}, {}, calibration.read_calibrated(cameras, progress))
 
-    files = list(dict.fromkeys(file for path in paths for file in (_pages_in(path) if path.is_dir() else [path])))
+    files = list(
+        dict.fromkeys(file for path in paths for file in (_pages_in(path) if path.is_dir() else [path]))
+    )
     limits.check(len(files), limits.PAGES, "pages")
     pages: list[Page] = []
     for number, file in enumerate(files):
@@ -87,11 +97,17 @@ def read_drawings(paths: Sequence[Path], progress: Progress = silent) -> Drawing
     figures: list[Figure] = []
     # OpenCV lets go of the interpreter, so pages run side by side.
     with ThreadPoolExecutor(4) as pool:
-        found = pool.map(lambda page: find_figures(page, len(pages) == 1, names.get(page.path) in VIEWS), pages)
+        found = pool.map(
+            lambda page: find_figures(page, len(pages) == 1, names.get(page.path) in VIEWS), pages
+        )
         for number, on_page in enumerate(found, 1):
             progress("Finding figures", number / len(pages))
             figures += on_page
-    blank = [page.name for page in pages if names.get(page.path) in VIEWS and all(f.page is not page for f in figures)]
+    blank = [
+        page.name
+        for page in pages
+        if names.get(page.path) in VIEWS and all(f.page is not page for f in figures)
+    ]
     if blank:
         raise FormatError(f"{blank[0]} is blank; replace it with that view, or leave it out")
     return Drawings(figures, names, load_corrections(figures))

@@ -34,7 +34,11 @@ def _inked(ink: ndarray, points: ndarray) -> ndarray:
 
 def find_arrows(ink: ndarray, width: float) -> list[Arrow]:
     """Filled arrowheads on a shaft. None unless several are alike, as lines that converge can look like one."""
-    radius = 0.5 * width + 1
+    return max((_arrows(ink, width, 0.5 * width + more) for more in (0.5, 1.3)), key=len)
+
+
+def _arrows(ink: ndarray, width: float, radius: float) -> list[Arrow]:
+    """Among the blots that are left when lines thinner than twice `radius` are taken away."""
     labels, boxes, areas = pieces(grown(shrunk(ink, radius), radius))
     sides = (boxes[:, 2:] - boxes[:, :2]).max(1)
     arrows = []
@@ -44,13 +48,17 @@ def find_arrows(ink: ndarray, width: float) -> list[Arrow]:
         centre = points.mean()
         axis = np.exp(0.5j * np.angle(((points - centre) ** 2).sum()))
         along = ((points - centre) / axis).real
-        axis, along = (-axis, -along) if along.max() < -along.min() else (axis, along)  # the tip is the far end
+        axis, along = (
+            (-axis, -along) if along.max() < -along.min() else (axis, along)
+        )  # the tip is the far end
         length, base = np.ptp(along), centre + axis * along.min()
         across = np.arange(-length, length, 0.5) / 2
         # The ink across the head at four places, and at two behind it.
         stations = np.array([0.15, 0.4, 0.65, 0.9, -0.3, -0.6]) * length
         widths = _inked(ink, base + axis * (stations[:, None] + 1j * across)).sum(1) / 4
-        tapers = (np.diff(widths[:4]) < 0).all() and widths[3] < 0.7 * widths[0] and 1.5 < length / widths[0] < 7
+        tapers = (
+            (np.diff(widths[:4]) <= 0).all() and widths[3] < 0.8 * widths[0] and 1.5 < length / widths[0] < 7
+        )
         shaft = _inked(ink, base + axis * stations[4:]).all() and widths[4:].max() < 0.55 * widths[0]
         if tapers and shaft:
             arrows.append(Arrow(base + axis * length, base, 0.6 * widths[0]))
@@ -65,7 +73,13 @@ def without_dimensions(ink: ndarray, arrows: list[Arrow], width: float) -> ndarr
     for arrow in arrows:
         way = (arrow.base - arrow.tip) / abs(arrow.base - arrow.tip)
         # A dimension line runs to the arrow at its other end, which gives its direction exactly.
-        facing = [b for b in arrows if abs(np.angle((b.tip - arrow.tip) / way)) < 0.06 and ((b.base - b.tip) / way).real < 0 and b is not arrow]
+        facing = [
+            b
+            for b in arrows
+            if abs(np.angle((b.tip - arrow.tip) / way)) < 0.06
+            and ((b.base - b.tip) / way).real < 0
+            and b is not arrow
+        ]
         if not facing:
             continue
         end = min((b.base for b in facing), key=lambda point: abs(point - arrow.base))
@@ -85,18 +99,25 @@ def heavy_lines(darkness: ndarray, ink: ndarray, width: float) -> ndarray | None
     After a blur, a line's peak measures its weight to a fraction of a pixel, at any angle.
     """
     blurred = cv2.GaussianBlur(darkness, (0, 0), 0.8 * width)
-    across = [cv2.dilate(blurred, kernel) <= blurred for kernel in (np.ones((1, 3), np.uint8), np.ones((3, 1), np.uint8))]
-    peaks = blurred[ink & (across[0] | across[1]) & (blurred < 245)]
+    across = [
+        cv2.dilate(blurred, kernel) <= blurred
+        for kernel in (np.ones((1, 3), np.uint8), np.ones((3, 1), np.uint8))
+    ]
+    # Lettering has weights of its own, so only long lines have a say.
+    labels, boxes, _ = pieces(ink)
+    long = only(labels, (boxes[:, 2:] - boxes[:, :2]).max(1) > 0.04 * max(ink.shape))
+    peaks = blurred[long & (across[0] | across[1])]
     if len(peaks) < 100:
         return None
     counts = np.convolve(np.bincount(peaks, minlength=256), np.hanning(15), "same")
-    tops = np.flatnonzero((counts >= np.roll(counts, 1)) & (counts > np.roll(counts, -1)) & (counts > 0.08 * counts.max()))
+    tops = np.flatnonzero(
+        (counts >= np.roll(counts, 1)) & (counts > np.roll(counts, -1)) & (counts > 0.08 * counts.max())
+    )
+    # The standards make the outlines twice as heavy as the rest, and the light peaks scatter by a third.
     light = tops[0]
-    heavier = tops[tops > 1.3 * light]
-    if not len(heavier):
+    if (peaks > 1.5 * light).mean() < 0.03:
         return None
-    heavy = heavier[counts[heavier].argmax()]
-    return grown(blurred > 0.45 * light + 0.55 * heavy, width) & ink & (blurred > 0.6 * heavy)
+    return grown(blurred > 1.42 * light, width) & ink & (blurred > light)
 
 
 def find_frame(ink: ndarray) -> ndarray | None:

@@ -55,16 +55,36 @@ def tabulate(rig: Rig, with_implied: bool) -> Tables:
     source = np.vstack([np.column_stack([source[:, :3], before[:-1]]), [0, 0, 0, before[-1]]])
     guide = np.searchsorted(before, np.arange(4 * len(source)) * before[-1] // (4 * len(source)), "right") - 1
 
-    forward, flat = np.array([view.forward for view in views]), np.array([view.orthographic for view in views])
-    groups = ((abs(forward @ forward.T) > _PARALLEL) & flat & flat[:, None] | np.eye(len(views), dtype=bool)).argmax(1)
+    forward, flat = (
+        np.array([view.forward for view in views]),
+        np.array([view.orthographic for view in views]),
+    )
+    groups = (
+        (abs(forward @ forward.T) > _PARALLEL) & flat & flat[:, None] | np.eye(len(views), dtype=bool)
+    ).argmax(1)
     checks = np.zeros((len(views), len(views) + 1), np.int64)
     for number in range(len(views)):
         # Views that cross the ray come first. The opposite view can only reject a ray, never cut it.
-        others = sorted((n for n, view in enumerate(views) if n != number and not view.implied), key=lambda n: groups[n] == groups[number])
+        others = sorted(
+            (n for n, view in enumerate(views) if n != number and not view.implied),
+            key=lambda n: groups[n] == groups[number],
+        )
         checks[number, : len(others) + 1] = len(others), *others
     cameras, rays = np.array([view.camera for view in views], float), np.array([view.rays for view in views])
     lines = offsets(np.concatenate(counts))
-    return Tables(cameras, rays, np.array(layout), lines, np.vstack(runs).astype(float), source, guide, checks, groups, rig.bounds.astype(float), ~flat)
+    return Tables(
+        cameras,
+        rays,
+        np.array(layout),
+        lines,
+        np.vstack(runs).astype(float),
+        source,
+        guide,
+        checks,
+        groups,
+        rig.bounds.astype(float),
+        ~flat,
+    )
 
 
 @_compiled
@@ -88,7 +108,9 @@ def _runs(mask: ndarray) -> tuple[ndarray, ndarray]:
         if start >= 0:
             across.extend([y, start, width])
     columns = np.array(down, np.int64).reshape(-1, 3)
-    return np.array(across, np.int64).reshape(-1, 3), columns[np.argsort(columns[:, 0] * (height + 1) + columns[:, 1])]
+    return np.array(across, np.int64).reshape(-1, 3), columns[
+        np.argsort(columns[:, 0] * (height + 1) + columns[:, 1])
+    ]
 
 
 @_inlined
@@ -101,7 +123,14 @@ def _hash(value: np.uint64) -> np.uint64:
 
 @_inlined
 def _random(key: np.uint64, number: int, slot: int) -> float:
-    return float(np.int64(_hash(key + np.uint64(8 * number + slot) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(11))) / 2.0**53
+    return (
+        float(
+            np.int64(
+                _hash(key + np.uint64(8 * number + slot) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(11)
+            )
+        )
+        / 2.0**53
+    )
 
 
 @_compiled
@@ -127,7 +156,9 @@ def choose(tables: Tables, seed: int, first: int, count: int, paper: bool) -> tu
                 wanted, seen = int(draw * seen), 0
                 for k in range(1, checks[source, 0] + 1):
                     other = checks[source, k]
-                    if groups[other] != groups[source] and (slot == 1 or groups[other] != groups[views[n, 1]]):
+                    if groups[other] != groups[source] and (
+                        slot == 1 or groups[other] != groups[views[n, 1]]
+                    ):
                         if sweep and seen == wanted:
                             views[n, slot] = other
                         seen += 1
@@ -143,7 +174,9 @@ def cast(tables: Tables, views: ndarray, draws: ndarray) -> ndarray:
         view, x, y = views[n, 0], draws[n, 0], draws[n, 1]
         near, far = (0.0 if perspective[view] else -np.inf), np.inf
         for axis in range(3):
-            origin = matrices[view, 0, axis, 0] * x + matrices[view, 0, axis, 1] * y + matrices[view, 0, axis, 2]
+            origin = (
+                matrices[view, 0, axis, 0] * x + matrices[view, 0, axis, 1] * y + matrices[view, 0, axis, 2]
+            )
             way = matrices[view, 1, axis, 0] * x + matrices[view, 1, axis, 1] * y + matrices[view, 1, axis, 2]
             rays[n, axis], rays[n, 3 + axis] = origin, way
             if way != 0:
@@ -162,7 +195,13 @@ def follow(tables: Tables, views: ndarray, draws: ndarray, rays: ndarray, record
     Given a `record` (V + 1, room), this leaves the last ray's stretches in it: for each view, and last for
     their overlap, the number of ends and then their parameters.
     """
-    cameras, layout, starts, runs, checks = tables.cameras, tables.layout, tables.line_starts, tables.runs, tables.checks
+    cameras, layout, starts, runs, checks = (
+        tables.cameras,
+        tables.layout,
+        tables.line_starts,
+        tables.runs,
+        tables.checks,
+    )
     recording, room = len(record) > 0, 2 * (layout[:, :2].max() + 8)
     # Rows 0 and 1 take turns to hold the overlap so far. Row 2 holds one view's stretches.
     ends, points = np.empty((3, 2 * room)), np.full((len(rays), 3), np.nan)
@@ -237,7 +276,12 @@ def _slanted(
         x, y, dx, dy, width, height, first = y, x, dy, dx, height, width, first + height
     # Cut the line to the picture, which also keeps it in front of the camera.
     low, high = near, far
-    for offset, rate in ((x, dx), (y, dy), (width * w - x, width * dw - dx), (height * w - y, height * dw - dy)):
+    for offset, rate in (
+        (x, dx),
+        (y, dy),
+        (width * w - x, width * dw - dx),
+        (height * w - y, height * dw - dy),
+    ):
         if rate > 0:
             low = max(low, -offset / rate)
         elif rate < 0:
@@ -265,7 +309,11 @@ def _slanted(
                 continue
             enter, leave = (runs[run, 0], runs[run, 1]) if forward else (runs[run, 1], runs[run, 0])
             a = (enter * w - x) / (dx - enter * dw) if (enter > here) == forward and enter != here else t
-            b = (leave * w - x) / (dx - leave * dw) if (leave < there) == forward and leave != there else leaves
+            b = (
+                (leave * w - x) / (dx - leave * dw)
+                if (leave < there) == forward and leave != there
+                else leaves
+            )
             if found and a - ends[found - 1] <= join:
                 ends[found - 1] = b
             elif found + 4 <= len(ends):

@@ -23,14 +23,22 @@ class BatchedFollower:
     def __call__(self, views: ndarray, draws: ndarray, rays: ndarray) -> ndarray:
         implied = np.array([view.implied for view in self._rig.views])
         number = np.arange(len(implied))
-        checked = np.where(views[:, 1:2] >= 0, (views[:, 1:, None] == number).any(1), (views[:, :1] != number) & ~implied)
+        checked = np.where(
+            views[:, 1:2] >= 0, (views[:, 1:, None] == number).any(1), (views[:, :1] != number) & ~implied
+        )
         checked &= (rays[:, 6] < rays[:, 7])[:, None]
         arrays = [torch.from_numpy(array).to(self._device) for array in (checked, draws[:, 2].copy(), rays)]
         size = _BATCH_VALUES // int(self._tables.layout[:, :2].sum(1).max() + 4)
-        return torch.cat([self._follow(*batch) for batch in zip(*(array.split(size) for array in arrays))]).cpu().numpy()
+        return (
+            torch.cat([self._follow(*batch) for batch in zip(*(array.split(size) for array in arrays))])
+            .cpu()
+            .numpy()
+        )
 
     def _follow(self, checked: Tensor, draws: Tensor, rays: Tensor) -> Tensor:
-        events = [self._crossings(view, checked[:, view].nonzero()[:, 0], rays) for view in range(checked.shape[1])]
+        events = [
+            self._crossings(view, checked[:, view].nonzero()[:, 0], rays) for view in range(checked.shape[1])
+        ]
         ray, t, change = map(torch.cat, zip(*events))
         order = t.argsort(stable=True)
         order = order[ray[order].argsort(stable=True)]
@@ -42,7 +50,10 @@ class BatchedFollower:
         stretches = torch.bincount(ray[opening], minlength=len(rays))
         hit = stretches.nonzero()[:, 0]
         pick = (draws[hit] * 2 * stretches[hit]).long()
-        chosen = t[opening[(stretches.cumsum(0) - stretches)[hit] + pick // 2] + pick % 2] + (1 - 2 * (pick % 2)) * inset[hit]
+        chosen = (
+            t[opening[(stretches.cumsum(0) - stretches)[hit] + pick // 2] + pick % 2]
+            + (1 - 2 * (pick % 2)) * inset[hit]
+        )
         points = rays.new_full((len(rays), 3), torch.nan)
         points[hit] = rays[hit, :3] + chosen[:, None] * rays[hit, 3:6]
         return points
@@ -50,10 +61,15 @@ class BatchedFollower:
     def _crossings(self, view: int, rows: Tensor, rays: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Where rays enter (+1) and leave (-1) one silhouette: the ray, the parameter and that change."""
         camera, mask, rays = self._cameras[view], self._masks[view], rays[rows]
-        (x, y, w), (dx, dy, dw) = (rays[:, :3] @ camera[:, :3].T + camera[:, 3]).T[..., None], (rays[:, 3:6] @ camera[:, :3].T).T[..., None]
+        (x, y, w), (dx, dy, dw) = (
+            (rays[:, :3] @ camera[:, :3].T + camera[:, 3]).T[..., None],
+            (rays[:, 3:6] @ camera[:, :3].T).T[..., None],
+        )
         near, far = rays[:, 6:7], rays[:, 7:8]
         rows_at, columns_at = (torch.arange(side - 1, device=self._device) for side in mask.shape)
-        borders = [(at * w - place) / (rate - at * dw) for at, place, rate in ((columns_at, x, dx), (rows_at, y, dy))]
+        borders = [
+            (at * w - place) / (rate - at * dw) for at, place, rate in ((columns_at, x, dx), (rows_at, y, dy))
+        ]
         t = torch.cat([near, *borders, far], 1).nan_to_num(torch.inf).clamp(near, far).sort(1).values
         middle = (t[:, 1:] + t[:, :-1]) / 2
         depth = w + middle * dw

@@ -10,7 +10,18 @@ from numpy import ndarray
 
 from rendscope.multiview import drafting
 from rendscope.multiview.dashes import bridged, centre_line_stubs
-from rendscope.multiview.morphology import Box, box_of, filled, grown, only, opened, pieces, resampled, shrunk, window
+from rendscope.multiview.morphology import (
+    Box,
+    box_of,
+    filled,
+    grown,
+    only,
+    opened,
+    pieces,
+    resampled,
+    shrunk,
+    window,
+)
 from rendscope.readers.pages import Page
 
 _INK_LEVEL = 90
@@ -67,7 +78,8 @@ def find_figures(page: Page, only_page: bool = False, one_figure: bool = False) 
         else:
             ink = drafting.without_dimensions(ink, arrows, width)
         frame = drafting.find_frame(ink) if framed else None
-        ink = ink & ~frame if frame is not None else ink
+        if frame is not None:
+            ink = ink & ~frame & filled(frame)
 
     gap = float(np.clip(_GAP_WIDTHS * width, *np.multiply(_GAP_SHARES, side)))
     # On an engineering sheet dashes are never outlines, and a gap is always meant.
@@ -77,18 +89,26 @@ def find_figures(page: Page, only_page: bool = False, one_figure: bool = False) 
     if not (drafted or only_page):
         # A lone line is a thin part seen edge-on, such as a wing, unless it is a centre line.
         labels, boxes, _ = pieces(ink | body)
-        attached = only(labels, np.bincount(labels[body], minlength=len(boxes) + 1)[1:] > 0) if body.any() else ink
+        attached = (
+            only(labels, np.bincount(labels[body], minlength=len(boxes) + 1)[1:] > 0) if body.any() else ink
+        )
         spurs = attached & ~grown(body, width)
         body = attached & ~grown(centre_line_stubs(spurs, ink, width), width) | body
     figures = _gather(page, body, ink, lines, width, one_figure)
-    return [replace(figure, drafted=drafted) for figure in figures]
+    # The letters of a frame's zones and the symbols in a title block are small closed shapes too.
+    least = 0.1 * drafted * max((figure.size.max() for figure in figures), default=0)
+    return [replace(figure, drafted=drafted) for figure in figures if figure.size.max() >= least]
 
 
 def _is_solid(ink: ndarray) -> bool:
     """A filled silhouette or a shaded picture, whose holes are true holes."""
     ink = ink[window(box_of(ink))]
     holes = filled(ink) & ~ink
-    return opened(ink, max(7, max(ink.shape) // 60)).sum() > 0.7 * ink.sum() and len(pieces(holes)[2]) < 100 and ink.sum() > 1.5 * holes.sum() or opened(ink, 9).sum() > 0.97 * ink.sum() > holes.sum() / 10
+    return (
+        opened(ink, max(7, max(ink.shape) // 60)).sum() > 0.7 * ink.sum()
+        and len(pieces(holes)[2]) < 100
+        and ink.sum() > 1.5 * holes.sum()
+    ) or opened(ink, 9).sum() > 0.97 * ink.sum() > holes.sum() / 10
 
 
 def _enclosed(lines: ndarray, gap: float) -> ndarray:
@@ -105,7 +125,9 @@ def _enclosed(lines: ndarray, gap: float) -> ndarray:
     return filled(area | (resampled(inner[4:-4, 4:-4], *lines.shape[::-1]) > 0))
 
 
-def _gather(page: Page, body: ndarray, ink: ndarray, lines: ndarray, width: float, one_figure: bool) -> list[Figure]:
+def _gather(
+    page: Page, body: ndarray, ink: ndarray, lines: ndarray, width: float, one_figure: bool
+) -> list[Figure]:
     labels, boxes, areas = pieces(body)
     if not len(boxes):
         return []
@@ -116,7 +138,9 @@ def _gather(page: Page, body: ndarray, ink: ndarray, lines: ndarray, width: floa
     chosen = candidates[~lettering]
     # A piece that lies within a larger one's box is part of it, come loose where a line is broken.
     low, high = boxes[chosen, :2], boxes[chosen, 2:]
-    within = (np.minimum(high[:, None], high) - np.maximum(low[:, None], low)).clip(0).prod(2) >= 0.9 * sides[chosen].prod(1)[:, None]
+    within = (np.minimum(high[:, None], high) - np.maximum(low[:, None], low)).clip(0).prod(2) >= 0.9 * sides[
+        chosen
+    ].prod(1)[:, None]
     host = np.where(within | one_figure, areas[chosen], 0).argmax(1) if len(chosen) else chosen
     hosts = np.unique(host)
     groups = [chosen[host == n] for n in hosts[_reading_order(boxes[chosen[hosts]], upright)]]
@@ -124,10 +148,14 @@ def _gather(page: Page, body: ndarray, ink: ndarray, lines: ndarray, width: floa
     for group in groups:
         low, high = boxes[group, :2].min(0), boxes[group, 2:].max(0)
         margin = int(MARGIN * (high - low).max()) + 2
-        x0, y0, x1, y1 = np.concatenate([(low - margin).clip(0), np.minimum(high + margin, ink.shape[::-1])]).tolist()
+        x0, y0, x1, y1 = np.concatenate(
+            [(low - margin).clip(0), np.minimum(high + margin, ink.shape[::-1])]
+        ).tolist()
         box = x0, y0, x1, y1
         shape = np.isin(labels[window(box)], group + 1)
-        figures.append(Figure(page, box, _to_centre_line(shape, width), lines[window(box)] & shape, width, upright))
+        figures.append(
+            Figure(page, box, _to_centre_line(shape, width), lines[window(box)] & shape, width, upright)
+        )
     return figures
 
 
@@ -139,12 +167,21 @@ def _lettering(ink: ndarray, labels: ndarray, boxes: ndarray, candidates: ndarra
     size = marks[:, 2:] - marks[:, :2]
     # A letter is small, no dash and no dot, and has a neighbour of its own height on the same baseline.
     large = sides[candidates].max(1) > 0.3 * largest
-    outside = np.bincount(glyphs[only(labels, np.isin(np.arange(len(boxes)), candidates[large]))], minlength=len(marks) + 1)[1:] == 0
-    letters = np.flatnonzero(outside & (size.max(1) < 0.2 * largest) & (size.max(1) > 0.008 * max(ink.shape)))[:2000]
+    outside = (
+        np.bincount(
+            glyphs[only(labels, np.isin(np.arange(len(boxes)), candidates[large]))], minlength=len(marks) + 1
+        )[1:]
+        == 0
+    )
+    letters = np.flatnonzero(
+        outside & (size.max(1) < 0.2 * largest) & (size.max(1) > 0.008 * max(ink.shape))
+    )[:2000]
     written, votes = np.zeros(len(marks), bool), []
     for along, up in ((0, 1), (1, 0)):
         a, height = marks[letters], size[letters, up]
-        level = (abs(a[:, None, up] - a[:, up]) < 0.3 * height) & (abs(a[:, None, up + 2] - a[:, up + 2]) < 0.3 * height)
+        level = (abs(a[:, None, up] - a[:, up]) < 0.3 * height) & (
+            abs(a[:, None, up + 2] - a[:, up + 2]) < 0.3 * height
+        )
         gap = a[:, None, along] - a[:, along + 2]
         close = level & (gap > -0.4 * height) & (gap < 1.3 * height) & (height > 0.6 * size[letters, along])
         np.fill_diagonal(close, False)
@@ -157,7 +194,9 @@ def _lettering(ink: ndarray, labels: ndarray, boxes: ndarray, candidates: ndarra
         shape = labels[window(boxes[n])] == n + 1
         own = ink[window(boxes[n])] & shape
         small = sides[n].max() < 0.3 * largest
-        is_caption.append(small and (words[window(boxes[n])][own].mean() > 0.3 or own.sum() > 0.75 * shape.sum()))
+        is_caption.append(
+            small and (words[window(boxes[n])][own].mean() > 0.3 or own.sum() > 0.75 * shape.sum())
+        )
     return np.array(is_caption, bool), int(votes[1] > votes[0])
 
 

@@ -30,7 +30,10 @@ def opposite(view: str) -> str:
 
 def axis_rotations() -> list[ndarray]:
     """The 24 rotations that take axes to axes. No mirror image is among them."""
-    matrices = (np.eye(3)[list(order)] * signs for order, signs in product(permutations(range(3)), product((1, -1), repeat=3)))
+    matrices = (
+        np.eye(3)[list(order)] * signs
+        for order, signs in product(permutations(range(3)), product((1, -1), repeat=3))
+    )
     return [matrix for matrix in matrices if np.linalg.det(matrix) > 0]
 
 
@@ -52,6 +55,14 @@ class Pose(NamedTuple):
     def upright(self, picture: ndarray) -> ndarray:
         turned = np.rot90(picture, -self.turn)
         return turned[:, ::-1] if self.flip else turned
+
+    def to_page(self, points: ndarray, shape: tuple[int, ...]) -> ndarray:
+        """Points (N, 2) of the upright picture, whose shape this is, in the picture as it lies on the page."""
+        (x, y), (height, width) = points.T, shape
+        x = width - x if self.flip else x
+        for _ in range(self.turn):
+            x, y, height, width = y, width - x, width, height
+        return np.column_stack([x, y])
 
     def on_plane(self, picture: ndarray) -> ndarray:
         """A picture from the page, indexed by its two world axes in order, each rising."""

@@ -34,7 +34,10 @@ def drawings_of(mesh: Mesh, progress: Progress = silent) -> Drawings:
     """A mesh's six line drawings, read as if they had come from files."""
     from rendscope.multiview.rendering import draw_views
 
-    pages = [Page(Path(name), 0, 255 - picture) for name, (picture, _) in draw_views(mesh, progress=progress).items()]
+    pages = [
+        Page(Path(name), 0, 255 - picture)
+        for name, (picture, _) in draw_views(mesh, progress=progress).items()
+    ]
     figures = [figure for page in pages for figure in find_figures(page, one_figure=True)]
     return Drawings(figures, {page.path: page.path.name for page in pages}, {})
 
@@ -64,4 +67,6 @@ def reconstruct(
     if solution.problem or solution.rig is None:
         raise ViewsError(solution.problem)
     sampler = Sampler(solution.rig, method, seed)
-    return Reconstruction(framed(sampler.cloud(points, device, progress).points, solution.rig), solution, sampler)
+    return Reconstruction(
+        framed(sampler.cloud(points, device, progress).points, solution.rig), solution, sampler
+    )

@@ -11,7 +11,7 @@ from numpy import ndarray
 from rendscope import limits
 from rendscope.errors import RendscopeError
 from rendscope.multiview import calibration
-from rendscope.multiview.morphology import grown, resampled
+from rendscope.multiview.morphology import grown
 from rendscope.multiview.rig import View, ring_cameras, six_cameras
 from rendscope.progress import Progress, silent
 from rendscope.readers.meshes import Mesh, read_mesh
@@ -38,7 +38,9 @@ def draw(
     if other.exists():
         raise RendscopeError(f"{folder} holds the views of another rig; choose another folder")
     views = draw_views(mesh, rig, style, size, progress)
-    files = {f"{name}.png": cv2.imencode(".png", picture)[1].tobytes() for name, (picture, _) in views.items()}
+    files = {
+        f"{name}.png": cv2.imencode(".png", picture)[1].tobytes() for name, (picture, _) in views.items()
+    }
     if rig == "ring":
         cameras = {f"{name}.png": camera for name, (_, camera) in views.items()}
         files[calibration.FILE_NAME] = calibration.describe(cameras, floor=float(mesh.vertices[:, 1].min()))
@@ -65,7 +67,12 @@ def draw_views(
     for number, (name, camera) in enumerate(cameras.items()):
         progress("Drawing", number / len(cameras))
         view = View(name, np.diag([fine / size, fine / size, 1]) @ camera, np.zeros((0, 0), bool))
-        views[name] = cv2.resize(_picture(mesh, normals, view, style, fine), (size, size), interpolation=cv2.INTER_AREA), camera
+        views[name] = (
+            cv2.resize(
+                _picture(mesh, normals, view, style, fine), (size, size), interpolation=cv2.INTER_AREA
+            ),
+            camera,
+        )
     return views
 
 
@@ -83,7 +90,9 @@ def _picture(mesh: Mesh, normals: ndarray, view: View, style: str, size: int) ->
     if style == "shaded":
         right, down = view.rays[int(not view.orthographic), :, :2].T
         light = -view.forward - 0.4 * right / np.linalg.norm(right) - 0.6 * down / np.linalg.norm(down)
-        return np.append(25 + 150 * (normals @ light / np.linalg.norm(light)).clip(0), 255).astype(np.uint8)[face]
+        return np.append(25 + 150 * (normals @ light / np.linalg.norm(light)).clip(0), 255).astype(np.uint8)[
+            face
+        ]
     edges = _edges(face, near, slopes, normals, 3 * np.ptp(nearness) / size + 1e-12, _CREASE)
     return np.where(grown(edges, max(1, size / 1000)), 0, 255).astype(np.uint8)
 
@@ -104,7 +113,12 @@ def _rasterize(corners: ndarray, size: int) -> tuple[ndarray, ndarray, ndarray]:
         for y in range(max(0, int(ay + min(0, uy, vy))), min(size, int(ay + max(0, uy, vy)) + 1)):
             left, right = np.inf, -np.inf
             for k in range(3):
-                x0, y0, x1, y1 = corners[n, k, 0], corners[n, k, 1], corners[n, k - 1, 0], corners[n, k - 1, 1]
+                x0, y0, x1, y1 = (
+                    corners[n, k, 0],
+                    corners[n, k, 1],
+                    corners[n, k - 1, 0],
+                    corners[n, k - 1, 1],
+                )
                 if (y0 <= y + 0.5) != (y1 <= y + 0.5):
                     crossing = x0 + (y + 0.5 - y0) * (x1 - x0) / (y1 - y0)
                     left, right = min(left, crossing), max(right, crossing)
@@ -126,7 +140,9 @@ def _rasterize(corners: ndarray, size: int) -> tuple[ndarray, ndarray, ndarray]:
 
 
 @numba.njit(cache=True, nogil=True)
-def _edges(face: ndarray, near: ndarray, slopes: ndarray, normals: ndarray, jump: float, crease: float) -> ndarray:
+def _edges(
+    face: ndarray, near: ndarray, slopes: ndarray, normals: ndarray, jump: float, crease: float
+) -> ndarray:
     """Pixels at an outline, a crease, or a step in depth that neither face's slope explains."""
     edges = np.zeros(face.shape, np.bool_)
     for y in range(len(face) - 1):
@@ -139,7 +155,17 @@ def _edges(face: ndarray, near: ndarray, slopes: ndarray, normals: ndarray, jump
                     edges[y + axis * (a < 0), x + (1 - axis) * (a < 0)] = True
                     continue
                 step = near[y + axis, x + 1 - axis] - near[y, x]
-                explained = min(slopes[a, axis], slopes[b, axis]) - jump <= step <= max(slopes[a, axis], slopes[b, axis]) + jump
-                if not explained or normals[a, 0] * normals[b, 0] + normals[a, 1] * normals[b, 1] + normals[a, 2] * normals[b, 2] < crease:
+                explained = (
+                    min(slopes[a, axis], slopes[b, axis]) - jump
+                    <= step
+                    <= max(slopes[a, axis], slopes[b, axis]) + jump
+                )
+                if (
+                    not explained
+                    or normals[a, 0] * normals[b, 0]
+                    + normals[a, 1] * normals[b, 1]
+                    + normals[a, 2] * normals[b, 2]
+                    < crease
+                ):
                     edges[y, x] = True
     return edges

@@ -49,7 +49,10 @@ class View:
 
     def contains(self, points: ndarray) -> ndarray:
         """Whether each point projects into the silhouette."""
-        x, y = np.floor(self.project(points)).astype(int).T
+        return self.covers(self.project(points))
+
+    def covers(self, pixels: ndarray) -> ndarray:
+        x, y = np.floor(pixels).astype(int).T
         within = (x >= 0) & (x < self.silhouette.shape[1]) & (y >= 0) & (y < len(self.silhouette))
         return np.where(within, self.silhouette[y * within, x * within], self.cut_off)
 
@@ -64,14 +67,21 @@ class Rig:
 def axis_view(name: str, silhouette: ndarray, sides: ndarray, darkness: ndarray | None = None) -> View:
     """One of the six views, whose silhouette just spans a centred box with these sides."""
     (x0, y0, x1, y1), (right, up, _) = box_of(silhouette), FRAMES[name]
-    camera = [[*right / sides * (x1 - x0), (x0 + x1) / 2], [*-up / sides * (y1 - y0), (y0 + y1) / 2], [0, 0, 0, 1]]
+    camera = [
+        [*right / sides * (x1 - x0), (x0 + x1) / 2],
+        [*-up / sides * (y1 - y0), (y0 + y1) / 2],
+        [0, 0, 0, 1],
+    ]
     return View(name, np.array(camera), np.ascontiguousarray(silhouette), darkness)
 
 
 def six_cameras(size: int, span: float) -> dict[str, ndarray]:
     """Orthographic cameras on a cube around the origin, whose pictures are `span` across."""
     scale = size / span
-    return {name: np.array([[*right * scale, size / 2], [*-up * scale, size / 2], [0, 0, 0, 1]]) for name, (right, up, _) in FRAMES.items()}
+    return {
+        name: np.array([[*right * scale, size / 2], [*-up * scale, size / 2], [0, 0, 0, 1]])
+        for name, (right, up, _) in FRAMES.items()
+    }
 
 
 def ring_cameras(size: int, radius: float, count: int = 12, elevation: float = 30) -> dict[str, ndarray]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy import ndarray
@@ -68,7 +68,9 @@ class Sampler:
         while kept < points:
             progress("Sampling", kept / points)
             if drawn > 5000 and kept < _LEAST_YIELD * drawn:
-                raise ViewsError("the views cannot agree: next to no ray from one of them meets the silhouettes of the rest")
+                raise ViewsError(
+                    "the views cannot agree: next to no ray from one of them meets the silhouettes of the rest"
+                )
             count = min(_BATCH, int((points - kept) * (drawn + 1) / (kept + 1) * 1.02) + 8)
             views, draws = self._choose(drawn, count)
             batch = follow(views, draws, epipolar.cast(self._tables, views, draws))
@@ -79,13 +81,19 @@ class Sampler:
         return Cloud(np.concatenate(found), np.concatenate(numbers))
 
     def _follower(self, points: int, device: str) -> Callable[[ndarray, ndarray, ndarray], ndarray]:
-        if device != "cpu" and (device != "auto" or (self.rig.calibrated and points >= _SLANTED_POINTS_WORTH_A_GPU)):
+        if device != "cpu" and (
+            device != "auto" or (self.rig.calibrated and points >= _SLANTED_POINTS_WORTH_A_GPU)
+        ):
             from rendscope.multiview.epipolar_batched import BatchedFollower
             from rendscope.runtime.devices import pick_device
 
             if (where := pick_device(device)).type == "cuda":
                 return BatchedFollower(self.rig, self._tables, where)
         return lambda views, draws, rays: epipolar.follow(self._tables, views, draws, rays, _NO_RECORD)
+
+    def sources(self, cloud: Cloud) -> ndarray:
+        """The view that each point's ray came from."""
+        return self._choose(0, int(cloud.samples[-1]) + 1)[0][cloud.samples, 0]
 
     def trace(self, number: int) -> Sample:
         """Sample `number` of the cloud, from 0, by the code that made the cloud."""
@@ -96,14 +104,26 @@ class Sampler:
         views, draws = self._choose(0, 2000)
         row = int((views[:, 0] == view).argmax())
         views = views[row : row + 1] if views[row, 0] == view else np.array([[view, -1, -1]])
-        return self._record(views, np.array([[*pixel, draws[row, 2]]]))
+        sample = self._record(views, np.array([[*pixel, draws[row, 2]]]))
+        return (
+            sample
+            if self.rig.views[view].covers(pixel[None])[0]
+            else replace(sample, overlap=sample.overlap[:0], point=None)
+        )
 
     def _record(self, views: ndarray, draws: ndarray) -> Sample:
         rays = epipolar.cast(self._tables, views, draws)
         record = np.full((len(self.rig.views) + 1, 4 * self._tables.layout[:, :2].max() + 40), -1.0)
         (point,) = epipolar.follow(self._tables, views, draws, rays, record)
-        ends = {view: row[1 : 1 + int(row[0])].reshape(-1, 2) for view, row in enumerate(record) if row[0] >= 0}
+        ends = {
+            view: row[1 : 1 + int(row[0])].reshape(-1, 2) for view, row in enumerate(record) if row[0] >= 0
+        }
         overlap, span = ends.pop(len(record) - 1), rays[0, 6:]
-        stretches = {view: rows.clip(*span)[(rows[:, 1] > span[0]) & (rows[:, 0] < span[1])] for view, rows in ends.items()}
+        stretches = {
+            view: rows.clip(*span)[(rows[:, 1] > span[0]) & (rows[:, 0] < span[1])]
+            for view, rows in ends.items()
+        }
         chosen = None if np.isnan(point[0]) else point
-        return Sample(int(views[0, 0]), draws[0, :2], rays[0, :3], rays[0, 3:6], span, stretches, overlap, chosen)
+        return Sample(
+            int(views[0, 0]), draws[0, :2], rays[0, :3], rays[0, 3:6], span, stretches, overlap, chosen
+        )

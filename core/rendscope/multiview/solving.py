@@ -41,12 +41,19 @@ class Solution:
 
 
 def solve(found: Sequence[Figure], names: dict[Path, str], corrections: Corrections) -> Solution:
-    figures = [corrected(figure, corrections[n].strokes) if n in corrections else figure for n, figure in enumerate(found)]
+    figures = [
+        corrected(figure, corrections[n].strokes) if n in corrections else figure
+        for n, figure in enumerate(found)
+    ]
     if not figures:
-        return Solution(problem="no figure was found: the page is blank, or holds only text; give pages that show the object")
+        return Solution(
+            problem="no figure was found: the page is blank, or holds only text; give pages that show the object"
+        )
     if corrections:
         poses = {n: each.pose for n, each in corrections.items() if each.pose and figures[n].silhouette.any()}
-        return _fit(figures, Assignment(poses, "the corrections", 0), {n: Shape(figures[n]) for n in poses}, [])
+        return _fit(
+            figures, Assignment(poses, "the corrections", 0), {n: Shape(figures[n]) for n in poses}, []
+        )
 
     # The search takes the first figures of a useful size; later ones are details and other embodiments.
     sizes = np.array([figure.size.max() for figure in figures])
@@ -60,26 +67,43 @@ def solve(found: Sequence[Figure], names: dict[Path, str], corrections: Correcti
     else:
         readings = [replace(clues.from_names(usable, names), source="how the silhouettes agree")]
     best = assign(shapes, readings, free_scale=len(named) > 1)
+    # Two small figures that happen to fit, such as a projection symbol, are not the object.
+    if best and not named and max(sizes[rows[n]] for n in best.poses) < 0.4 * sizes.max():
+        best = None
     poses = {rows[n]: pose for n, pose in best.poses.items()} if best else {}
     by_row = dict(zip(rows, shapes))
 
-    if named and (best is None or (set(named) - set(poses) and len({pose.axis for pose in poses.values()}) < 3)):
+    if named and (
+        best is None or (set(named) - set(poses) and len({pose.axis for pose in poses.values()}) < 3)
+    ):
         # No pose helps, so show them as they were named, with what is wrong.
         as_named = {n: Pose(names[figures[n].page.path], figures[n].upright) for n in named}
         result = _fit(figures, Assignment(as_named, "the file names", 0), by_row, [])
-        return replace(result, problem=result.problem or f"the views cannot agree, or two have one name; {_ADVICE}", confidence=0)
+        return replace(
+            result,
+            problem=result.problem or f"the views cannot agree, or two have one name; {_ADVICE}",
+            confidence=0,
+        )
     if best is None:
         if len(figures) == 1:
             return _fit(figures, Assignment({0: Pose("front")}, "", 0), by_row, [])
-        return Solution(figures, problem=f"the views cannot agree: no two of the {len(figures)} figures fit one object; {_ADVICE}")
+        return Solution(
+            figures,
+            problem=f"the views cannot agree: no two of the {len(figures)} figures fit one object; {_ADVICE}",
+        )
     if not named and _may_be_opposite(poses, by_row) and "layout" not in best.source:
-        return Solution(figures, problem=f"the figures may all be seen along one axis; add a view from another side, or {_ADVICE}")
+        return Solution(
+            figures,
+            problem=f"the figures may all be seen along one axis; add a view from another side, or {_ADVICE}",
+        )
 
     notes = ["Another reading, such as the mirror image, fits about as well."] * best.close_call
     for n, figure in enumerate(figures):
         name, pose = names.get(figure.page.path), poses.get(n)
         if pose is None and name != "pictorial" and not figure.drafted and sizes[n] > 0.25 * sizes.max():
-            notes.append(f"A figure on {figure.page.name} was left out: it is a perspective, or it does not agree with the rest.")
+            notes.append(
+                f"A figure on {figure.page.name} was left out: it is a perspective, or it does not agree with the rest."
+            )
         elif pose and name in VIEWS and (pose.view, pose.turn) != (name, figure.upright):
             notes.append(f"{figure.page.name} fits only as the {pose.view} view, turned {90 * pose.turn}°.")
     return _fit(figures, replace(best, poses=poses), by_row, notes)
@@ -90,29 +114,55 @@ def _may_be_opposite(poses: dict[int, Pose], shapes: dict[int, Shape]) -> bool:
     seen = list({pose.axis: shapes[n] for n, pose in poses.items()}.values())
     if len(seen) > 2 or abs(np.log(seen[0].size / seen[1].size)).max() > 0.03:
         return False
-    return min(agreement.mismatch((seen[0], Pose("front")), (seen[1], Pose("rear", turn))) for turn in (0, 2)) < 0.02
+    return (
+        min(agreement.mismatch((seen[0], Pose("front")), (seen[1], Pose("rear", turn))) for turn in (0, 2))
+        < 0.02
+    )
 
 
-def _fit(figures: Sequence[Figure], assignment: Assignment, shapes: dict[int, Shape], notes: list[str]) -> Solution:
+def _fit(
+    figures: Sequence[Figure], assignment: Assignment, shapes: dict[int, Shape], notes: list[str]
+) -> Solution:
     poses = dict(sorted(assignment.poses.items(), key=lambda item: VIEWS.index(item[1].view)))
     unseen = {0, 1, 2} - {pose.axis for pose in poses.values()}
     if len(unseen) > 1:
-        what = "there is only one view" if len(poses) == 1 else "the views all look along one axis" if poses else "no figure is in use"
-        return Solution(figures, poses, problem=f"{what}, and depth needs two at right angles; add a view from the side or the top")
+        what = (
+            "there is only one view"
+            if len(poses) == 1
+            else "the views all look along one axis"
+            if poses
+            else "no figure is in use"
+        )
+        return Solution(
+            figures,
+            poses,
+            problem=f"{what}, and depth needs two at right angles; add a view from the side or the top",
+        )
 
     posed = [(shapes[n], pose) for n, pose in poses.items()]
     sides, stretch = agreement.proportions(posed), np.array(agreement.stretches(posed))
-    views = [axis_view(p.view, p.upright(s.figure.silhouette), sides, p.upright(s.figure.darkness)) for s, p in posed]
+    views = [
+        axis_view(p.view, p.upright(s.figure.silhouette), sides, p.upright(s.figure.darkness))
+        for s, p in posed
+    ]
     outlines = _hull_outlines(posed)
     errors = [_outline_error(shape.figure, pose, outlines[pose.axis]) for shape, pose in posed]
     # A hole that was opened in one view is rightly missing from the opposite one.
-    solid = [(Shape(replace(s.figure, silhouette=filled(s.figure.silhouette))), p) for s, p in posed] if assignment.source == "the corrections" else posed
+    solid = (
+        [(Shape(replace(s.figure, silhouette=filled(s.figure.silhouette))), p) for s, p in posed]
+        if assignment.source == "the corrections"
+        else posed
+    )
     missed = np.array(agreement.missed(solid))
     for axis in unseen:
         name = next(view for view in ("front", "right", "top") if AXES[view][2] == axis)
-        notes.append(f"No view looks from the {name} or opposite it, so that outline is as full as the others allow.")
+        notes.append(
+            f"No view looks from the {name} or opposite it, so that outline is as full as the others allow."
+        )
         if outlines[axis].any():
-            views.append(_implied_view(name, outlines[axis], sides, float(abs(views[0].camera[:2, :3]).max())))
+            views.append(
+                _implied_view(name, outlines[axis], sides, float(abs(views[0].camera[:2, :3]).max()))
+            )
 
     problem = None
     if stretch.sum() > _MOST_STRETCH:
@@ -120,13 +170,26 @@ def _fit(figures: Sequence[Figure], assignment: Assignment, shapes: dict[int, Sh
     elif missed.max() > MOST_MISSED:
         problem = f"the views cannot agree: the others rule out {missed.max():.0%} of the {posed[missed.argmax()][1].view} view"
     advice = "; check that they show one object, and turn, flip or reassign them in the window"
-    confidence = np.exp(-8 * stretch.sum() - 6 * missed.max()) * 0.8 ** len(notes) * 0.7**assignment.close_call
+    confidence = (
+        np.exp(-8 * stretch.sum() - 6 * missed.max()) * 0.8 ** len(notes) * 0.7**assignment.close_call
+    )
     rig = Rig(tuple(views), np.array([-sides / 2, sides / 2]))
-    return Solution(figures, poses, rig, problem and problem + advice, assignment.source, 0 if problem else float(confidence), notes, errors)
+    return Solution(
+        figures,
+        poses,
+        rig,
+        problem and problem + advice,
+        assignment.source,
+        0 if problem else float(confidence),
+        notes,
+        errors,
+    )
 
 
 def _on_fine_grid(figure: Figure, pose: Pose) -> ndarray:
-    return pose.on_plane(resampled(figure.silhouette[window(box_of(figure.silhouette))], _FINE_GRID, _FINE_GRID))
+    return pose.on_plane(
+        resampled(figure.silhouette[window(box_of(figure.silhouette))], _FINE_GRID, _FINE_GRID)
+    )
 
 
 def _hull_outlines(posed: agreement.Posed) -> list[ndarray]:
@@ -152,4 +215,6 @@ def _implied_view(name: str, outline: ndarray, sides: ndarray, scale: float) -> 
     picture[Pose(name).on_plane(index)] = outline
     # As many pixels to a unit of area as the drawn views have, so that its faces get their share of points.
     width, height = np.maximum(1, np.round(sides[list(AXES[name][:2])] * scale)).astype(int)
-    return replace(axis_view(name, resampled(picture.reshape(outline.shape), width, height) > 0, sides), implied=True)
+    return replace(
+        axis_view(name, resampled(picture.reshape(outline.shape), width, height) > 0, sides), implied=True
+    )

@@ -93,7 +93,8 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
         block.curves.transformed(np.eye(2, 4)),
         source,
         layer,
-        resolve(layer, colour), weight,
+        resolve(layer, colour),
+        weight,
         np.where(filled, source, -1),
     )
     skipped["curve on a hidden layer"] += int(hidden[layer].sum())
@@ -137,7 +138,11 @@ class _Reader:
         self.hidden: list[bool] = []
         self.frozen: list[bool] = []
         self._layer_pens: list[tuple[int, str]] = []
-        self._chain_lines = {kind.dxf.name.lower() for kind in document.linetypes if len(set(kind.simplified_line_pattern()[::2])) > 1}
+        self._chain_lines = {
+            kind.dxf.name.lower()
+            for kind in document.linetypes
+            if len(set(kind.simplified_line_pattern()[::2])) > 1
+        }
         self._layer_numbers: dict[str, int] = {}
         self._blocks: dict[str, _Block | None] = {}
         self.layer("0")
@@ -210,7 +215,16 @@ class _Reader:
                     self.skipped[kind] += 1
             if len(curves) > before:
                 counts.append(len(curves) - before)
-                rows.append((len(sources), layer, colour, self._weight(dxf, layer), hatch or kind in ("SOLID", "TRACE"), hatch))
+                rows.append(
+                    (
+                        len(sources),
+                        layer,
+                        colour,
+                        self._weight(dxf, layer),
+                        hatch or kind in ("SOLID", "TRACE"),
+                        hatch,
+                    )
+                )
                 sources.append(name)
         limits.check(total + len(curves), limits.CURVES, "curves")
         columns = np.array(rows, int).reshape(-1, 6).repeat(np.array(counts, int), axis=0)

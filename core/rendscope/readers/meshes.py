@@ -22,7 +22,11 @@ class Mesh:
         """Points spread evenly over the surface."""
         import trimesh
 
-        return np.asarray(trimesh.sample.sample_surface(trimesh.Trimesh(self.vertices, self.faces, process=False), count, seed=seed)[0])
+        return np.asarray(
+            trimesh.sample.sample_surface(
+                trimesh.Trimesh(self.vertices, self.faces, process=False), count, seed=seed
+            )[0]
+        )
 
 
 def as_mesh(vertices: ndarray, faces: ndarray) -> Mesh:
@@ -31,7 +35,9 @@ def as_mesh(vertices: ndarray, faces: ndarray) -> Mesh:
     if not len(points) or not np.isfinite(points).all() or not np.ptp(points, axis=0).any():
         raise FormatError("the file holds no triangles, or is damaged")
     low, high = points.min(0), points.max(0)
-    return Mesh((points - (low + high) / 2) / (high - low).max(), corners.reshape(-1, 3), np.array([low, high]))
+    return Mesh(
+        (points - (low + high) / 2) / (high - low).max(), corners.reshape(-1, 3), np.array([low, high])
+    )
 
 
 def read_mesh(path: Path) -> Mesh:

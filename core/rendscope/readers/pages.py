@@ -75,9 +75,15 @@ def _pdf_pages(path: Path) -> Iterator[Image.Image]:
         with pypdfium2.PdfDocument(path) as document:
             limits.check(len(document), limits.PAGES, "pages")
             for page in document:
-                yield page.render(WORKING_SIDE / max(page.get_size()), grayscale=True, may_draw_forms=False).to_pil().copy()
+                yield (
+                    page.render(WORKING_SIDE / max(page.get_size()), grayscale=True, may_draw_forms=False)
+                    .to_pil()
+                    .copy()
+                )
     except pypdfium2.PdfiumError as error:
-        raise FormatError("the PDF needs a password" if "password" in str(error) else "the PDF is damaged") from error
+        raise FormatError(
+            "the PDF needs a password" if "password" in str(error) else "the PDF is damaged"
+        ) from error
 
 
 def grey_levels(image: Image.Image) -> ndarray:
@@ -100,13 +106,23 @@ def as_ink(image: Image.Image) -> ndarray:
     paper = float(np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])))
     margin = max(1, min(grey.shape) // 25)
     inner = grey[margin:-margin, margin:-margin]
-    if paper < 128 and inner.size and np.median(np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]])) > 160:
+    if (
+        paper < 128
+        and inner.size
+        and np.median(np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]])) > 160
+    ):
         paper = float(np.median(inner[::4, ::4]))
-    darkness = grey.astype(np.int16) - int(paper) if paper - grey.min() < grey.max() - paper else int(paper) - grey.astype(np.int16)
+    darkness = (
+        grey.astype(np.int16) - int(paper)
+        if paper - grey.min() < grey.max() - paper
+        else int(paper) - grey.astype(np.int16)
+    )
     marked = darkness[darkness > max(_FAINTEST, darkness.max() / 3)]
     if not len(marked):
         return np.zeros_like(grey)
-    return cv2.convertScaleAbs(darkness.clip(0), alpha=255 / float(np.quantile(marked[:: len(marked) // 50_000 + 1], 0.9)))
+    return cv2.convertScaleAbs(
+        darkness.clip(0), alpha=255 / float(np.quantile(marked[:: len(marked) // 50_000 + 1], 0.9))
+    )
 
 
 def _drawn(path: Path, drawing: Drawing) -> Page:
@@ -124,8 +140,12 @@ def _drawn(path: Path, drawing: Drawing) -> Page:
     weight, length = drawing.ink.weight[curve], np.linalg.norm(pixels[:, 1] - pixels[:, 0], axis=1)
     # The outlines have the heaviest pen that draws much, apart from any that only draws a frame.
     spans_page = (abs(pixels[:, 1] - pixels[:, 0]) > 0.8 * (high - low) * scale).any(1)
-    heavy = weight >= 0.72 * np.quantile(weight, 0.93, weights=length * ~spans_page + 1e-9, method="inverted_cdf")
+    heavy = weight >= 0.72 * np.quantile(
+        weight, 0.93, weights=length * ~spans_page + 1e-9, method="inverted_cdf"
+    )
     light = ~heavy & (weight > 0)
     for rows, thickness in ((light, 1), (heavy, 3)):
-        cv2.polylines(ink, list(np.round(16 * pixels[rows]).astype(np.int32)), False, 255, thickness, cv2.LINE_AA, 4)
+        cv2.polylines(
+            ink, list(np.round(16 * pixels[rows]).astype(np.int32)), False, 255, thickness, cv2.LINE_AA, 4
+        )
     return Page(path, 0, ink, weighted=bool(light.any()))

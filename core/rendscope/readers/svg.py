@@ -118,7 +118,9 @@ class _Reader:
         shape = np.repeat(np.arange(len(counts)), counts)
         curves = self.curves.build().transformed(matrix[shape, :2])
         weight = weight * abs(np.linalg.det(matrix)) ** 0.5
-        ink = Ink(curves, shape, layer[shape], colour[shape], weight[shape], np.where(filled[shape], shape, -1))
+        ink = Ink(
+            curves, shape, layer[shape], colour[shape], weight[shape], np.where(filled[shape], shape, -1)
+        )
         return clip_ink(ink, clip[shape], self.regions)
 
     def visit(self, element: _Element, state: _State, use: _Element | None = None) -> None:
@@ -239,7 +241,9 @@ class _Reader:
         weight = length(style.get("stroke-width"), state.viewport[0], state.font, 1)
         weight *= len(set(values.numbers(style.get("stroke-dasharray", ""))[::2])) < 2
         count = len(self.curves) - before
-        self.shapes.append(_Shape(count, state.matrix, self._layer(state), colour, weight, filled, state.clip))
+        self.shapes.append(
+            _Shape(count, state.matrix, self._layer(state), colour, weight, filled, state.clip)
+        )
         self.source_ids.append(state.prefix + self.document.source_id(element))
 
     def _covers_page(self, element: _Element, state: _State) -> bool:

@@ -1,0 +1,110 @@
+"""`reconstruct` and `draw`."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import rendscope
+from rendscope.export.clouds import SUFFIXES
+from rendscope.multiview.documents import documents_under
+from rendscope.progress import Progress
+from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_table
+
+
+def _outputs(options: Namespace) -> dict[str, Path]:
+    """Each document under the paths, and a file in the output folder that no other one has."""
+    outputs: dict[str, Path] = {}
+    taken = set[str]()
+    for given in options.paths:
+        for document in list(documents_under(Path(given))) or [Path(given)]:
+            if (
+                document.is_file()
+                and options.out.resolve() in document.resolve().parents
+                and document.suffix == ".ply"
+            ):
+                raise WrongCall(f"{options.out}: the folder holds inputs, which the output could replace")
+            relative = (
+                document.relative_to(given) if document != Path(given) else Path(document.resolve().name)
+            )
+            stem = str(relative if document.is_dir() else relative.with_suffix(""))
+            name = next(
+                name
+                for n in range(len(taken) + 1)
+                if (name := stem + f"-{n + 1}" * (n > 0)).lower() not in taken
+            )
+            taken.add(name.lower())
+            outputs[given if document == Path(given) else str(document)] = (
+                options.out / f"{name}.{options.format}"
+            )
+    return outputs
+
+
+def run_reconstruct(options: Namespace) -> int:
+    if options.each and options.out.is_file():
+        raise WrongCall(f"{options.out}: with --each the output is a folder")
+    if not options.each:
+        check_call(options.out, options.paths, SUFFIXES)
+    outputs = _outputs(options) if options.each else {options.paths[0]: options.out}
+
+    def work(path: str, progress: Progress) -> rendscope.Reconstruction:
+        paths = [path] if options.each else options.paths
+        result = rendscope.reconstruct(
+            paths, options.points, options.seed, options.method, options.device, progress
+        )
+        rendscope.export_cloud(outputs[path], result.points)
+        return result
+
+    done = 0
+    for path, result in each_input(list(outputs), work):
+        done += 1
+        solution, views = result.solution, _views(result)
+        if options.json:
+            facts = {
+                "points": len(result.points),
+                "confidence": round(solution.confidence, 3),
+                "notes": list(solution.notes),
+            }
+            print(json.dumps({"file": path, "out": str(outputs[path]), **facts, "views": views}), flush=True)
+            continue
+        rows = [
+            (v["view"], Path(v.get("file", "")).name, f"{v.get('turn', 0)}°", f"{v['error']:.1f} px")
+            for v in views
+        ]
+        print_table(
+            f"{path}: {len(result.points):,} points in {outputs[path]}",
+            [("view", "from", "turn", "error"), *rows],
+        )
+        print_table(
+            f"  Confidence {solution.confidence:.0%}, from {solution.source}.",
+            [(note,) for note in solution.notes],
+        )
+    return int(done < len(outputs))
+
+
+def _views(result: rendscope.Reconstruction) -> list[dict[str, Any]]:
+    solution = result.solution
+    views: list[dict[str, Any]] = [
+        {"view": v.name, "error": round(e, 2)} for v, e in zip(result.sampler.rig.views, solution.errors)
+    ]
+    for view, (number, pose) in zip(views, solution.poses.items()):
+        page = solution.figures[number].page
+        view |= {"file": str(page.path), "page": page.number + 1, "turn": 90 * pose.turn, "flip": pose.flip}
+    return views
+
+
+def run_draw(options: Namespace) -> int:
+    if options.out.is_file():
+        raise WrongCall(f"{options.out}: the output is a folder")
+
+    def work(path: str, progress: Progress) -> list[Path]:
+        return rendscope.draw(path, options.out, options.rig, options.style, options.size, progress)
+
+    for path, files in each_input([options.mesh], work):
+        print(
+            json.dumps({"file": path, "files": list(map(str, files))})
+            if options.json
+            else f"Saved {len(files)} files in {options.out}"
+        )
+        return 0
+    return 1

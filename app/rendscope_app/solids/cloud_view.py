@@ -1,0 +1,164 @@
+"""The 3D view of an object: image planes, cameras, the ray and the growing cloud. Needs OpenGL."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy import ndarray
+
+from rendscope.multiview.rig import Rig, View
+from rendscope_app.solids import drawn, steps
+from rendscope_app.solids.solid import Result
+from rendscope_app.solids.stepper import Stepper
+from rendscope_app.theme import Theme, rgb
+from rendscope_app.views.canvas import Canvas
+from rendscope_app.views.marks import SpaceScene
+from rendscope_app.views.sheet_view import PICK_PIXELS
+
+COLOURINGS = ("Position", "Source view", "Error")
+ERROR_COLOURS, LARGEST_ERROR = ("#2f7de1", "#e6c229", "#d93a3a"), 0.05
+# While stepping, this much of the cloud still to come is shown faintly, so that the ray has something to hit.
+_GHOST_POINTS = 2500
+_MOST_SHOWN, _MOST_TRIANGLES = 400_000, 300_000
+
+
+class CloudView(Canvas):
+    def __init__(self, stepper: Stepper, theme: Theme) -> None:
+        super().__init__(theme, dot_size=2, samples=0)
+        self._stepper, self._colouring, self._planes, self._mesh = stepper, COLOURINGS[0], True, False
+        self._points, self._colours = np.zeros((2, 0, 3), np.float32)
+        self._shown: tuple[int, bool] | None = None
+        stepper.result_changed.connect(self.rebuild)
+        stepper.step_changed.connect(self._show_step)
+        self.clicked.connect(self._go_to_point)
+        self.fit()
+        self.rebuild()
+
+    def fit(self) -> None:
+        result = self._stepper.result
+        span = (
+            1.6
+            if not self._planes
+            else 4.6
+            if result and result.sampler and result.sampler.rig.calibrated
+            else 3
+        )
+        self.camera.set_state({"center": (0, 0, 0), "azimuth": 32, "elevation": 24, "scale_factor": span})
+
+    def set_colouring(self, colouring: str) -> None:
+        self._colouring = colouring
+        self.rebuild()
+
+    def show_planes(self, wanted: bool) -> None:
+        self._planes = wanted
+        self.fit()
+        self.rebuild()
+
+    def show_mesh(self, wanted: bool) -> None:
+        self._mesh = wanted
+        self.rebuild()
+
+    def rebuild(self) -> None:
+        solid, scene = self._stepper.solid, SpaceScene()
+        self._points, self._shown = self._points[:0], None
+        if solid and (sampler := solid.result.sampler):
+            rig = sampler.rig
+            self._points = to_scene(solid.result.cloud.points[:_MOST_SHOWN], rig).astype(np.float32)
+            self._colours = self._point_colours(solid.result)[:_MOST_SHOWN].astype(np.float32)
+            for tile in solid.result.tiles if self._planes else ():
+                if tile.view is not None:
+                    _add_plane(scene, rig, tile.view, tile.outlines, self.theme)
+            if self._mesh and solid.mesh:
+                corners = to_scene(solid.mesh.vertices, rig)[solid.mesh.faces[:_MOST_TRIANGLES]]
+                normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+                light = abs(normals @ [0.3, -0.55, 0.78]) / (np.linalg.norm(normals, axis=1) + 1e-30)
+                scene.cards.add(corners, (0.45 + 0.4 * light)[:, None, None])
+        self.show_scene(scene)
+        self._show_step()
+
+    def _point_colours(self, result: Result) -> ndarray:
+        if self._colouring == "Error" and result.distances is not None:
+            ramp = np.array([rgb(colour) for colour in ERROR_COLOURS])
+            return np.column_stack(
+                [np.interp(result.distances, np.linspace(0, LARGEST_ERROR, 3), channel) for channel in ramp.T]
+            )
+        if self._colouring == "Source view":
+            return np.array([rgb(drawn.view_colour(view)) for view in range(result.sources.max() + 1)])[
+                result.sources
+            ]
+        points = result.cloud.points
+        return 0.12 + 0.75 * (points - points.min(0)) / (np.ptp(points, axis=0) + 1e-12)
+
+    def _show_step(self) -> None:
+        stepper, overlay = self._stepper, SpaceScene()
+        count, sample = min(stepper.points_so_far, len(self._points)), stepper.sample
+        if self._shown != (count, sample is not None):
+            self._shown, shown = (count, sample is not None), max(count, _GHOST_POINTS)
+            colours, paper = self._colours[:shown].copy(), rgb(self.theme.paper)
+            colours[count:] = paper + 0.25 * (rgb(self.theme.ink) - paper)
+            self.dots.set_data(self._points[:shown], colours)
+        if sample and stepper.result and stepper.result.sampler:
+            rig = stepper.result.sampler.rig
+            marked = drawn.in_space(sample, stepper.step, self.theme)
+            _add(overlay, marked, lambda points: to_scene(points, rig))
+            for number, view in enumerate(rig.views if self._planes else ()):
+                on_view = drawn.on_view(sample, number, stepper.step, self.theme)
+                _add(overlay, on_view, lambda points, view=view: on_plane(view.project(points), view, rig))
+            if self._planes and stepper.step >= steps.RAY and marked.lines:
+                start = on_plane(sample.pixel, rig.views[sample.source], rig)
+                overlay.lines.add(
+                    np.array([start, to_scene(marked.lines[0][0][0, 0], rig)]), rgb(drawn.RAY_COLOUR)
+                )
+        self.show_overlay(overlay)
+
+    def _go_to_point(self, pixel: ndarray) -> None:
+        """Of the points under the pointer, the nearest to the eye."""
+        result, points = self._stepper.result, self.dots.positions
+        distance = np.linalg.norm(self.to_screen(points) - pixel, axis=1)
+        if result and len(points) and distance.min() <= PICK_PIXELS:
+            under = np.flatnonzero(distance <= distance.min() + 1.5)
+            depth = self.dots.get_transform("visual", "render").map(points[under])[:, 2]
+            self._stepper.pause()
+            self._stepper.go_to(int(result.cloud.samples[under[depth.argmin()]]), steps.POINT)
+
+
+def to_scene(points: ndarray, rig: Rig) -> ndarray:
+    """The world's Y is up and the canvas's Z is. The bounds become one unit long."""
+    return ((points - rig.bounds.mean(0)) / np.ptp(rig.bounds, axis=0).max())[..., [0, 2, 1]] * [1, -1, 1]
+
+
+def on_plane(pixels: ndarray, view: View, rig: Rig, farther: float = 0) -> ndarray:
+    """Where these pixels' rays cross the view's image plane, which stands off from the object."""
+    origin, way = (pixels @ matrix[:, :2].T + matrix[:, 2] for matrix in view.rays)
+    stand_off = ((1.7 if rig.calibrated else 0.95) + farther) * np.ptp(rig.bounds, axis=0).max()
+    t = ((rig.bounds.mean(0) - origin) @ view.forward - stand_off) / (way @ view.forward)
+    return to_scene(origin + t[..., None] * way, rig)
+
+
+def _add_plane(scene: SpaceScene, rig: Rig, number: int, outlines: list[ndarray], theme: Theme) -> None:
+    view, colour, paper = rig.views[number], rgb(drawn.view_colour(number)), rgb(theme.paper)
+    corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * view.silhouette.shape[::-1]
+    middle = corners.mean(0)
+    # The camera is a small pyramid that points at the plane.
+    mouth, apex = (
+        on_plane(middle + 0.1 * (corners - middle), view, rig, 0.2),
+        on_plane(middle, view, rig, 0.32),
+    )
+    rings = [(on_plane(outline, view, rig), 0.75) for outline in outlines] + [
+        (on_plane(corners, view, rig), 0.28),
+        (mouth, 0.8),
+    ]
+    for ring, strength in rings:
+        scene.lines.add(np.stack([ring, np.roll(ring, -1, 0)], 1), paper + strength * (colour - paper))
+    scene.lines.add(np.stack(np.broadcast_arrays(mouth, apex), 1), colour)
+    if len(rig.views) <= 8:
+        scene.labels.append((view.name, apex[None], drawn.view_colour(number)))
+
+
+def _add(overlay: SpaceScene, marked: drawn.Marked, place: Callable[..., ndarray]) -> None:
+    # The paper-coloured middles of the 2D view's rings would hide a dot here.
+    for marks, parts in (
+        (overlay.lines, marked.lines),
+        (overlay.dots, [dot for dot in marked.dots if 3 < dot[2] < 7]),
+    ):
+        for points, colour, _ in parts:
+            marks.add(place(points), rgb(colour))

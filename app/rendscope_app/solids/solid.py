@@ -1,0 +1,114 @@
+"""One object that is open in the window: its views, its corrections and its cloud. Nothing here knows of Qt."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from numpy import ndarray
+from scipy.spatial import KDTree
+
+from rendscope import DEFAULT_POINTS
+from rendscope.errors import ViewsError
+from rendscope.multiview.corrections import Corrections, save_corrections
+from rendscope.multiview.documents import Drawings, read_drawings
+from rendscope.multiview.reconstruction import drawings_of
+from rendscope.multiview.sampler import Cloud, Sample, Sampler
+from rendscope.multiview.scoring import f_score
+from rendscope.multiview.solving import Solution
+from rendscope.progress import Progress
+from rendscope.readers import kinds
+from rendscope.readers.meshes import Mesh, read_mesh
+from rendscope_app.solids.tiles import Tile, lay_out
+
+_TRUTH_POINTS = 200_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    corrections: Corrections
+    points: int = DEFAULT_POINTS
+    method: str = "hull"
+
+
+@dataclass(frozen=True)
+class Result:
+    settings: Settings
+    solution: Solution
+    tiles: list[Tile]
+    sampler: Sampler | None = None
+    cloud: Cloud = field(default_factory=lambda: Cloud(np.zeros((0, 3)), np.zeros(0, int)))
+    sources: ndarray = field(default_factory=lambda: np.zeros(0, int))  # each point's view
+    distances: ndarray | None = None  # from each point to the true mesh
+    score: float | None = None
+
+
+def compute(
+    drawings: Drawings,
+    truth: KDTree | None,
+    settings: Settings,
+    earlier: Result | None,
+    device: str,
+    progress: Progress,
+) -> Result:
+    progress("Matching views", 0)
+    if earlier and earlier.settings.corrections == settings.corrections:
+        solution, tiles = earlier.solution, earlier.tiles
+    else:
+        solution = drawings.solve(settings.corrections)
+        tiles = lay_out(solution)
+    if solution.rig is None:
+        return Result(settings, solution, tiles)
+    sampler = Sampler(solution.rig, settings.method)
+    try:
+        cloud = sampler.cloud(settings.points, device, progress)
+    except ViewsError as error:
+        return Result(settings, replace(solution, problem=solution.problem or str(error)), tiles)
+    result = Result(settings, solution, tiles, sampler, cloud, sampler.sources(cloud))
+    if truth is None:
+        return result
+    score = f_score(cloud.points[:DEFAULT_POINTS], truth.data[:DEFAULT_POINTS])
+    return replace(
+        result, distances=truth.query(cloud.points, eps=0.5, distance_upper_bound=0.1)[0], score=score
+    )
+
+
+@dataclass(eq=False)
+class Solid:
+    drawings: Drawings
+    mesh: Mesh | None
+    truth: KDTree | None
+    result: Result
+    settings: Settings  # as last asked for; the result catches up
+    saved: Corrections
+    undone: list[Corrections] = field(default_factory=list)
+    done: list[Corrections] = field(default_factory=list)
+    sample: int = 0
+    step: int = 0  # 0 shows the whole cloud
+    cast: Sample | None = None  # a ray that a person chose, in place of the sample
+    figure: int | None = None  # the one that the corrections apply to
+
+    @staticmethod
+    def read(paths: Sequence[Path], device: str, progress: Progress) -> Solid:
+        mesh = read_mesh(paths[0]) if paths[0].suffix.lower() in kinds.MESHES else None
+        drawings = drawings_of(mesh, progress) if mesh else read_drawings(paths, progress)
+        truth, settings = KDTree(mesh.sample(_TRUTH_POINTS)) if mesh else None, Settings(drawings.saved)
+        result = compute(drawings, truth, settings, None, device, progress)
+        if not result.tiles:
+            raise ViewsError(result.solution.problem)
+        return Solid(drawings, mesh, truth, result, settings, drawings.saved)
+
+    @property
+    def corrections(self) -> Corrections:
+        """For every figure, whether or not a person has touched it."""
+        return {**self.result.solution.as_corrections(), **self.settings.corrections}
+
+    @property
+    def unsaved(self) -> bool:
+        return self.mesh is None and self.settings.corrections != self.saved
+
+    def save(self) -> None:
+        save_corrections(self.drawings.figures, self.settings.corrections)
+        self.saved = self.settings.corrections

@@ -1,0 +1,73 @@
+"""The steps of one sample, and what to say about each (the paper's figures 8 and 9)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rendscope.multiview.rig import Rig
+    from rendscope.multiview.sampler import Sample
+
+TITLES = ("Pixel", "Ray", "Epipolar lines", "Stretches", "Overlap", "Candidates", "Point")
+PIXEL, RAY, LINES, STRETCHES, OVERLAP, CANDIDATES, POINT = range(1, 8)
+OVERVIEW = (
+    "Each point came from one ray. Step through a sample, click a pixel to cast its ray, or click a point."
+)
+
+
+def _listed(names: Sequence[str]) -> str:
+    if len(names) > 4:
+        return f"{len(names)} other views"
+    return (
+        "the "
+        + " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+        + " view"
+        + "s" * (len(names) > 1)
+    )
+
+
+def _counted(count: int, thing: str, plural: str) -> str:
+    return f"{count} {thing if count == 1 else plural}"
+
+
+def rejection(sample: Sample, rig: Rig) -> str:
+    missed = [rig.views[view].name for view, stretches in sample.stretches.items() if not len(stretches)]
+    if not rig.views[sample.source].covers(sample.pixel[None])[0]:
+        return "the pixel is outside its own view's silhouette"
+    if not sample.stretches:
+        return "the ray passes outside the object's bounds"
+    if missed:
+        return f"its line misses the silhouette in {_listed(missed)}"
+    return "each view has a stretch, but no part of the ray is in all of them"
+
+
+def sentence(sample: Sample, rig: Rig, step: int, by_hand: bool) -> str:
+    source, others = rig.views[sample.source], [rig.views[view].name for view in sample.stretches]
+    x, y = sample.pixel.astype(int)
+    if step == PIXEL:
+        how = "You chose" if by_hand else "From all the pixels inside the silhouettes, chance picks"
+        return (
+            f"{how} pixel {x}, {y} of the {source.name} view."
+            + " No figure shows that view: it is the hull's own outline." * source.implied
+        )
+    if step == RAY:
+        how = "straight into the page" if source.orthographic else "from the camera through the pixel"
+        return f"Whatever that pixel shows lies somewhere on its ray, which runs {how}. One view cannot say how deep."
+    if not others or (sample.point is None and step >= OVERLAP):
+        return f"Rejected: {rejection(sample, rig)}. No point is added."
+    if step == LINES:
+        return (
+            f"Seen from {_listed(others)}, the ray is an epipolar line, or a dot if that view looks along it."
+        )
+    if step == STRETCHES:
+        count = _counted(sum(map(len, sample.stretches.values())), "stretch", "stretches")
+        return f"The object can only be where a line is inside its view's silhouette: {count} in all."
+    if step == OVERLAP:
+        return f"Carried back to the ray, they overlap in {_counted(len(sample.overlap), 'stretch', 'stretches')}. There the ray is inside the hull."
+    if step == CANDIDATES:
+        return f"The overlap's {sample.overlap.size} ends are where the ray enters and leaves the hull: the candidates."
+    place = ", ".join(f"{value + 0:.3f}" for value in sample.point) if sample.point is not None else ""
+    return f"One candidate is picked at random, at {place}, " + (
+        "and would join the cloud." if by_hand else "and joins the cloud."
+    )

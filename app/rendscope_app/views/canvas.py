@@ -1,0 +1,152 @@
+"""A 3D canvas on vispy that shows plain marks and labels. Import it only where OpenGL works."""
+
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
+from vispy import gloo, scene, visuals
+
+from rendscope_app.theme import Theme
+from rendscope_app.views.marks import SpaceScene
+
+_TURNS = {Qt.Key.Key_Left: (8, 0), Qt.Key.Key_Right: (-8, 0), Qt.Key.Key_Up: (0, -6), Qt.Key.Key_Down: (0, 6)}
+_CLICK_SLOP = 4
+
+_VERTEX = """
+varying vec3 v_colour;
+void main() {
+    v_colour = $colour;
+    gl_Position = $transform(vec4($position, 1.0));
+    gl_PointSize = $size;
+}
+"""
+_FRAGMENT = """
+varying vec3 v_colour;
+void main() { gl_FragColor = vec4(v_colour, 1.0); }
+"""
+
+
+class _MarksVisual(visuals.Visual):
+    """Plain points or lines. vispy's markers are several times slower on software OpenGL."""
+
+    def __init__(self, mode: str, size: float, on_top: bool) -> None:
+        super().__init__(_VERTEX, _FRAGMENT)
+        self._draw_mode, self._size = mode, size
+        self.positions = np.zeros((0, 3), np.float32)
+        self._buffers = {
+            name: gloo.VertexBuffer(np.zeros((1, 3), np.float32)) for name in ("position", "colour")
+        }
+        for name, buffer in self._buffers.items():
+            self.shared_program.vert[name] = buffer
+        self.set_gl_state(depth_test=not on_top, blend=False)
+
+    def set_data(self, positions: ndarray, colours: ndarray) -> None:
+        self.positions = positions
+        if len(positions):
+            self._buffers["position"].set_data(np.ascontiguousarray(positions))
+            self._buffers["colour"].set_data(np.ascontiguousarray(colours))
+        self.update()
+
+    def _prepare_transforms(self, view: Any) -> None:
+        view.view_program.vert["transform"] = view.get_transform()
+
+    def _prepare_draw(self, view: Any) -> bool:
+        self.shared_program.vert["size"] = float(self._size * self.transforms.pixel_scale)
+        return len(self.positions) > 0
+
+
+_Marks = scene.visuals.create_visual_node(_MarksVisual)
+
+
+class Canvas(QWidget):
+    """Z is up. A main scene lies under an overlay, which changes more often."""
+
+    clicked = Signal(object)  # the pixel
+    pointed = Signal(object)
+
+    def __init__(self, theme: Theme, dot_size: float = 2, samples: int = 4) -> None:
+        super().__init__()
+        self.setAccessibleName("3D view")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.theme, self.scene = theme, SpaceScene()
+        self._labels: list[QLabel] = []
+        self.canvas = scene.SceneCanvas(app="pyside6", bgcolor=theme.paper, config={"samples": samples})
+        self.canvas.native.setFocusProxy(self)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.canvas.native)
+        view = self.canvas.central_widget.add_view()
+        view.camera = self.camera = scene.TurntableCamera(fov=0)
+        self.cards, self.lines, self.dots = (
+            _Marks(mode, dot_size, False, parent=view.scene) for mode in ("triangles", "lines", "points")
+        )
+        self.selected_lines, self.selected_dots = (
+            _Marks(mode, 6, True, parent=view.scene) for mode in ("lines", "points")
+        )
+        self.selected_lines.order, self.selected_dots.order = 1, 2
+        self.canvas.events.mouse_release.connect(self._released)
+        self.canvas.events.mouse_move.connect(self._moved)
+        self.canvas.events.resize.connect(lambda _: self._place_labels(), position="last")
+        view.scene.transform.changed.connect(lambda _: self._place_labels())
+
+    def rebuild(self) -> None:
+        raise NotImplementedError
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme, self.canvas.bgcolor = theme, theme.paper
+        self.rebuild()
+
+    def zoom_by(self, factor: float) -> None:
+        self.camera.scale_factor /= factor
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if turn := _TURNS.get(Qt.Key(event.key())):
+            self.camera.orbit(*turn)
+        else:
+            event.ignore()
+
+    def show_scene(self, shown: SpaceScene) -> None:
+        self.scene = shown
+        for visual, marks in ((self.cards, shown.cards), (self.lines, shown.lines), (self.dots, shown.dots)):
+            visual.set_data(*marks.arrays())
+        while len(self._labels) < len(shown.labels):
+            self._labels.append(QLabel(self, textFormat=Qt.TextFormat.PlainText))
+            self._labels[-1].setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        for number, label in enumerate(self._labels):
+            label.setVisible(number < len(shown.labels))
+        for label, (text, _, colour) in zip(self._labels, shown.labels):
+            label.setText(text)
+            label.setStyleSheet(f"color: {colour}; font-size: 11px;")
+            label.adjustSize()
+        self._place_labels()
+
+    def show_overlay(self, shown: SpaceScene) -> None:
+        self.selected_lines.set_data(*shown.lines.arrays())
+        self.selected_dots.set_data(*shown.dots.arrays())
+
+    def to_screen(self, points: ndarray) -> ndarray:
+        """(N, 3) -> pixels (N, 2). The camera is orthographic, so four points fix the whole map."""
+        mapped = self.lines.get_transform("visual", "canvas").map(np.eye(4, 3))
+        mapped = mapped[:, :2] / mapped[:, 3:]
+        return points @ (mapped[:3] - mapped[3]) + mapped[3]
+
+    def _place_labels(self) -> None:
+        for label, (_, places, _) in zip(self._labels, self.scene.labels):
+            pixels = self.to_screen(places).clip(-1e5, 1e5)
+            x, y = pixels[pixels[:, 0].argmax()]
+            label.move(QPoint(int(min(x + 6, self.width() - label.width() - 2)), int(y - label.height() / 2)))
+
+    def _released(self, event: Any) -> None:
+        if (
+            event.button == 1
+            and event.press_event
+            and abs(event.pos - event.press_event.pos).max() <= _CLICK_SLOP
+        ):
+            self.clicked.emit(event.pos)
+
+    def _moved(self, event: Any) -> None:
+        if not event.is_dragging:
+            self.pointed.emit(event.pos)

@@ -1,0 +1,34 @@
+"""A 2D view that pans and zooms, by mouse and by key."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
+
+
+class PlaneView(pg.GraphicsView):
+    def __init__(self, box: pg.ViewBox) -> None:
+        super().__init__()
+        self.setAccessibleName("2D view")
+        self.setAcceptDrops(False)  # so that a dropped file reaches the window
+        self.viewport().setAcceptDrops(False)
+        self.box = box
+        box.setAspectLocked()
+        box.disableAutoRange()
+        self.setCentralItem(box)
+
+    def zoom_by(self, factor: float) -> None:
+        self.box.scaleBy((1 / factor, 1 / factor))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if way := _ARROWS.get(Qt.Key(event.key())):
+            self.box.translateBy(np.multiply(way, self.box.viewRect().width() / 10))
+        else:
+            event.ignore()

@@ -1,0 +1,38 @@
+"""What a file holds, as the facts that `rendscope info` prints."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from rendscope.progress import Progress, silent
+from rendscope.readers import kinds, read
+from rendscope.readers.meshes import read_mesh
+
+
+def describe(source: str | PathLike[str], progress: Progress = silent) -> dict[str, Any]:
+    path = Path(source)
+    if path.suffix.lower() in kinds.MESHES:
+        mesh = read_mesh(path)
+        return {"kind": "mesh", "bounds": mesh.bounds.ravel().tolist(), "faces": len(mesh.faces)}
+    if path.is_dir() or path.suffix.lower() in kinds.PAGES:
+        from rendscope.multiview.documents import read_drawings
+
+        solution = read_drawings([path], progress).solve()
+        views = [view.name for view in solution.rig.views if not view.implied] if solution.rig else []
+        return {
+            "kind": "views",
+            "figures": len(solution.figures),
+            "views": views,
+            "problems": [solution.problem] * bool(solution.problem),
+        }
+    drawing = read(path, progress)
+    return {
+        "kind": "drawing",
+        "bounds": drawing.bounds.tolist(),
+        "length": drawing.length,
+        "mm_per_unit": drawing.mm_per_unit,
+        "layers": drawing.layers,
+        "skipped": drawing.skipped,
+        "curves": drawing.curve_counts,
+        "shown_only": drawing.shown_only,
+    }

@@ -1,0 +1,109 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+
+from rendscope_app.cli.main import main
+
+
+def test_the_three_formats_hold_the_same_points(sample, tmp_path, capsys):
+    for suffix in ("ply", "xyz", "npy"):
+        assert (
+            main(
+                [
+                    "reconstruct",
+                    str(sample["aeroplane"]),
+                    "-o",
+                    str(tmp_path / f"a.{suffix}"),
+                    "--points",
+                    "500",
+                    "--json",
+                ]
+            )
+            == 0
+        )
+        assert [view["view"] for view in json.loads(capsys.readouterr().out)["views"]] == [
+            "front",
+            "right",
+            "top",
+        ]
+    points = np.load(tmp_path / "a.npy")
+    assert points.shape == (500, 3)
+    assert np.loadtxt(tmp_path / "a.xyz") == pytest.approx(points)
+    assert np.asarray(trimesh.load(tmp_path / "a.ply").vertices) == pytest.approx(points)
+
+
+def test_each_goes_on_past_a_bad_document(sample, tmp_path, capsys):
+    shutil.copytree(sample["aeroplane"], tmp_path / "in" / "deep" / "plane")
+    trimesh.creation.box().export(tmp_path / "in" / "box.stl")
+    trimesh.creation.box().export(tmp_path / "in" / "box.obj")
+    (tmp_path / "in" / "bad.pdf").write_bytes(b"%PDF-1.4 nothing")
+    assert (
+        main(["reconstruct", str(tmp_path / "in"), "--each", "-o", str(tmp_path / "out"), "--points", "100"])
+        == 1
+    )
+    assert capsys.readouterr().err == f"rendscope: {tmp_path / 'in' / 'bad.pdf'}: the PDF is damaged\n"
+    assert {path.relative_to(tmp_path / "out").as_posix() for path in (tmp_path / "out").rglob("*.ply")} == {
+        "box.ply",
+        "box-2.ply",
+        "deep/plane.ply",
+    }
+
+
+def test_a_cloud_never_replaces_its_mesh(tmp_path):
+    trimesh.creation.box().export(tmp_path / "box.ply")
+    for arguments in (
+        [tmp_path / "box.ply", "-o", tmp_path / "box.ply"],
+        [tmp_path, "--each", "-o", tmp_path],
+    ):
+        with pytest.raises(SystemExit, match="2"):
+            main(["reconstruct", *map(str, arguments)])
+
+
+def test_one_view_writes_nothing(sample, tmp_path, capsys):
+    assert main(["reconstruct", str(sample["aeroplane"] / "top.png"), "-o", str(tmp_path / "a.ply")]) == 1
+    assert "only one view" in capsys.readouterr().err and not list(tmp_path.iterdir())
+
+
+def test_draw_and_reconstruct_need_no_torch_qt_or_display(tmp_path):
+    trimesh.creation.box().export(tmp_path / "box.stl")
+    code = "import sys; from rendscope_app.cli.main import main;"
+    code += (
+        "main(['draw', 'box.stl', '-o', 'v']); main(['reconstruct', 'v', '-o', 'a.npy']); print(*sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert not {"torch", "PySide6"} & set(done.stdout.split())
+    assert abs(np.load(tmp_path / "a.npy")).max(1) == pytest.approx(0.5, abs=0.005)
+
+
+def test_snapshot_of_the_stepper(sample, tmp_path):
+    for step in ("1", "7"):
+        assert (
+            main(
+                [
+                    "snapshot",
+                    str(sample["aeroplane"]),
+                    "-o",
+                    str(tmp_path / f"{step}.png"),
+                    "--sample",
+                    "5",
+                    "--step",
+                    step,
+                    "--theme",
+                    "light",
+                ]
+            )
+            == 0
+        )
+    pink = [
+        (np.asarray(Image.open(tmp_path / f"{step}.png").convert("RGB"))[100:700] == (240, 18, 138))
+        .all(2)
+        .sum()
+        for step in (1, 7)
+    ]
+    assert pink[0] == 0 and pink[1] > 50
