@@ -141,8 +141,8 @@ def toy_plane() -> Mesh:
             )
         )
         parts.append(placed(tube, (0.06, 0.06, 0.26), (0.32 * x, -0.06, 0.12)))
-    whole = trimesh.util.concatenate(parts)
-    return as_mesh(whole.vertices, whole.faces)
+    corners = np.vstack([part.triangles for part in parts]).reshape(-1, 3)
+    return as_mesh(corners, np.arange(len(corners)).reshape(-1, 3))
 
 
 def main() -> None:

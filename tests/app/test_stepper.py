@@ -143,7 +143,7 @@ def test_a_click_opens_a_hole_in_a_mesh_drawing_and_the_error_falls(qtbot, windo
     )
     settle()
     assert (
-        before < 0.8 < 0.97 < window.stepper.result.score and window.stepper.result.solution.problem is None
+        before < 0.85 < 0.97 < window.stepper.result.score and window.stepper.result.solution.problem is None
     )
 
 

@@ -73,3 +73,15 @@ def test_corrections_to_a_page_that_has_changed_are_not_ignored(washer):
     Image.open(washer / "top.png").save(washer / "front.png")
     with pytest.raises(rendscope.ViewsError, match="has changed"):
         rendscope.reconstruct(washer)
+
+
+def test_a_view_that_came_after_the_corrections_is_used(washer):
+    save_stroke(washer, Stroke("hole", ((0.5, 0.4),)))
+    image = Image.new("L", (500, 400), 255)
+    ImageDraw.Draw(image).rectangle([49, 49, 151, 351], outline=0, width=3)
+    image.save(washer / "right.png")
+    assert [pose.view for pose in rendscope.reconstruct(washer).solution.poses.values()] == [
+        "front",
+        "right",
+        "top",
+    ]

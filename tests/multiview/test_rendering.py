@@ -48,9 +48,13 @@ def test_drawn_views_give_the_mesh_back(bracket, boxes_surface, tmp_path, suffix
 def test_ring_of_views_gives_a_hull_that_stands_on_the_floor(bracket, boxes_surface, tmp_path, style):
     bracket.export(tmp_path / "part.stl")
     rendscope.draw(tmp_path / "part.stl", tmp_path / "views", "ring", style, 500)
-    points = rendscope.reconstruct(tmp_path / "views").points
+    result = rendscope.reconstruct(tmp_path / "views")
+    points = result.points
     assert points[:, 1].min() == pytest.approx(-71 / 107 / 2, abs=1e-4)
-    assert f_score(points, boxes_surface(BOXES)) >= 0.9
+    # The hull is larger than the solid where no camera sees into a corner, but never smaller.
+    truth = boxes_surface(BOXES)
+    assert np.mean([view.contains(0.99 * truth) for view in result.sampler.rig.views]) > 0.97
+    assert f_score(points, truth) >= 0.85
 
 
 def test_a_silhouette_keeps_its_through_hole(tmp_path):

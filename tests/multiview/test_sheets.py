@@ -5,7 +5,7 @@ from pathlib import Path
 import ezdxf
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import rendscope
 from benchmarks.views import machining_score, patent_errors
@@ -114,7 +114,7 @@ def test_unnamed_pages_of_a_tiff_with_a_turned_one_and_a_perspective(tmp_path, t
         append_images=[plain("front"), plain("right").rotate(90, expand=True), plain("top")],
     )
     result = rendscope.reconstruct(tmp_path / "a.tif")
-    assert set(result.solution.poses) == {1, 2, 3} and "left out" in result.solution.notes[0]
+    assert set(result.solution.poses) == {1, 2, 3} and "left out" in " ".join(result.solution.notes)
     assert max(f_score(result.points @ rotation, truth) for rotation in axis_rotations()) >= 0.97
 
 
@@ -179,3 +179,62 @@ def test_patents(data):
         len(errors) == 26
         and sum(proportions <= 0.1 and followed >= 0.9 for proportions, followed in errors) >= 21
     )
+
+
+def scanned_border(image):
+    return ImageOps.expand(image, 25, 0)
+
+
+def skewed(image):
+    return image.rotate(2.5, Image.Resampling.BICUBIC, True, fillcolor=255)
+
+
+def framed(image):
+    return ImageOps.expand(ImageOps.expand(image, 3, 0), 12, 255)
+
+
+def closely_captioned(image):
+    image = image.copy()
+    ImageDraw.Draw(image).text(
+        (90, ImageOps.invert(image).getbbox()[3] + 2), "FIG. 2", 0, ImageFont.load_default(40)
+    )
+    return image
+
+
+def tight_silhouette(image):
+    image = ImageOps.expand(image, 2, 255)
+    ImageDraw.floodfill(image, (0, 0), 128, thresh=100)
+    solid = image.point(lambda level: 255 * (level != 128))
+    return ImageOps.invert(solid.crop(solid.getbbox()))
+
+
+@pytest.mark.parametrize("change", [scanned_border, skewed, framed, closely_captioned, tight_silhouette])
+def test_pages_as_people_have_them(tmp_path, truth, change):
+    for name in ("front", "right", "top"):
+        change(plain(name)).save(tmp_path / f"{name}.png")
+    assert score(tmp_path, truth) >= 0.97
+
+
+def test_a_heavy_frame_and_a_blank_second_page(tmp_path, truth):
+    image, pen = sheet()
+    pen.rectangle([40, 40, 1860, 1460], outline=0, width=9)
+    image.save(tmp_path / "a.pdf", save_all=True, append_images=[Image.new("L", image.size, 255)])
+    assert score(tmp_path / "a.pdf", truth) >= 0.97
+
+
+def test_a_file_named_side_can_be_the_left_view(tmp_path, truth):
+    for name in ("front", "top"):
+        plain(name).save(tmp_path / f"{name}.png")
+    plain("right").transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(tmp_path / "side.png")
+    assert score(tmp_path, truth) >= 0.97
+
+
+def test_one_view_of_a_plate_with_two_holes_is_not_a_framed_sheet(tmp_path):
+    image = Image.new("L", (900, 500), 255)
+    pen = ImageDraw.Draw(image)
+    pen.rectangle([30, 30, 870, 470], outline=0, width=3)
+    for x in (150, 550):
+        pen.ellipse([x, 150, x + 200, 350], outline=0, width=3)
+    image.save(tmp_path / "plate.png")
+    with pytest.raises(rendscope.ViewsError, match="add a view"):
+        rendscope.reconstruct(tmp_path)

@@ -65,7 +65,7 @@ def test_annotation_is_shown_but_not_measured(document, read):
     space.add_xline((0, 0), (1, 1))
     drawing = read()
     assert (drawing.length, drawing.skipped["XLINE"]) == (10, 1)
-    assert drawing.shown_only == {"text": 3, "hatch or dimension": len(set(drawing.annotation.source))}
+    assert drawing.shown_only == {"text": 3, "annotation": len(set(drawing.annotation.source))}
     assert drawing.annotation.curves.boxes().max() == 50
 
 

@@ -40,6 +40,9 @@ def test_layers_and_colours(svg):
     "body",
     [
         '<rect width="100%" height="100%" fill="white" stroke="none"/>',
+        '<path d="M0 0H100V100H0Z" fill="#eee" stroke="none"/>',
+        '<rect width="50" height="50" fill="white" stroke="none"/>',
+        '<defs><g id="glyph-0-1"><circle r="4"/></g></defs><use href="#glyph-0-1" x="50"/>',
         '<rect width="90" height="90" stroke="none"/>',
         '<g opacity="0"><circle r="50"/></g>',
         '<text x="80" y="80" fill="black">Kitchen</text>',

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import rendscope
+from rendscope.errors import RendscopeError, cause_of
 from rendscope.export.clouds import SUFFIXES
 from rendscope.multiview.documents import documents_under
 from rendscope.progress import Progress
@@ -15,15 +16,12 @@ from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_
 def _outputs(options: Namespace) -> dict[str, Path]:
     """Each document under the paths, and a file in the output folder that no other one has."""
     outputs: dict[str, Path] = {}
-    taken = set[str]()
+    taken, out = set[str](), options.out.resolve()
     for given in options.paths:
         for document in list(documents_under(Path(given))) or [Path(given)]:
-            if (
-                document.is_file()
-                and options.out.resolve() in document.resolve().parents
-                and document.suffix == ".ply"
-            ):
-                raise WrongCall(f"{options.out}: the folder holds inputs, which the output could replace")
+            # What is in an output folder among the inputs is the result of an earlier run.
+            if Path(given).resolve() in out.parents and out in document.resolve().parents:
+                continue
             relative = (
                 document.relative_to(given) if document != Path(given) else Path(document.resolve().name)
             )
@@ -37,6 +35,8 @@ def _outputs(options: Namespace) -> dict[str, Path]:
             outputs[given if document == Path(given) else str(document)] = (
                 options.out / f"{name}.{options.format}"
             )
+    if {path.resolve() for path in outputs.values()} & {Path(path).resolve() for path in outputs}:
+        raise WrongCall(f"{options.out}: a cloud would replace an input")
     return outputs
 
 
@@ -52,7 +52,10 @@ def run_reconstruct(options: Namespace) -> int:
         result = rendscope.reconstruct(
             paths, options.points, options.seed, options.method, options.device, progress
         )
-        rendscope.export_cloud(outputs[path], result.points)
+        try:
+            rendscope.export_cloud(outputs[path], result.points)
+        except OSError as error:
+            raise RendscopeError(f"cannot write {outputs[path]}: {cause_of(error)}") from error
         return result
 
     done = 0
@@ -96,6 +99,8 @@ def _views(result: rendscope.Reconstruction) -> list[dict[str, Any]]:
 def run_draw(options: Namespace) -> int:
     if options.out.is_file():
         raise WrongCall(f"{options.out}: the output is a folder")
+    if options.size < 32:
+        raise WrongCall("the size is at least 32 pixels")
 
     def work(path: str, progress: Progress) -> list[Path]:
         return rendscope.draw(path, options.out, options.rig, options.style, options.size, progress)

@@ -83,7 +83,11 @@ class BoardView(PlaneView):
         self._tiles = tiles = result.tiles if result else []
         boxes = np.array([tile.box for tile in tiles]).reshape(-1, 2, 2)
         titles = Tags(boxes, [tile.title for tile in tiles], [self._colour(tile) for tile in tiles])
-        items = [*map(self._picture, tiles), Strokes(box_segments(boxes), [self._theme.border]), titles]
+        items: list[QGraphicsItem] = [
+            *map(self._picture, tiles),
+            Strokes(box_segments(boxes), [self._theme.border]),
+            titles,
+        ]
         self._replace("tiles", items, 0)
         # Painting keeps the zoom; a new layout does not.
         if len(before) != len(boxes) or not np.allclose(np.reshape(before, boxes.shape), boxes, atol=0.05):

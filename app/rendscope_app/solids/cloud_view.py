@@ -35,13 +35,8 @@ class CloudView(Canvas):
 
     def fit(self) -> None:
         result = self._stepper.result
-        span = (
-            1.6
-            if not self._planes
-            else 4.6
-            if result and result.sampler and result.sampler.rig.calibrated
-            else 3
-        )
+        calibrated = result and result.sampler and result.sampler.rig.calibrated
+        span = (4.6 if calibrated else 2.7) if self._planes else 1.6
         self.camera.set_state({"center": (0, 0, 0), "azimuth": 32, "elevation": 24, "scale_factor": span})
 
     def set_colouring(self, colouring: str) -> None:

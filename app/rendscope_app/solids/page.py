@@ -9,15 +9,21 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QSplitter, QWidget
 
 from rendscope_app.panels.widgets import button, label, make, workspace
 from rendscope_app.solids.board_view import BoardView
+from rendscope_app.solids.drawn import RAY_COLOUR
 from rendscope_app.solids.panels import ToolsPanel, ViewsPanel
 from rendscope_app.solids.step_bar import StepBar
 from rendscope_app.solids.stepper import Stepper
 from rendscope_app.state import State
-from rendscope_app.theme import Theme
+from rendscope_app.theme import LIGHT, Theme
 from rendscope_app.views.panes import has_opengl, pane, pane_without_opengl
 
 if TYPE_CHECKING:
     from rendscope_app.solids.cloud_view import CloudView
+
+_KEY = (
+    f'<span style="color:{RAY_COLOUR}">━</span> ray &nbsp; ○ candidate &nbsp; '
+    f'<span style="color:{LIGHT.selected}">●</span> chosen point'
+)
 
 
 class SolidsPage(QWidget):
@@ -33,12 +39,14 @@ class SolidsPage(QWidget):
         )
         self.bar = StepBar(state, stepper)
         self.cloud: CloudView | None = None
+        key = label(_KEY, "muted")
+        key.setTextFormat(Qt.TextFormat.RichText)
         panes = QSplitter(handleWidth=1)
         panes.addWidget(
             pane(
                 self.board,
                 label("2D", "heading"),
-                label("Views and silhouettes", "muted"),
+                key,
                 None,
                 button("Fit", self.board.fit),
             )

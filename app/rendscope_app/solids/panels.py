@@ -62,9 +62,9 @@ class ToolsPanel(QWidget):
         column(
             self,
             *(label("Files", "heading"), self.files),
+            label("Tool", "heading"),
+            *self.tools.buttons(),
             *(
-                label("Tool", "heading"),
-                *self.tools.buttons(),
                 self._hint,
                 row(None, label("Brush"), self._brush),
             ),

@@ -14,10 +14,10 @@ from rendscope import DEFAULT_POINTS
 from rendscope.errors import ViewsError
 from rendscope.multiview.corrections import Corrections, save_corrections
 from rendscope.multiview.documents import Drawings, read_drawings
+from rendscope.multiview.fitting import Solution
 from rendscope.multiview.reconstruction import drawings_of
 from rendscope.multiview.sampler import Cloud, Sample, Sampler
 from rendscope.multiview.scoring import f_score
-from rendscope.multiview.solving import Solution
 from rendscope.progress import Progress
 from rendscope.readers import kinds
 from rendscope.readers.meshes import Mesh, read_mesh

@@ -64,7 +64,8 @@ def sentence(sample: Sample, rig: Rig, step: int, by_hand: bool) -> str:
         count = _counted(sum(map(len, sample.stretches.values())), "stretch", "stretches")
         return f"The object can only be where a line is inside its view's silhouette: {count} in all."
     if step == OVERLAP:
-        return f"Carried back to the ray, they overlap in {_counted(len(sample.overlap), 'stretch', 'stretches')}. There the ray is inside the hull."
+        count = _counted(len(sample.overlap), "stretch", "stretches")
+        return f"Carried back to the ray, they overlap in {count}. There the ray is inside the hull."
     if step == CANDIDATES:
         return f"The overlap's {sample.overlap.size} ends are where the ray enters and leaves the hull: the candidates."
     place = ", ".join(f"{value + 0:.3f}" for value in sample.point) if sample.point is not None else ""

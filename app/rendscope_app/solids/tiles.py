@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy import ndarray
 
+from rendscope.multiview.fitting import Solution
 from rendscope.multiview.morphology import as_bytes
 from rendscope.multiview.poses import Pose
-from rendscope.multiview.solving import Solution
 
 _PICTURE_SIDE = 1100
 _MOST_UNUSED = 18

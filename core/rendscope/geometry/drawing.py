@@ -58,7 +58,7 @@ class Drawing:
     """Geometry in the file's own coordinates. Only `ink` is analysed; the rest is only shown."""
 
     ink: Ink
-    annotation: Ink  # hatches, dimensions and leaders
+    annotation: Ink  # hatches, dimensions, leaders and outlined text
     source_ids: list[str]
     layers: list[str]
     y_down: bool
@@ -93,7 +93,7 @@ class Drawing:
         counts: dict[str, Sized] = {
             "text": self.texts,
             "picture": self.pictures,
-            "hatch or dimension": np.unique(self.annotation.source),
+            "annotation": np.unique(self.annotation.source),
         }
         return {what: len(items) for what, items in counts.items() if len(items)}
 

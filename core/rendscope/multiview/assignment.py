@@ -13,7 +13,7 @@ from numpy import ndarray
 
 from rendscope.multiview import agreement
 from rendscope.multiview.agreement import Shape
-from rendscope.multiview.clues import Clues
+from rendscope.multiview.clues import AGREEMENT, Clues
 from rendscope.multiview.poses import AXES, VIEWS, Pose, axis_rotations, opposite
 
 MOST_MISSED = 0.2
@@ -21,9 +21,10 @@ _MISSED_COST = 15
 _MOST_MISMATCH = 0.08
 _MOST_CLOSURE = 0.18
 _RESCALE_COST = 0.5
+_ORDER_COST = 0.25
 _TWO_AXES_COST = 0.7
 _PER_AXIS, _SHORTLIST, _FINALISTS = 130, 500, 16
-_MISMATCH_COST = 40
+_MISMATCH_COST = 28
 _MARGIN = 0.8
 _CLOSE_CALL = 0.1
 
@@ -100,6 +101,8 @@ def _options(shapes: Sequence[Shape], clues: Clues, axis: int) -> list[_Sides]:
             continue
         differ = agreement.mismatch((shapes[a], a_pose), (shapes[b], b_pose))
         cost = a_cost + b_cost + _MISMATCH_COST * differ + _RESCALE_COST * (np.nanmin(abs(ratio)) > 0.03)
+        # Of two opposite views, a patent gives the front and the top first.
+        cost += _ORDER_COST * (clues.source == AGREEMENT and near != "left" and a > b)
         key = a, a_pose.turn, b
         if (
             differ <= _MOST_MISMATCH
@@ -168,7 +171,7 @@ def _same_solid(first: ndarray, second: ndarray) -> bool:
     first, second = first[1::2, 1::2, 1::2], second[1::2, 1::2, 1::2]
     for rotation in axis_rotations():
         turned = np.flip(
-            second.transpose(abs(rotation).argmax(1)), np.flatnonzero(rotation.sum(1) < 0).tolist()
+            second.transpose(abs(rotation).argmax(1)), tuple(np.flatnonzero(rotation.sum(1) < 0).tolist())
         )
         if (first & turned).sum() > 0.85 * (first | turned).sum():
             return True

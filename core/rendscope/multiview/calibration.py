@@ -15,10 +15,10 @@ from numpy import ndarray
 from rendscope import limits
 from rendscope.errors import FormatError, RendscopeError, ViewsError, cause_of
 from rendscope.multiview.figures import find_figures
+from rendscope.multiview.fitting import Solution
 from rendscope.multiview.morphology import box_of, filled, shrunk, window
 from rendscope.multiview.rig import Rig, View
 from rendscope.multiview.sampler import Sampler
-from rendscope.multiview.solving import Solution
 from rendscope.progress import Progress
 from rendscope.readers.pages import Page, as_ink, grey_levels, image_frames
 
@@ -53,14 +53,19 @@ def read_calibrated(path: Path, progress: Progress) -> Solution:
     if len(views) < 2:
         raise ViewsError(f"there is only one view, and depth needs two; add another camera to {path.name}")
 
+    eyes = np.array([view.forward if view.orthographic else view.rays[0, :, 2] for view in views])
+    if np.allclose(abs(eyes), abs(eyes[0])) and (views[0].orthographic or np.allclose(eyes, eyes[0])):
+        raise ViewsError(
+            "the cameras all look from one place, and depth needs two; add a view from another side"
+        )
     rig = Rig(tuple(views), _bounds(views, given), calibrated=True)
     cloud = Sampler(rig).cloud(30_000, "cpu")
     hits = len(cloud.points) / (cloud.samples[-1] + 1)
-    problem = f"the views cannot agree: only {hits:.0%} of their rays meet the other silhouettes; check the cameras in {path.name}"
+    problem = f"the views cannot agree: only {hits:.0%} of their rays meet the other silhouettes"
     errors = [_outline_error(view, cloud.points) for view in views]
     return Solution(
         rig=rig,
-        problem=problem if hits < _LEAST_HITS else None,
+        problem=f"{problem}; check the cameras" if hits < _LEAST_HITS else None,
         source=path.name,
         confidence=hits,
         errors=errors,

@@ -14,8 +14,11 @@ from rendscope.multiview.poses import VIEWS, opposite
 # Earlier rows win, as in "right side" or "bottom plan".
 _WORDS = [
     ("left", "left"), ("right", "right"), ("rear", "rear|back"), ("bottom", "bottom|underside"),
-    ("top", "top"), ("front", "front"), ("top", "plan"), ("right", "side"),
+    ("top", "top"), ("front", "front"), ("top", "plan"), ("side", "side"),
 ]  # fmt: skip
+# The views that a name can mean.
+MEANINGS = {view: (view,) for view in VIEWS} | {"side": ("right", "left")}
+AGREEMENT = "how the silhouettes agree"
 _PICTORIAL = re.compile(r"iso|isometric|perspective|persp|oblique|axonometric")
 
 
@@ -40,7 +43,7 @@ def names_of(paths: Sequence[Path]) -> dict[Path, str]:
         own = [
             word.removesuffix("view")
             for word in own
-            if own.count(word) > min(other.count(word) for other in words.values())
+            if len(paths) == 1 or own.count(word) > min(other.count(word) for other in words.values())
         ]
         found = [view for view, pattern in _WORDS if any(re.fullmatch(pattern, word) for word in own)]
         if any(map(_PICTORIAL.fullmatch, own)):
@@ -59,26 +62,26 @@ def from_order(figures: Sequence[Figure]) -> Clues:
     """Silhouettes cannot tell an object from its mirror image, so the usual order of a patent breaks ties."""
     place = np.linspace(0, 1, len(figures))[:, None]
     order = 0.12 * (place - np.array([0, 0.2, 0.5, 0.5, 0.8, 1])) ** 2 + np.array([0, 0.1, 0.01, 0, 0, 0.1])
-    # Of two opposite views, the front and the top come first.
-    order += np.array([1, -1, 0, 0, 1, -1]) * 0.5 * (place - 0.5)
     sizes = np.array([figure.size.max() for figure in figures])
     unused = np.minimum(1, 4 * sizes / sizes.max()) * [0.3 if figure.drafted else 1.8 for figure in figures]
-    return Clues("how the silhouettes agree", order[..., None] + _turn_costs(figures, 0.3), unused)
+    return Clues(AGREEMENT, order[..., None] + _turn_costs(figures, 0.3), unused)
 
 
 def from_names(figures: Sequence[Figure], names: dict[Path, str]) -> Clues:
     clues = from_order(figures)
     for number, figure in enumerate(figures):
-        if name := names.get(figure.page.path):
-            clues.pose[number], clues.unused[number] = np.inf, 8 * (name in VIEWS)
-        if name in VIEWS:
-            turns = _turn_costs([figure], 1.5)[0, 0]
-            clues.pose[number, VIEWS.index(name)] = turns
+        name, turns = names.get(figure.page.path, ""), _turn_costs([figure], 1.5)[0, 0]
+        if name:
+            clues.pose[number], clues.unused[number] = np.inf, 8 * (name in MEANINGS)
+        if name in MEANINGS:
+            view = MEANINGS[name][0]
+            clues.pose[number, VIEWS.index(view)] = turns
             # Sides are sometimes named from the wearer or the driver.
-            clues.pose[number, VIEWS.index(opposite(name))] = turns + (
-                1.3 if name in ("left", "right") else 3
-            )
-    return Clues("the file names", clues.pose, clues.unused)
+            swap = {"side": 0.02, "left": 1.3, "right": 1.3}.get(name, 3)
+            clues.pose[number, VIEWS.index(opposite(view))] = turns + swap
+    return Clues(
+        "the file names", clues.pose, clues.unused, edge_weight=0.6 if "side" in names.values() else 0.15
+    )
 
 
 def from_layout(figures: Sequence[Figure]) -> list[Clues]:
@@ -93,7 +96,7 @@ def from_layout(figures: Sequence[Figure]) -> list[Clues]:
     # same[a, b, 0]: they have one width, and so stand in a column.
     same &= ((pages[:, None] == pages) & ~np.eye(len(figures), dtype=bool))[..., None]
     reach = sizes.max(1)
-    # The front is the view that the others are projected from; of two, the upper or the left.
+    # The front is the view that the others are projected from.
     strength = (
         (same * reach[:, None]).max(1).sum(1)
         + reach
@@ -103,22 +106,17 @@ def from_layout(figures: Sequence[Figure]) -> list[Clues]:
     if not same.any():
         return []
     strength = np.where(same.any((1, 2)), strength, 0)
-    front = int(np.flatnonzero(strength > 0.97 * strength.max())[0])
-
-    third_angle = {front: "front"}
-    for axis, before, after in ((1, "top", "bottom"), (0, "left", "right")):
-        offset = (centres[:, axis] - centres[front, axis]) * same[front, :, 1 - axis]
-        for sign, view in ((-1, before), (1, after)):
-            beyond = [n for n in np.argsort(sign * offset).tolist() if sign * offset[n] > 0]
-            third_angle |= dict(zip(beyond, [view, "rear"] if axis == 0 else [view]))
+    hubs = np.flatnonzero(strength > 0.97 * strength.max())
     readings = []
     for name, swapped in (("first", True), ("third", False)):
+        # Either convention mostly shows the top: under the front in first angle, over it in third.
+        front = int(hubs[-1] if not swapped and same[hubs[0], hubs[-1], 0] else hubs[0])
+        third_angle = _around(front, centres, same[front])
         general = from_order(figures)
         pose, unused = general.pose + 1.2, general.unused
         for number, view in third_angle.items():
             view = opposite(view) if swapped and view not in ("front", "rear") else view
             pose[number, VIEWS.index(view), 0], unused[number] = 0, 1.8
-        # Either convention mostly shows the top: under the front in first angle, over it in third.
         usual = ("bottom" if swapped else "top") in third_angle.values()
         readings.append(
             Clues(
@@ -130,3 +128,14 @@ def from_layout(figures: Sequence[Figure]) -> list[Clues]:
             )
         )
     return readings
+
+
+def _around(front: int, centres: ndarray, aligned: ndarray) -> dict[int, str]:
+    """The views that stand in the front's row and column, as third angle names them."""
+    views = {front: "front"}
+    for axis, before, after in ((1, "top", "bottom"), (0, "left", "right")):
+        offset = (centres[:, axis] - centres[front, axis]) * aligned[:, 1 - axis]
+        for sign, view in ((-1, before), (1, after)):
+            beyond = [n for n in np.argsort(sign * offset).tolist() if sign * offset[n] > 0]
+            views |= dict(zip(beyond, [view, "rear"] if axis == 0 else [view]))
+    return views

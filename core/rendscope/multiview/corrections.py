@@ -132,7 +132,7 @@ def load_corrections(figures: Sequence[Figure]) -> Corrections:
                     result[same[0]] = _parse(row)
                 elif row["view"]:
                     raise ViewsError(
-                        f"{path.name} has changed since it was corrected; delete {_beside(path).name} and correct it again"
+                        f"{path.name} has changed since it was corrected; delete {_beside(path).name} to start again"
                     )
         except (ValueError, KeyError, TypeError) as error:
             raise FormatError(f"{_beside(path).name} is damaged; delete it to start again") from error

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy import ndarray
 
-from rendscope.multiview.morphology import as_bytes, pieces
+from rendscope.multiview.morphology import as_bytes, filled, grown, only, opened, pieces, resampled, shrunk
 from rendscope.ragged import best_by
 
 
@@ -24,7 +24,7 @@ def bridged(ink: ndarray, widest: float) -> ndarray:
     near = np.flatnonzero(distance[:-1, :-1] <= widest / 2)
     near += near // (ink.shape[1] - 1)
     here, there = np.tile(near, 2), np.concatenate([near + 1, near + ink.shape[1]])
-    a, b = pixels[nearest.ravel()[here] - 1], pixels[nearest.ravel()[there] - 1]
+    a, b = (pixels[nearest.ravel()[side].astype(int) - 1] for side in (here, there))
     first, second = labels.ravel()[a].astype(np.int64), labels.ravel()[b].astype(np.int64)
     apart = first != second
     here, ends = here[apart], np.stack(np.divmod(np.column_stack([a, b])[apart], ink.shape[1])[::-1], -1)
@@ -51,5 +51,19 @@ def centre_line_stubs(spurs: ndarray, ink: ndarray, width: float) -> ndarray:
         line = ink[y0:y1].any(0) if x1 - x0 > y1 - y0 else ink[:, x0:x1].any(1)
         runs = np.diff(np.flatnonzero(np.diff(line, prepend=False, append=False)))
         dashes, gaps = runs[::2], runs[1::2]
-        stubs[n + 1] = (dashes > 2.5 * width).sum() >= 3 and (gaps < 0.05 * len(line)).sum() >= 4
+        stubs[n + 1] = (dashes > 2.5 * width).sum() >= 3 and (gaps < 0.05 * line.size).sum() >= 4
     return stubs[labels]
+
+
+def enclosed(lines: ndarray, gap: float) -> ndarray:
+    """What the lines enclose, and any large area that leaks only through a small break in them."""
+    area, cell = filled(lines), max(1, int(gap / 6))
+    height, width = (side // cell + 1 for side in lines.shape)
+    coarse = np.pad(resampled(area, width, height) > 0, 4)
+    sealed = shrunk(filled(grown(coarse, 3)), 4)
+    labels, _, sizes = pieces(opened(sealed & ~coarse, 7))
+    leaked = only(labels, sizes > 0.25 * coarse.sum())
+    if not leaked.any():
+        return area
+    inner = sealed & grown(leaked, 8)
+    return filled(area | (resampled(inner[4:-4, 4:-4], *lines.shape[::-1]) > 0))

@@ -13,11 +13,12 @@ from rendscope.errors import FormatError, RendscopeError, cause_of
 from rendscope.multiview import calibration, clues
 from rendscope.multiview.corrections import Corrections, load_corrections
 from rendscope.multiview.figures import Figure, find_figures
-from rendscope.multiview.poses import VIEWS
-from rendscope.multiview.solving import Solution, solve
+from rendscope.multiview.fitting import Solution
+from rendscope.multiview.frames import Frame, are_frames, find_frame, tidied
+from rendscope.multiview.solving import solve
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds
-from rendscope.readers.pages import Page, read_pages
+from rendscope.readers.pages import INK_LEVEL, Page, read_pages
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,8 @@ def read_drawings(paths: Sequence[Path], progress: Progress = silent) -> Drawing
     for path in paths:
         cameras = path / calibration.FILE_NAME if path.is_dir() else path
         if cameras.suffix.lower() == ".json" and (cameras.is_file() or not path.is_dir()):
+            if len(paths) > 1:
+                raise FormatError(f"{cameras} lists all the views itself; give no other path with it")
             return Drawings((), {}, {}, calibration.read_calibrated(cameras, progress))
 
     files = list(
@@ -94,20 +97,19 @@ def read_drawings(paths: Sequence[Path], progress: Progress = silent) -> Drawing
         limits.check(len(pages), limits.PAGES, "pages")
     names = clues.names_of(files) if len(pages) == len(files) else {}
 
+    def figures_on(page: Page, frame: Frame | None) -> list[Figure]:
+        named = names.get(page.path) in clues.MEANINGS
+        return find_figures(page, len(inked) == 1 and not named, named, frame if framed else None)
+
     figures: list[Figure] = []
     # OpenCV lets go of the interpreter, so pages run side by side.
     with ThreadPoolExecutor(4) as pool:
-        found = pool.map(
-            lambda page: find_figures(page, len(pages) == 1, names.get(page.path) in VIEWS), pages
-        )
-        for number, on_page in enumerate(found, 1):
-            progress("Finding figures", number / len(pages))
+        inked = list(pool.map(tidied, [page for page in pages if page.ink.max() > INK_LEVEL]))
+        frames = list(pool.map(lambda page: find_frame(page.ink > INK_LEVEL), inked))
+        framed = are_frames(frames) and not (len(inked) == 1 and names)
+        for number, on_page in enumerate(pool.map(figures_on, inked, frames), 1):
+            progress("Finding figures", number / len(inked))
             figures += on_page
-    blank = [
-        page.name
-        for page in pages
-        if names.get(page.path) in VIEWS and all(f.page is not page for f in figures)
-    ]
-    if blank:
-        raise FormatError(f"{blank[0]} is blank; replace it with that view, or leave it out")
+    for path in names.keys() - {figure.page.path for figure in figures}:
+        raise FormatError(f"{path.name} is blank; replace it with that view, or leave it out")
     return Drawings(figures, names, load_corrections(figures))

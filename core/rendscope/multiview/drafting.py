@@ -1,12 +1,12 @@
-"""What a drafter adds around the views of an engineering sheet: dimensions, light lines and a frame."""
-
-from dataclasses import dataclass
+"""What a drafter adds around the views: dimension lines, and other lines of a lighter weight."""
 
 import cv2
 import numpy as np
 from numpy import ndarray
 
-from rendscope.multiview.morphology import filled, grown, only, opened, pieces, shrunk, window
+from rendscope.multiview.morphology import as_bytes, filled, grown, only, opened, pieces
+
+_STACKED_DIMENSIONS = 5
 
 
 def line_width(ink: ndarray) -> float:
@@ -14,116 +14,95 @@ def line_width(ink: ndarray) -> float:
 
     def mean_width(mask: ndarray) -> float:
         sides = np.count_nonzero(mask[1:] != mask[:-1]) + np.count_nonzero(mask[:, 1:] != mask[:, :-1])
-        return max(1.0, 2.2 * np.count_nonzero(mask) / max(1, sides))
+        return max(1.0, 2.2 * int(np.count_nonzero(mask)) / max(1, int(sides)))
 
     return mean_width(ink & ~opened(ink, int(2.5 * mean_width(ink) + 1)))
 
 
-@dataclass(frozen=True)
-class Arrow:
-    tip: complex
-    base: complex
-    half_width: float
+def _straight(ink: ndarray, length: float, axis: int) -> ndarray:
+    """The ink in runs of at least this length, down the page (axis 0) or across it."""
+    shape = np.roll([int(length) | 1, 1], axis)
+    return cv2.morphologyEx(as_bytes(ink), cv2.MORPH_OPEN, np.ones(shape, np.uint8), borderValue=0).view(bool)
 
 
-def _inked(ink: ndarray, points: ndarray) -> ndarray:
-    x, y = np.round(points.real).astype(int), np.round(points.imag).astype(int)
-    within = (x >= 0) & (x < ink.shape[1]) & (y >= 0) & (y < len(ink))
-    return within & ink[y * within, x * within]
-
-
-def find_arrows(ink: ndarray, width: float) -> list[Arrow]:
-    """Filled arrowheads on a shaft. None unless several are alike, as lines that converge can look like one."""
-    return max((_arrows(ink, width, 0.5 * width + more) for more in (0.5, 1.3)), key=len)
-
-
-def _arrows(ink: ndarray, width: float, radius: float) -> list[Arrow]:
-    """Among the blots that are left when lines thinner than twice `radius` are taken away."""
-    labels, boxes, areas = pieces(grown(shrunk(ink, radius), radius))
-    sides = (boxes[:, 2:] - boxes[:, :2]).max(1)
-    arrows = []
-    for n in np.flatnonzero((sides > 3.5 * width) & (sides < 40 * width) & (areas > 6 * width**2))[:3000]:
-        y, x = np.nonzero(labels[window(boxes[n])] == n + 1)
-        points = x + boxes[n, 0] + 1j * (y + boxes[n, 1])
-        centre = points.mean()
-        axis = np.exp(0.5j * np.angle(((points - centre) ** 2).sum()))
-        along = ((points - centre) / axis).real
-        axis, along = (
-            (-axis, -along) if along.max() < -along.min() else (axis, along)
-        )  # the tip is the far end
-        length, base = np.ptp(along), centre + axis * along.min()
-        across = np.arange(-length, length, 0.5) / 2
-        # The ink across the head at four places, and at two behind it.
-        stations = np.array([0.15, 0.4, 0.65, 0.9, -0.3, -0.6]) * length
-        widths = _inked(ink, base + axis * (stations[:, None] + 1j * across)).sum(1) / 4
-        tapers = (
-            (np.diff(widths[:4]) <= 0).all() and widths[3] < 0.8 * widths[0] and 1.5 < length / widths[0] < 7
-        )
-        shaft = _inked(ink, base + axis * stations[4:]).all() and widths[4:].max() < 0.55 * widths[0]
-        if tapers and shaft:
-            arrows.append(Arrow(base + axis * length, base, 0.6 * widths[0]))
-    sizes = np.array([arrow.half_width for arrow in arrows])
-    alike = (abs(np.log(sizes[:, None] / sizes)) < 0.15).sum(1)
-    return arrows if alike.max(initial=0) >= 2 else []
-
-
-def without_dimensions(ink: ndarray, arrows: list[Arrow], width: float) -> ndarray:
-    """Erase each arrow with its line, up to where that ends. Lines that it crosses stay whole."""
-    erased = np.zeros(ink.shape, np.uint8)
-    for arrow in arrows:
-        way = (arrow.base - arrow.tip) / abs(arrow.base - arrow.tip)
-        # A dimension line runs to the arrow at its other end, which gives its direction exactly.
-        facing = [
-            b
-            for b in arrows
-            if abs(np.angle((b.tip - arrow.tip) / way)) < 0.06
-            and ((b.base - b.tip) / way).real < 0
-            and b is not arrow
-        ]
-        if not facing:
-            continue
-        end = min((b.base for b in facing), key=lambda point: abs(point - arrow.base))
-        way = (end - arrow.base) / abs(end - arrow.base)
-        path = arrow.base + way * np.arange(abs(end - arrow.base))
-        if _inked(ink, path).mean() > 0.6:
-            alone = ~_inked(ink, path[:, None] + 1j * way * (width + 1) * np.array([-1, 1])).any(1)
-            points = (path[alone, None] + 1j * way * np.arange(-width, width + 0.5, 0.5)).ravel()
-            points = points[_inked(ink, points)]
-            erased[np.round(points.imag).astype(int), np.round(points.real).astype(int)] = 1
-    return ink & (erased == 0)
+def _long_pieces(ink: ndarray) -> ndarray:
+    labels, boxes, _ = pieces(ink)
+    return only(labels, (boxes[:, 2:] - boxes[:, :2]).max(1) > 0.04 * max(ink.shape))
 
 
 def heavy_lines(darkness: ndarray, ink: ndarray, width: float) -> ndarray | None:
-    """The lines of the heavier of two weights, which are the outlines. None if there is only one weight.
-
-    After a blur, a line's peak measures its weight to a fraction of a pixel, at any angle.
-    """
+    """The heavier of two weights, which draws the outlines. None if there is only one weight."""
+    # After a blur, a line's peak measures its weight to a fraction of a pixel, at any angle.
     blurred = cv2.GaussianBlur(darkness, (0, 0), 0.8 * width)
-    across = [
-        cv2.dilate(blurred, kernel) <= blurred
-        for kernel in (np.ones((1, 3), np.uint8), np.ones((3, 1), np.uint8))
-    ]
+    crest = cv2.dilate(blurred, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) <= blurred
     # Lettering has weights of its own, so only long lines have a say.
-    labels, boxes, _ = pieces(ink)
-    long = only(labels, (boxes[:, 2:] - boxes[:, :2]).max(1) > 0.04 * max(ink.shape))
-    peaks = blurred[long & (across[0] | across[1])]
-    if len(peaks) < 100:
-        return None
-    counts = np.convolve(np.bincount(peaks, minlength=256), np.hanning(15), "same")
-    tops = np.flatnonzero(
-        (counts >= np.roll(counts, 1)) & (counts > np.roll(counts, -1)) & (counts > 0.08 * counts.max())
+    counts = np.convolve(
+        np.bincount(blurred[_long_pieces(ink) & crest], minlength=256), np.hanning(15), "same"
     )
-    # The standards make the outlines twice as heavy as the rest, and the light peaks scatter by a third.
-    light = tops[0]
-    if (peaks > 1.5 * light).mean() < 0.03:
-        return None
-    return grown(blurred > 1.42 * light, width) & ink & (blurred > light)
+    is_top = (counts >= np.roll(counts, 1)) & (counts > np.roll(counts, -1))
+    tops, whole = (
+        np.flatnonzero(is_top & (counts > 0.02 * counts.max())),
+        np.count_nonzero(filled(ink) & ~ink),
+    )
+    for light in tops[np.argsort(-counts[tops])][:3]:
+        # Outlines are twice as heavy as the rest, and the light peaks scatter by a third.
+        heavy = grown(blurred > 1.42 * light, width) & ink & (blurred > light)
+        # Doubled lines and arrowheads are heavy too, but only outlines enclose much.
+        if np.count_nonzero(filled(heavy) & ~heavy) > 0.12 * whole:
+            return heavy
+    return None
 
 
-def find_frame(ink: ndarray) -> ndarray | None:
-    """The rectangles that run around most of the page, with whatever hangs on them, such as a title block."""
-    labels, boxes, _ = pieces(ink)
-    frame = np.zeros(len(boxes), bool)
-    for n in np.flatnonzero(((boxes[:, 2:] - boxes[:, :2]) > 0.75 * np.array(ink.shape[::-1])).all(1)):
-        frame[n] = filled(labels[window(boxes[n])] == n + 1).mean() > 0.9
-    return only(labels, frame) if frame.any() else None
+def are_ruled(ink: ndarray, heavy: ndarray, width: float) -> bool:
+    """Whether the light lines outside the heavy outlines are a drafter's: long, unbroken and straight."""
+    light, length = _long_pieces(ink) & ~grown(filled(heavy), width), 0.03 * max(ink.shape)
+    total = np.count_nonzero(light)
+    return bool(
+        total > 3 * length
+        and np.count_nonzero(_straight(light, length, 0) | _straight(light, length, 1)) > 0.5 * total
+    )
+
+
+def without_dimensions(lines: ndarray, width: float) -> ndarray | None:
+    """Open the false regions that dimensions enclose, from the outside in. None if there is no dimension."""
+    result, found = lines.copy(), False
+    for _ in range(_STACKED_DIMENSIONS):
+        area = filled(result)
+        erased = [
+            _erase_dimensions(turned, inside, width)
+            for turned, inside in ((result, area), (result.T, area.T))
+        ]
+        if not any(erased):
+            break
+        found = True
+    return result if found else None
+
+
+def _erase_dimensions(lines: ndarray, area: ndarray, width: float) -> bool:
+    """A dimension line stands in clear paper, between extension lines that overshoot it, with heads at its ends."""
+    step, erased = int(width) + 1, False
+    depth = max(5, int(1.5 * step))
+    for x0, y0, x1, y1 in pieces(_straight(lines, max(40, 16 * width), 1))[1].tolist():
+        if y1 - y0 > 3 * step or y0 < depth or y1 + depth > len(lines) or x0 < step:
+            continue
+        columns = slice(x0 - step, x1 + step)
+        sides = lines[y0 - depth : y0, columns], lines[y1 : y1 + depth, columns]
+        crossing = np.asarray(sides[0].all(0) & sides[1].all(0))
+        at = np.flatnonzero(crossing)
+        if len(at) < 2 or np.ptp(at) < 0.5 * (x1 - x0) or crossing.mean() > 0.15:
+            continue
+        between = slice(at[0], at[-1])
+        inked = [np.asarray(side.any(0)) for side in sides]
+        beside = inked[0] & inked[1] & ~crossing
+        heads = all(beside[max(0, end - 8 * step) : end + 8 * step].sum() >= 3 for end in (at[0], at[-1]))
+        clear = max(side[between].mean() for side in inked) < 0.5
+        outside = min(area[row, columns][between].mean() for row in (y0 - depth, y1 + depth - 1)) < 0.25
+        if heads and clear and outside and beside[between].mean() < 0.35 and _is_slim(crossing, step):
+            lines[y0 - 1 : y1 + 1, columns] &= crossing
+            erased = True
+    return erased
+
+
+def _is_slim(crossing: ndarray, step: int) -> bool:
+    runs = np.diff(np.flatnonzero(np.diff(crossing, prepend=False, append=False)))[::2]
+    return bool(len(runs) <= 8 and runs.max() <= 4 * step)

@@ -42,7 +42,7 @@ class Tables(NamedTuple):
 
 def tabulate(rig: Rig, with_implied: bool) -> Tables:
     views = rig.views
-    runs, counts, sources, layout = [], [], [], []
+    runs, counts, sources, layout = [], list[ndarray](), [], []
     for number, view in enumerate(views):
         layout.append([*view.silhouette.shape[::-1], sum(map(len, counts)), view.cut_off])
         for axis, lines in enumerate(_runs(as_bytes(view.silhouette))):

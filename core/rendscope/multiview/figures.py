@@ -8,28 +8,18 @@ from functools import cached_property
 import numpy as np
 from numpy import ndarray
 
-from rendscope.multiview import drafting
-from rendscope.multiview.dashes import bridged, centre_line_stubs
-from rendscope.multiview.morphology import (
-    Box,
-    box_of,
-    filled,
-    grown,
-    only,
-    opened,
-    pieces,
-    resampled,
-    shrunk,
-    window,
-)
-from rendscope.readers.pages import Page
+from rendscope.multiview import drafting, lettering
+from rendscope.multiview.dashes import bridged, centre_line_stubs, enclosed
+from rendscope.multiview.frames import Frame
+from rendscope.multiview.morphology import Box, box_of, filled, grown, only, opened, pieces, shrunk, window
+from rendscope.readers.pages import INK_LEVEL, Page
 
-_INK_LEVEL = 90
 # The widest gap in a dashed outline: in line widths, but within these shares of the page's longer side.
 _GAP_WIDTHS, _GAP_SHARES = 6, (0.012, 0.03)
-# A figure is at least this share of the page's largest.
-_SMALLEST = 0.04
-MARGIN = 0.04
+# A figure is at least this share of the page's largest. On an engineering sheet, zone letters, arrowheads
+# and the symbols of the title block are closed shapes too.
+_SMALLEST, _SMALLEST_DRAFTED = 0.04, 0.1
+_MARGIN = 0.04
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,100 +47,97 @@ class Figure:
         return self.extent[2:] - self.extent[:2]
 
 
-def find_figures(page: Page, only_page: bool = False, one_figure: bool = False) -> list[Figure]:
-    """In reading order. `one_figure` says that all that is not lettering is one view, even if in pieces."""
-    ink = page.ink > _INK_LEVEL
+def find_figures(
+    page: Page, alone: bool = False, one_figure: bool = False, frame: Frame | None = None
+) -> list[Figure]:
+    """In reading order.
+
+    `alone` says that the object has no other page, and `one_figure` that this page is one view.
+    """
+    ink = page.ink > INK_LEVEL
+    if frame:
+        ink &= frame.inside & ~frame.lines
     if not ink.any():
         return []
-    width, side = drafting.line_width(ink), max(ink.shape)
     if _is_solid(ink):
-        return _gather(page, ink, ink, ink, 0, one_figure)
+        return _gather(page, ink, ink, ink, 0, one_figure, _SMALLEST)
 
-    arrows = drafting.find_arrows(ink, width)
-    frame = drafting.find_frame(ink) if arrows or only_page or one_figure else None
-    # A rectangle around the page is the view itself, unless it holds dimensions, or is all there is to go on.
-    framed = frame is not None and (bool(arrows) or (only_page and (ink & ~frame).any()))
-    drafted = bool(arrows) or framed or page.weighted
-    if drafted:
-        heavy = drafting.heavy_lines(page.ink, ink, width)
-        if heavy is not None:
-            ink, width = heavy, drafting.line_width(heavy)
-        else:
-            ink = drafting.without_dimensions(ink, arrows, width)
-        frame = drafting.find_frame(ink) if framed else None
-        if frame is not None:
-            ink = ink & ~frame & filled(frame)
-
-    gap = float(np.clip(_GAP_WIDTHS * width, *np.multiply(_GAP_SHARES, side)))
-    # On an engineering sheet dashes are never outlines, and a gap is always meant.
-    lines = ink if drafted else bridged(ink | shrunk(grown(ink, 1.5), 1.5), gap)
-    area = filled(lines) if drafted else _enclosed(lines, gap)
+    width = drafting.line_width(ink)
+    gap = float(np.clip(_GAP_WIDTHS * width, *np.multiply(_GAP_SHARES, max(ink.shape))))
+    # Pages that have no name, no frame and no sheet to themselves are a patent's, where every line counts.
+    outlines = (
+        _drafted_outlines(page, ink, width, alone, frame is not None)
+        if alone or one_figure or frame
+        else None
+    )
+    drafted = outlines is not None
+    if outlines is not None:
+        # On an engineering sheet dashes are never outlines, and a gap is always meant.
+        ink = lines = outlines
+        width, area = drafting.line_width(lines), filled(lines)
+    else:
+        strokes = ink & ~lettering.sure_words(ink)
+        lines = ink | bridged(strokes | shrunk(grown(strokes, 1.5), 1.5), gap)
+        area = enclosed(lines, gap)
     body = _broad(area, width)
-    if not (drafted or only_page):
-        # A lone line is a thin part seen edge-on, such as a wing, unless it is a centre line.
-        labels, boxes, _ = pieces(ink | body)
-        attached = (
-            only(labels, np.bincount(labels[body], minlength=len(boxes) + 1)[1:] > 0) if body.any() else ink
-        )
-        spurs = attached & ~grown(body, width)
-        body = attached & ~grown(centre_line_stubs(spurs, ink, width), width) | body
-    figures = _gather(page, body, ink, lines, width, one_figure)
-    # The letters of a frame's zones and the symbols in a title block are small closed shapes too.
-    least = 0.1 * drafted * max((figure.size.max() for figure in figures), default=0)
-    return [replace(figure, drafted=drafted) for figure in figures if figure.size.max() >= least]
+    if not (drafted or alone) or not body.any():
+        body |= _thin_parts(ink, body, width)
+    figures = _gather(page, body, ink, lines, width, one_figure, _SMALLEST_DRAFTED if drafted else _SMALLEST)
+    return [replace(figure, drafted=drafted) for figure in figures]
+
+
+def _drafted_outlines(page: Page, ink: ndarray, width: float, alone: bool, framed: bool) -> ndarray | None:
+    """The ink without what a drafter has added, or None if nothing says that this is an engineering sheet."""
+    undimensioned = drafting.without_dimensions(ink, width)
+    if undimensioned is None and not (alone or framed):
+        return None
+    heavy = drafting.heavy_lines(page.ink, ink, width)
+    if undimensioned is not None or (alone and framed):
+        return heavy if heavy is not None else ink if undimensioned is None else undimensioned
+    return heavy if heavy is not None and drafting.are_ruled(ink, heavy, width) else None
+
+
+def _thin_parts(ink: ndarray, body: ndarray, width: float) -> ndarray:
+    """A lone line is a part seen edge-on, such as a wing, unless it is a centre line."""
+    labels, boxes, _ = pieces(ink | body)
+    longest = (boxes[:, 2:] - boxes[:, :2]).max(1)
+    attached = only(
+        labels, (np.bincount(labels[body], minlength=len(boxes) + 1)[1:] > 0) | (longest == longest.max())
+    )
+    return attached & ~grown(centre_line_stubs(attached & ~grown(body, width), ink, width), width)
 
 
 def _is_solid(ink: ndarray) -> bool:
     """A filled silhouette or a shaded picture, whose holes are true holes."""
     ink = ink[window(box_of(ink))]
-    holes = filled(ink) & ~ink
-    return (
-        opened(ink, max(7, max(ink.shape) // 60)).sum() > 0.7 * ink.sum()
-        and len(pieces(holes)[2]) < 100
-        and ink.sum() > 1.5 * holes.sum()
-    ) or opened(ink, 9).sum() > 0.97 * ink.sum() > holes.sum() / 10
-
-
-def _enclosed(lines: ndarray, gap: float) -> ndarray:
-    """What the lines enclose, and any large area that leaks only through a small break in them."""
-    area, cell = filled(lines), max(1, int(gap / 6))
-    height, width = (side // cell + 1 for side in lines.shape)
-    coarse = np.pad(resampled(area, width, height) > 0, 4)
-    sealed = shrunk(filled(grown(coarse, 3)), 4)
-    labels, _, sizes = pieces(opened(sealed & ~coarse, 7))
-    leaked = only(labels, sizes > 0.25 * coarse.sum())
-    if not leaked.any():
-        return area
-    inner = sealed & grown(leaked, 8)
-    return filled(area | (resampled(inner[4:-4, 4:-4], *lines.shape[::-1]) > 0))
+    area, holes = np.count_nonzero(ink), filled(ink) & ~ink
+    if area < 0.2 * np.count_nonzero(holes):
+        return False
+    # Where the holes outweigh the ink, only walls far broader than any pen make it a solid.
+    side = max(ink.shape) // (60 if area > 1.5 * np.count_nonzero(holes) else 22)
+    return bool(np.count_nonzero(opened(ink, max(7, side))) > 0.7 * area) and len(pieces(holes)[2]) < 100
 
 
 def _gather(
-    page: Page, body: ndarray, ink: ndarray, lines: ndarray, width: float, one_figure: bool
+    page: Page, body: ndarray, ink: ndarray, lines: ndarray, width: float, one_figure: bool, smallest: float
 ) -> list[Figure]:
     labels, boxes, areas = pieces(body)
-    if not len(boxes):
+    longest = (boxes[:, 2:] - boxes[:, :2]).max(1, initial=0)
+    if longest.max(initial=0) < max(5, 0.008 * max(ink.shape)):
         return []
-    sides = boxes[:, 2:] - boxes[:, :2]
-    longest = sides.max(1)
-    candidates = np.flatnonzero(longest > max(_SMALLEST * longest.max(), 4 * width, 5))
-    lettering, upright = _lettering(ink, labels, boxes, candidates)
-    chosen = candidates[~lettering]
-    # A piece that lies within a larger one's box is part of it, come loose where a line is broken.
-    low, high = boxes[chosen, :2], boxes[chosen, 2:]
-    within = (np.minimum(high[:, None], high) - np.maximum(low[:, None], low)).clip(0).prod(2) >= 0.9 * sides[
-        chosen
-    ].prod(1)[:, None]
-    host = np.where(within | one_figure, areas[chosen], 0).argmax(1) if len(chosen) else chosen
-    hosts = np.unique(host)
-    groups = [chosen[host == n] for n in hosts[_reading_order(boxes[chosen[hosts]], upright)]]
+    candidates = np.flatnonzero(longest >= min(longest.max(), max(smallest * longest.max(), 4 * width, 5)))
+    is_caption, upright = lettering.captions(ink, labels, boxes, candidates)
+    chosen = candidates[~is_caption]
+    host = _hosts(boxes[chosen], areas[chosen], one_figure)
+    hosts = np.unique(host[host >= 0])
     figures = []
-    for group in groups:
+    for group in (chosen[host == n] for n in hosts[_reading_order(boxes[chosen[hosts]], upright)]):
         low, high = boxes[group, :2].min(0), boxes[group, 2:].max(0)
-        margin = int(MARGIN * (high - low).max()) + 2
-        x0, y0, x1, y1 = np.concatenate(
-            [(low - margin).clip(0), np.minimum(high + margin, ink.shape[::-1])]
-        ).tolist()
+        margin = int(_MARGIN * (high - low).max()) + 2
+        (x0, y0), (x1, y1) = (
+            (low - margin).clip(0).tolist(),
+            np.minimum(high + margin, ink.shape[::-1]).tolist(),
+        )
         box = x0, y0, x1, y1
         shape = np.isin(labels[window(box)], group + 1)
         figures.append(
@@ -159,45 +146,17 @@ def _gather(
     return figures
 
 
-def _lettering(ink: ndarray, labels: ndarray, boxes: ndarray, candidates: ndarray) -> tuple[ndarray, int]:
-    """Which candidates are captions, and the turn that the captions call for."""
-    sides = boxes[:, 2:] - boxes[:, :2]
-    largest = sides.max()
-    glyphs, marks, mark_areas = pieces(ink & (labels != sides.max(1).argmax() + 1))
-    size = marks[:, 2:] - marks[:, :2]
-    # A letter is small, no dash and no dot, and has a neighbour of its own height on the same baseline.
-    large = sides[candidates].max(1) > 0.3 * largest
-    outside = (
-        np.bincount(
-            glyphs[only(labels, np.isin(np.arange(len(boxes)), candidates[large]))], minlength=len(marks) + 1
-        )[1:]
-        == 0
-    )
-    letters = np.flatnonzero(
-        outside & (size.max(1) < 0.2 * largest) & (size.max(1) > 0.008 * max(ink.shape))
-    )[:2000]
-    written, votes = np.zeros(len(marks), bool), []
-    for along, up in ((0, 1), (1, 0)):
-        a, height = marks[letters], size[letters, up]
-        level = (abs(a[:, None, up] - a[:, up]) < 0.3 * height) & (
-            abs(a[:, None, up + 2] - a[:, up + 2]) < 0.3 * height
-        )
-        gap = a[:, None, along] - a[:, along + 2]
-        close = level & (gap > -0.4 * height) & (gap < 1.3 * height) & (height > 0.6 * size[letters, along])
-        np.fill_diagonal(close, False)
-        in_word = letters[close.any(0) | close.any(1)]
-        written[in_word] = True
-        votes.append(mark_areas[in_word].sum())
-    words = only(glyphs, written)
-    is_caption = []
-    for n in candidates:
-        shape = labels[window(boxes[n])] == n + 1
-        own = ink[window(boxes[n])] & shape
-        small = sides[n].max() < 0.3 * largest
-        is_caption.append(
-            small and (words[window(boxes[n])][own].mean() > 0.3 or own.sum() > 0.75 * shape.sum())
-        )
-    return np.array(is_caption, bool), int(votes[1] > votes[0])
+def _hosts(boxes: ndarray, areas: ndarray, one_figure: bool) -> ndarray:
+    """For each piece, the largest piece of its figure, or -1 if it belongs to none."""
+    low, high = boxes[:, :2], boxes[:, 2:]
+    shared = np.minimum(high[:, None], high) - np.maximum(low[:, None], low)
+    if one_figure:
+        # A view can be in pieces, but a small one far from the rest is a stamp or a logo.
+        main, longest = areas.argmax(), (high - low).max(1)
+        near = (shared[main] > -0.1 * longest[main]).all(1) | (areas > 0.4 * areas[main])
+        return np.where(near, main, -1)
+    # A piece that lies within a larger one's box is part of it, come loose where a line is broken.
+    return np.where(shared.clip(0).prod(2) >= 0.9 * (high - low).prod(1)[:, None], areas, 0).argmax(1)
 
 
 def _reading_order(boxes: ndarray, upright: int) -> ndarray:

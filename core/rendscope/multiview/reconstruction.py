@@ -12,9 +12,9 @@ from rendscope import DEFAULT_POINTS
 from rendscope.errors import ViewsError
 from rendscope.multiview.documents import Drawings, read_drawings
 from rendscope.multiview.figures import find_figures
+from rendscope.multiview.fitting import Solution
 from rendscope.multiview.rig import Rig
 from rendscope.multiview.sampler import Sampler
-from rendscope.multiview.solving import Solution
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds
 from rendscope.readers.meshes import Mesh, read_mesh

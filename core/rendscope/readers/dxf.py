@@ -79,7 +79,9 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
     sheets = [document.layouts.get(name) for name in document.layouts.names_in_taborder() if name != "Model"]
     spaces = [document.modelspace(), *sheets]
     contents = [[entity for entity in space if entity.dxftype() != "VIEWPORT"] for space in spaces]
-    chosen = next((entities for entities in contents if entities), [])
+    chosen = next(
+        (entities for entities in contents if any(e.dxftype() != "POINT" for e in entities)), contents[0]
+    )
     skipped["entity in paper space"] += sum(map(len, contents)) - len(chosen)
     block = reader.read_block(watched(chosen, "Reading", progress), 0)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
 from numpy import ndarray
@@ -43,12 +44,23 @@ def as_mesh(vertices: ndarray, faces: ndarray) -> Mesh:
 def read_mesh(path: Path) -> Mesh:
     import trimesh
 
+    class SideFiles(trimesh.resolvers.FilePathResolver):
+        """A glTF's buffers, which it names as URLs, from its own folder only."""
+
+        def get(self, name: str) -> bytes:
+            side = (path.parent / unquote(name)).resolve()
+            if not side.is_relative_to(path.parent.resolve()) or not side.is_file():
+                raise FormatError(f"it needs {unquote(name)}, which is not in its folder")
+            return side.read_bytes()
+
     first_bytes(path)
     suffix = path.suffix.lower()
     if suffix not in kinds.MESHES:
         raise FormatError(f"not a type of mesh that Rendscope opens ({', '.join(kinds.MESHES)})")
     try:
-        mesh = trimesh.load_mesh(path, file_type=suffix[1:], process=False, skip_materials=True)
+        mesh = trimesh.load_mesh(
+            path, file_type=suffix[1:], resolver=SideFiles(str(path)), process=False, skip_materials=True
+        )
         limits.check(len(mesh.faces), limits.TRIANGLES, "triangles")
         return as_mesh(mesh.vertices, mesh.faces)
     except (ValueError, IndexError, KeyError, TypeError, AttributeError, NameError, AssertionError) as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -21,6 +22,8 @@ WORKING_SIDE = 3400
 _VECTOR_SIDE = 2400
 # Less contrast than this, of 255, is the grain of the paper.
 _FAINTEST = 24
+# Anything fainter than INK_LEVEL is shown, but is no outline.
+INK_LEVEL, _FAINT = 90, 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +31,6 @@ class Page:
     path: Path
     number: int  # within the file, from 0
     ink: ndarray  # (H, W) uint8: 0 is paper and 255 is full ink, whatever their colours were
-    weighted: bool = False  # the file itself says that the light lines are no outlines
 
     @property
     def name(self) -> str:
@@ -75,11 +77,13 @@ def _pdf_pages(path: Path) -> Iterator[Image.Image]:
         with pypdfium2.PdfDocument(path) as document:
             limits.check(len(document), limits.PAGES, "pages")
             for page in document:
-                yield (
-                    page.render(WORKING_SIDE / max(page.get_size()), grayscale=True, may_draw_forms=False)
-                    .to_pil()
-                    .copy()
-                )
+                scale = WORKING_SIDE / max(page.get_size())
+                # Enlarging a page that is only a scan would add nothing but blur.
+                scans = list(islice(page.get_objects(), 2))
+                if len(scans) == 1 and isinstance(scans[0], pypdfium2.PdfImage):
+                    left, bottom, right, top = scans[0].get_bounds()
+                    scale = min(scale, max(scans[0].get_px_size()) / max(1, right - left, top - bottom))
+                yield page.render(scale, grayscale=True, may_draw_forms=False).to_pil().copy()
     except pypdfium2.PdfiumError as error:
         raise FormatError(
             "the PDF needs a password" if "password" in str(error) else "the PDF is damaged"
@@ -103,15 +107,14 @@ def as_ink(image: Image.Image) -> ndarray:
         factor = WORKING_SIDE / max(grey.shape)
         grey = cv2.resize(grey, None, fx=factor, fy=max(factor, 1 / len(grey)), interpolation=cv2.INTER_AREA)
     # The paper is what the border shows, unless that is a scanner's black edge around a light page.
-    paper = float(np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])))
-    margin = max(1, min(grey.shape) // 25)
-    inner = grey[margin:-margin, margin:-margin]
-    if (
-        paper < 128
-        and inner.size
-        and np.median(np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]])) > 160
-    ):
-        paper = float(np.median(inner[::4, ::4]))
+    rims = [
+        grey[inset : len(grey) - inset, inset : grey.shape[1] - inset] for inset in (0, min(grey.shape) // 16)
+    ]
+    # A figure that is cropped tight covers part of the border, so the lighter part of that counts.
+    outer, inner = (np.concatenate([rim[0], rim[-1], rim[:, 0], rim[:, -1]]) for rim in rims)
+    paper = float(np.median(outer) if np.median(outer) >= 128 else np.quantile(outer, 0.93))
+    if paper < 128 and np.quantile(inner, 0.25) > 160:
+        paper = float(np.median(inner))
     darkness = (
         grey.astype(np.int16) - int(paper)
         if paper - grey.min() < grey.max() - paper
@@ -126,7 +129,7 @@ def as_ink(image: Image.Image) -> ndarray:
 
 
 def _drawn(path: Path, drawing: Drawing) -> Page:
-    """Strokes in two weights: light where the file has them lighter than its outlines. No centre lines."""
+    """Centre lines, and strokes with a lighter pen than the outlines, come out faint."""
     if not len(drawing.ink):
         return Page(path, 0, np.zeros((1, 1), np.uint8))
     low, high = enclosing(drawing.curves.boxes()).reshape(2, 2)
@@ -143,9 +146,9 @@ def _drawn(path: Path, drawing: Drawing) -> Page:
     heavy = weight >= 0.72 * np.quantile(
         weight, 0.93, weights=length * ~spans_page + 1e-9, method="inverted_cdf"
     )
-    light = ~heavy & (weight > 0)
-    for rows, thickness in ((light, 1), (heavy, 3)):
+    heavy &= weight > 0
+    for rows, level in ((~heavy, _FAINT), (heavy, 255)):
         cv2.polylines(
-            ink, list(np.round(16 * pixels[rows]).astype(np.int32)), False, 255, thickness, cv2.LINE_AA, 4
+            ink, list(np.round(16 * pixels[rows]).astype(np.int32)), False, level, 2, cv2.LINE_AA, 4
         )
-    return Page(path, 0, ink, weighted=bool(light.any()))
+    return Page(path, 0, ink)

@@ -28,6 +28,8 @@ from rendscope.readers.svg_style import INHERITED, Cascade, Style
 from rendscope.readers.svg_values import Size, affine, length
 
 _INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
+# The ids that cairo, MuPDF and matplotlib give to text that they have turned into outlines.
+_LETTERING = re.compile(r"glyph-?\d+-\d+|font_\d+_\d+|text_\d+")
 _DRAWN = frozenset({*SHAPES, "g", "a", "svg", "switch", "use", "text", "image", "foreignObject", "flowRoot"})
 
 
@@ -42,6 +44,7 @@ class _State(NamedTuple):
     layer: str = "0"
     prefix: str = ""  # the ids of the uses that lead here
     depth: int = 0
+    lettering: bool = False
 
 
 class _Shape(NamedTuple):
@@ -63,10 +66,11 @@ def read_svg(path: Path, progress: Progress) -> Drawing:
     reader = _Reader(document, Cascade(root), path.parent, page, progress)
     reader.visit(root, _State(affine(), (page[2], page[3]), {}))
     ink = reader.ink()
+    lettering = np.isin(ink.source, reader.lettering)
     return finish(
         Drawing(
-            ink,
-            ink[np.zeros(0, int)],
+            ink[~lettering],
+            ink[lettering],
             reader.source_ids,
             list(reader.layers),
             y_down=True,
@@ -100,7 +104,8 @@ class _Reader:
     ) -> None:
         """Without a `page`, this reads a clip path: there every shape counts, whatever its paint."""
         self.document, self.cascade, self.folder, self.page = document, cascade, folder, page
-        self.progress = progress
+        self.progress, self.paper = progress, 0xFFFFFF
+        self.lettering: list[int] = []  # the shapes that are text turned into outlines
         self.curves = CurveBuilder()
         self.shapes: list[_Shape] = []
         self.source_ids: list[str] = []
@@ -160,8 +165,13 @@ class _Reader:
         if tag == "g" and (state.depth == 1 or element.get(_INKSCAPE + "groupmode") == "layer"):
             layer = element.get(_INKSCAPE + "label") or element.get("data-name") or element.get("id") or layer
         style = state.style | {name: value for name, value in own.items() if name in INHERITED}
+        lettering = state.lettering or bool(_LETTERING.fullmatch(element.get("id", "")))
         font = length(own.get("font-size"), state.font, state.font, state.font) or state.font
-        state = _State(matrix, state.viewport, style, font, state.clip, layer, state.prefix, state.depth + 1)
+        state = _State(
+            matrix, state.viewport, style, font, state.clip, layer, state.prefix, state.depth + 1, lettering
+        )
+        if own.get("transform-box") in ("fill-box", "stroke-box") and "transform" in own:
+            self.skipped["transform-box (the transform is about the page's origin)"] += 1
         if own.get("mask", "none") != "none":
             self.skipped["mask (its content is kept whole)"] += 1
         if self.page and (link := re.search(r"#[^)'\"]+", own.get("clip-path", ""))):
@@ -225,9 +235,12 @@ class _Reader:
         fill = None if tag == "line" else _paint(style, "fill", "black")
         if _hidden(style) or (self.page and stroke is None and fill is None):
             return
-        if tag == "rect" and stroke is None and not self.shapes and self._covers_page(element, state):
-            self.skipped["page background"] += 1
-            return
+        if self.page and stroke is None and fill is not None:
+            is_background = not self.shapes and state.clip < 0 and self._covers_page(element, tag, state)
+            self.paper = fill if is_background else self.paper
+            if fill == self.paper:
+                self.skipped["page background" if is_background else "fill in the page's own colour"] += 1
+                return
         before = len(self.curves)
         if not add_shape(self.curves, tag, element, state.viewport, state.font):
             self.skipped["rest of a damaged path"] += 1
@@ -244,12 +257,13 @@ class _Reader:
         self.shapes.append(
             _Shape(count, state.matrix, self._layer(state), colour, weight, filled, state.clip)
         )
+        self.lettering += [len(self.source_ids)] * state.lettering
         self.source_ids.append(state.prefix + self.document.source_id(element))
 
-    def _covers_page(self, element: _Element, state: _State) -> bool:
+    def _covers_page(self, element: _Element, tag: str, state: _State) -> bool:
         outline = CurveBuilder()
-        add_shape(outline, "rect", element, state.viewport, state.font)
-        if not self.page or not len(outline):
+        add_shape(outline, tag, element, state.viewport, state.font)
+        if not self.page or not 3 <= len(outline) <= 8 or outline.build().kind.any():
             return False
         x, y, width, height = self.page
         page = shapely.box(x, y, x + width, y + height).buffer(-0.005 * min(width, height))

@@ -20,6 +20,7 @@ _PROPERTIES = INHERITED | {
     "mask",
     "transform",
     "transform-origin",
+    "transform-box",
 }
 
 Style = dict[str, str]

@@ -1,0 +1,137 @@
+"""The sampler beside a point-by-point numpy loop and Open3D's voxel carving, and the stepper's redraw.
+
+Run as `python -m benchmarks.sampling`, with Open3D installed. Every side starts from the same six
+1,024-pixel silhouettes, already in its own form; the last row adds the time that ours takes to get there.
+"""
+
+import timeit
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from numpy import ndarray
+
+from rendscope.multiview.poses import AXES, Pose
+from rendscope.multiview.rendering import draw_views
+from rendscope.multiview.rig import Rig, View
+from rendscope.multiview.sampler import Sampler
+from rendscope_app.display import ensure_display
+from rendscope_resources import samples
+from scripts.make_samples import toy_plane
+
+SIZE, SPAN = 1024, 1.1
+
+
+def seconds(work: Callable[[], object], repeats: int) -> float:
+    return float(np.median(timeit.repeat(work, number=1, repeat=repeats)))
+
+
+def numpy_loop(rig: Rig) -> Callable[[int], ndarray]:
+    """The paper's method for the six-view rig, one point at a time."""
+    planes = [np.ascontiguousarray(Pose(view.name).on_plane(view.silhouette)) for view in rig.views]
+    axes = [AXES[view.name][2] for view in rig.views]
+    pixels = np.vstack([np.insert(np.argwhere(plane), axis, -1, axis=1) for plane, axis in zip(planes, axes)])
+    along = [[plane for plane, own in zip(planes, axes) if own == axis] for axis in range(3)]
+
+    def sample(count: int) -> ndarray:
+        rng, points = np.random.default_rng(0), set[tuple[int, ...]]()
+        while len(points) < count:
+            point = pixels[rng.integers(len(pixels))].tolist()
+            axis = point.index(-1)
+            first, second = (other for other in range(3) if other != axis)
+            lines = []
+            for seen_along, fixed in ((first, second), (second, first)):
+                plane = along[seen_along][rng.integers(2)]
+                lines.append(plane[point[fixed]] if fixed < axis else plane[:, point[fixed]])
+            inside = lines[0] & lines[1]
+            candidates = np.flatnonzero(inside[1:] != inside[:-1])
+            if len(candidates):
+                point[axis] = candidates[rng.integers(len(candidates))]
+                points.add(tuple(point))
+        return np.array(list(points)) / SIZE * SPAN - SPAN / 2
+
+    return sample
+
+
+def open3d_carving(rig: Rig) -> Callable[[], object]:
+    """Open3D has only pinhole cameras, so each stands far enough away to be nearly orthographic."""
+    open3d = import_module("open3d")  # only this benchmark needs it
+
+    views, distance = [], 1000
+    for view in rig.views:
+        camera, focal = open3d.camera.PinholeCameraParameters(), distance * SIZE / SPAN
+        camera.intrinsic = open3d.camera.PinholeCameraIntrinsic(SIZE, SIZE, focal, focal, SIZE / 2, SIZE / 2)
+        rotation = np.vstack([view.camera[:2, :3] * SPAN / SIZE, view.forward])
+        camera.extrinsic = np.vstack([np.column_stack([rotation, [0, 0, distance]]), [0, 0, 0, 1]])
+        views.append((open3d.geometry.Image(view.silhouette.astype(np.float32)), camera))
+
+    def carve() -> object:
+        grid = open3d.geometry.VoxelGrid.create_dense(np.full(3, -0.5), np.zeros(3), 1 / 256, 1, 1, 1)
+        for image, camera in views:
+            grid.carve_silhouette(image, camera)
+        assert grid.has_voxels()
+        return grid
+
+    return carve
+
+
+def step_seconds() -> ndarray:
+    """For each of many steps in the real window, the time until both views and the timeline are painted."""
+    ensure_display()
+    from PySide6.QtCore import QSettings
+
+    from rendscope_app.launch import application, wait_for_jobs
+    from rendscope_app.window import Window
+
+    app = application()
+    with TemporaryDirectory() as scratch:
+        window = Window(
+            QSettings(str(Path(scratch) / "a.ini"), QSettings.Format.IniFormat), "plans", 0.5, "cpu"
+        )
+        window.show()
+        window.state.open([path for path in samples() if path.is_dir()])
+        wait_for_jobs(window)
+        window.stepper.go_to(2000, 1)
+        cloud, frames = window.solids.cloud, list[None]()
+        assert cloud is not None
+        cloud.canvas.events.draw.connect(lambda _: frames.append(None))
+
+        def step() -> None:
+            frames.clear()
+            window.stepper.move(1)
+            while not frames:
+                app.processEvents()
+
+        times = timeit.repeat(step, number=1, repeat=220)[10:]
+        window.close()
+    return np.array(times)
+
+
+def main() -> None:
+    pictures = draw_views(toy_plane(), style="silhouette", size=SIZE)
+    views = tuple(View(name, camera, picture < 128) for name, (picture, camera) in pictures.items())
+    rig = Rig(views, np.array([[-SPAN / 2] * 3, [SPAN / 2] * 3]))
+    paper, hull, loop = Sampler(rig, "paper"), Sampler(rig), numpy_loop(rig)
+    looped, carved = seconds(lambda: loop(2048), 21), seconds(open3d_carving(rig), 1)
+    rows = [
+        ("2,048 points, `paper`", seconds(lambda: paper.cloud(2048), 301), "numpy loop", looped),
+        ("2,048 points, `hull`", seconds(lambda: hull.cloud(2048), 301), "numpy loop", looped),
+        ("100,000 points, `hull`", seconds(lambda: hull.cloud(100_000), 21), "Open3D, 256³", carved),
+        (
+            "The same, with set-up",
+            seconds(lambda: Sampler(rig).cloud(100_000), 21),
+            "Open3D, 256³",
+            carved,
+        ),
+    ]
+    print("| Work | Rendscope | Peer | Its time | Ratio |\n|---|---|---|---|---|")
+    for title, ours, peer, theirs in rows:
+        print(f"| {title} | {1000 * ours:.2f} ms | {peer} | {1000 * theirs:,.1f} ms | {theirs / ours:.0f} |")
+    median, slow = 1000 * np.quantile(step_seconds(), [0.5, 0.95])
+    print(f"\nA step redraws in {median:.1f} ms; 19 in 20 take under {slow:.1f} ms.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,129 @@
+"""From posed figures to a rig, with how well they fit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+from numpy import ndarray
+
+from rendscope.multiview import agreement, clues
+from rendscope.multiview.agreement import Shape
+from rendscope.multiview.assignment import MOST_MISSED, Assignment
+from rendscope.multiview.corrections import Correction, Corrections
+from rendscope.multiview.figures import Figure
+from rendscope.multiview.morphology import box_of, filled, resampled, shrunk, window
+from rendscope.multiview.poses import AXES, VIEWS, Pose
+from rendscope.multiview.rig import Rig, View, axis_view
+
+NOTABLE_STRETCH, NOTABLE_MISS = 0.02, 0.03
+_MOST_STRETCH = 0.1
+_FINE_GRID = 400
+_ADVICE = "check that they show one object, and turn, flip or reassign them in the window"
+
+
+@dataclass(frozen=True)
+class Solution:
+    figures: Sequence[Figure] = ()  # with their corrections applied
+    poses: dict[int, Pose] = field(default_factory=dict)  # by figure, in the order of the rig's views
+    rig: Rig | None = None
+    problem: str | None = None  # why there is no cloud to trust, and what to do
+    source: str = ""  # what told the views apart
+    confidence: float = 0  # from 0 to 1: a ranking of results, not a probability
+    notes: Sequence[str] = ()
+    errors: Sequence[float] = ()  # for each drawn view, in pixels: from its outline to the hull's projection
+
+    def as_corrections(self) -> Corrections:
+        return {n: Correction(self.poses.get(n)) for n in range(len(self.figures))}
+
+
+def fit(figures: Sequence[Figure], assignment: Assignment, notes: Sequence[str] = ()) -> Solution:
+    poses = dict(sorted(assignment.poses.items(), key=lambda item: VIEWS.index(item[1].view)))
+    unseen = {0, 1, 2} - {pose.axis for pose in poses.values()}
+    if len(unseen) > 1:
+        what = ("no figure is in use", "there is only one view", "the views all look along one axis")
+        need = "and depth needs two at right angles; add a view from the side or the top"
+        return Solution(figures, poses, problem=f"{what[min(2, len(poses))]}, {need}")
+
+    posed = [(Shape(figures[n]), pose) for n, pose in poses.items()]
+    sides, outlines, notes = agreement.proportions(posed), _hull_outlines(posed), list(notes)
+    views = [
+        axis_view(p.view, p.upright(s.figure.silhouette), sides, p.upright(s.figure.darkness))
+        for s, p in posed
+    ]
+    errors = [_outline_error(shape.figure, pose, outlines[pose.axis], sides) for shape, pose in posed]
+    for axis in unseen:
+        name = next(view for view in ("front", "right", "top") if AXES[view][2] == axis)
+        notes.append(
+            f"No {name} view or its opposite is drawn, so that outline is as full as the others allow."
+        )
+        if outlines[axis].any():
+            views.append(
+                _implied_view(name, outlines[axis], sides, float(abs(views[0].camera[:2, :3]).max()))
+            )
+
+    # A hole that was opened in one view is rightly missing from the opposite one.
+    whole = [(Shape(replace(s.figure, silhouette=filled(s.figure.silhouette))), pose) for s, pose in posed]
+    stretch, missed = sum(agreement.stretches(posed)), np.array(agreement.missed(whole))
+    faults = [
+        (
+            stretch > NOTABLE_STRETCH,
+            stretch > _MOST_STRETCH,
+            f"their proportions differ by {stretch:.0%} or more",
+        ),
+        (
+            missed.max() > NOTABLE_MISS,
+            missed.max() > MOST_MISSED,
+            f"the others rule out {missed.max():.0%} of the {posed[missed.argmax()][1].view} view",
+        ),
+    ]
+    notes += [
+        f"The views do not quite agree: {fault}." for notable, fatal, fault in faults if notable and not fatal
+    ]
+    problem = next(
+        (f"the views cannot agree: {fault}; {_ADVICE}" for _, fatal, fault in faults if fatal), None
+    )
+    confidence = np.exp(-8 * stretch - 6 * missed.max()) * 0.8 ** len(notes) * 0.7**assignment.close_call
+    confidence *= 0 if problem else 0.9 if assignment.source == clues.AGREEMENT else 1
+    rig = Rig(tuple(views), np.array([-sides / 2, sides / 2]))
+    return Solution(figures, poses, rig, problem, assignment.source, float(confidence), notes, errors)
+
+
+def _on_fine_grid(figure: Figure, pose: Pose) -> ndarray:
+    return pose.on_plane(
+        resampled(figure.silhouette[window(box_of(figure.silhouette))], _FINE_GRID, _FINE_GRID)
+    )
+
+
+def _hull_outlines(posed: agreement.Posed) -> list[ndarray]:
+    """The hull's projection along each axis."""
+    planes = [np.ones((_FINE_GRID, _FINE_GRID), bool) for _ in range(3)]
+    for shape, pose in posed:
+        planes[pose.axis] &= _on_fine_grid(shape.figure, pose) > 0
+    return agreement.projections(planes)
+
+
+def _outline_error(figure: Figure, pose: Pose, projection: ndarray, sides: ndarray) -> float:
+    """The mean distance from the outline to the projection, plus how far fitting the box has moved it."""
+    mask = filled(_on_fine_grid(figure, pose) > 0)
+    if not projection.any():
+        return float(figure.size.max())
+    distance = cv2.distanceTransform((~projection).view(np.uint8), cv2.DIST_L2, 5)
+    stretch = abs(np.log(np.divide(*figure.size) / np.divide(*sides[list(pose.page_axes)])))
+    return float(
+        (distance[mask & ~shrunk(mask, 1)].mean() / _FINE_GRID + stretch / 4) * np.sqrt(figure.size.prod())
+    )
+
+
+def _implied_view(name: str, outline: ndarray, sides: ndarray, scale: float) -> View:
+    """Rays from it reach the faces that are edge-on to every drawn view, such as the ends of a bar."""
+    index = np.arange(outline.size).reshape(outline.shape)
+    picture = np.empty(outline.size, bool)
+    picture[Pose(name).on_plane(index)] = outline
+    # As many pixels to a unit of area as the drawn views have, so that its faces get their share of points.
+    width, height = np.maximum(1, np.round(sides[list(AXES[name][:2])] * scale)).astype(int)
+    return replace(
+        axis_view(name, resampled(picture.reshape(outline.shape), width, height) > 0, sides), implied=True
+    )
