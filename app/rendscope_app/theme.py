@@ -69,6 +69,7 @@ QToolButton#card {{ background: {paper}; border: 1px solid {border}; border-radi
 QToolButton#card:hover, QToolButton#card:focus {{ border-color: {accent}; }}
 QListView, QTableView {{ border: 1px solid {border}; border-radius: 5px; }}
 QListView::item {{ padding: 2px; }}
+QListView::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 2px; width: 12px; height: 12px; }}
 QListView::item:selected, QTableView::item:selected {{ background: {chosen_row}; color: {text}; }}
 QHeaderView::section {{ background: {paper}; color: {muted}; border: 0; padding: 3px; }}
 QProgressBar {{ background: {border}; border: 0; border-radius: 3px; max-height: 6px; }}

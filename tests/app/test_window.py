@@ -118,6 +118,11 @@ def test_a_click_inside_a_region_picks_it(window, settle, svg):
     assert nodes == [8, 4, None]
 
 
+def test_the_stack_shows_each_sheet_over_its_card(window, state):
+    state.set_stage("source")
+    assert pixels_of(window.panes.space, window.theme.ink) > 300
+
+
 def test_every_stage_and_colouring_looks_different(qtbot, window, state):
     pictures = set()
     for button in window.timeline.buttons.buttons():

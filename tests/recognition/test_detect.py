@@ -41,8 +41,15 @@ def test_next_to_nothing_gives_no_detection(svg, body):
 
 def test_one_wrong_link_does_not_lose_two_symbols():
     links = np.array([[0, 1], [1, 2], [3, 4], [4, 5], [2, 3], [1, 4], [0, 5]])
-    groups = propose(np.ones(6), links, np.array([1, 1, 1, 1, 0.9, 0.01, 0.01]))
+    ends = np.array([[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 6]])
+    groups = propose(np.ones(6), links, np.array([1, 1, 1, 1, 0.9, 0.01, 0.01]), ends)
     assert {(0, 1, 2), (3, 4, 5)} <= {tuple(np.flatnonzero(row)) for row in groups.toarray()}
+
+
+def test_a_certain_link_across_a_gap_does_not_lose_them_either():
+    links, ends = np.array([[0, 1], [2, 3], [1, 2]]), np.array([[0, 1], [1, 2], [3, 4], [4, 5]])
+    groups = propose(np.ones(4), links, np.ones(3), ends)
+    assert {tuple(np.flatnonzero(row)) for row in groups.toarray()} == {(0, 1), (2, 3), (0, 1, 2, 3)}
 
 
 def test_real_sesyd_plans_in_every_variant(data):

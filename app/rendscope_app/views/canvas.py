@@ -80,6 +80,8 @@ class Canvas(QWidget):
         layout.addWidget(self.canvas.native)
         view = self.canvas.central_widget.add_view()
         view.camera = self.camera = scene.TurntableCamera(fov=0)
+        # The default range is so deep that a sheet and its card would fall on one step of the depth buffer.
+        self.camera.depth_value = 60
         self.cards, self.lines, self.dots = (
             _Marks(mode, dot_size, False, parent=view.scene) for mode in ("triangles", "lines", "points")
         )

@@ -213,7 +213,7 @@ class _Reader:
                     placed.append(self._compound(entity, name, layer, colour, depth))
                     total += len(placed[-1].curves) + len(placed[-1].marks)
                     limits.check(total, limits.CURVES, "curves once every block is expanded")
-                else:
+                elif kind != "POINT" or handle is None:  # a dimension's own points are never drawn
                     self.skipped[kind] += 1
             if len(curves) > before:
                 counts.append(len(curves) - before)

@@ -10,6 +10,7 @@ from tinycss2.color3 import RGBA, parse_color
 
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _QUANTITY = re.compile(rf"({_NUMBER})([a-zA-Z%]*)")
+_PLAIN = re.compile(_NUMBER).fullmatch
 PIXELS = {"in": 96.0, "cm": 96 / 2.54, "mm": 96 / 25.4, "q": 96 / 101.6, "pt": 96 / 72, "pc": 16.0}
 _FONT_SHARES = {"em": 1.0, "ex": 0.5, "ch": 0.5}
 _DEGREES = {"rad": 180 / math.pi, "turn": 360.0, "grad": 0.9}
@@ -29,6 +30,10 @@ def quantity(text: str | None) -> tuple[float, str] | None:
 
 def length(text: str | None, whole: float, font: float = 16.0, default: float = 0.0) -> float:
     """A length in user units. `whole` is what 100% stands for."""
+    if text is None:
+        return default
+    if _PLAIN(text):
+        return float(text)
     found = quantity(text)
     if found is None:
         return default

@@ -13,8 +13,8 @@ from rendscope.ragged import best_by, sum_by
 
 # Each cut of each hierarchy gives proposals, so one wrong edge or link rarely loses a symbol.
 SYMBOL_CUTS = (0.5, 0.12, 0.85)
-CERTAIN_LINK = 0.985
-LINK_CUTS = (0.9, 0.7, 0.5, 0.3, 0.12)
+CERTAIN_LINK = 0.999
+LINK_CUTS = (0.9995, 0.995, 0.97, 0.85, 0.6, 0.35, 0.12)
 MOST_EDGES = 3000
 
 
@@ -45,9 +45,11 @@ def group_boxes(groups: csr_array, edges: Edges) -> ndarray:
     return np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
 
 
-def propose(in_symbol: ndarray, links: ndarray, together: ndarray) -> csr_array:
+def propose(in_symbol: ndarray, links: ndarray, together: ndarray, ends: ndarray) -> csr_array:
     """Cluster by average linkage, given the chance that each edge (E,) is in a symbol and each link (L,) holds."""
     count = len(in_symbol)
+    # Only edges that share a node are joined on one link's word; two like symbols can fool a link across a gap.
+    touching = (ends[links[:, 0], :, None] == ends[links[:, 1], None]).any((1, 2))
     groups: list[csr_array] = []
     tried: list[ndarray] = []
     for cut in SYMBOL_CUTS:
@@ -57,7 +59,7 @@ def propose(in_symbol: ndarray, links: ndarray, together: ndarray) -> csr_array:
         tried.append(chosen)
         edge, usable = np.flatnonzero(chosen), chosen[links].all(1)
         pairs, chance = links[usable], together[usable]
-        cluster = components(count, *pairs[chance > CERTAIN_LINK].T)
+        cluster = components(count, *pairs[(chance > CERTAIN_LINK) & touching[usable]].T)
         rounds = [cluster]
         for level in LINK_CUTS:
             apart = cluster[pairs[:, 0]] != cluster[pairs[:, 1]]
@@ -82,6 +84,11 @@ def _merge(cluster: ndarray, pairs: ndarray, chance: ndarray, level: float) -> n
             return cluster
         ends = np.column_stack(np.divmod(keys[strong], count))
         votes = np.bincount(best_by(ends.ravel(), mean[strong].repeat(2)) // 2, minlength=len(ends))
+        # A mean of weak links is weak, so a cluster with no strong link is done with at this level.
+        active = np.zeros(count, bool)
+        active[ends] = True
+        remaining = active[cluster[pairs]].all(1)
+        pairs, chance = pairs[remaining], chance[remaining]
         renamed = np.arange(count)
         renamed[ends[votes == 2, 1]] = ends[votes == 2, 0]
         cluster = renamed[cluster]

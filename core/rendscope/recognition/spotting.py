@@ -51,7 +51,9 @@ def spot(
     in_symbol = 1 - logits.softmax(1)[:, -1].cpu().numpy()
     links = sheet.links[(in_symbol > min(SYMBOL_CUTS))[sheet.links].all(1)]
     pairs, geometry = (torch.from_numpy(array).to(device) for array in (links, described.links(links)))
-    groups = propose(in_symbol, links, model.links(keys, pairs, geometry).sigmoid().cpu().numpy())
+    groups = propose(
+        in_symbol, links, model.links(keys, pairs, geometry).sigmoid().cpu().numpy(), sheet.graph.edges.nodes
+    )
     if not groups.shape[0]:
         return Spotted([], stages)
 

@@ -112,7 +112,9 @@ def _losses(model: Spotter, batch: list[Example], rng: Generator, device: torch.
 
     # The last head learns on the proposals that the first two really make.
     in_symbol = 1 - logits.detach().float().softmax(1)[:, -1]
-    proposed = propose(*(tensor.cpu().numpy() for tensor in (in_symbol, pairs, together.detach().sigmoid())))
+    proposed = propose(
+        *(tensor.cpu().numpy() for tensor in (in_symbol, pairs, together.detach().sigmoid(), graph.ends))
+    )
     plan_of = np.searchsorted(starts, proposed.indices[proposed.indptr[:-1]], "right") - 1
     regions, targets, fragments = [], list[np.ndarray](), 0
     for number, example in enumerate(batch):
