@@ -75,4 +75,5 @@ def _search_box_tree(start: ndarray, end: ndarray, pad: ndarray, limit: int) -> 
 def nearest(points: ndarray, queries: ndarray, k: int) -> tuple[ndarray, ndarray]:
     """Distances and indexes (Q, k) of the nearest points. If there are too few, the farthest repeats."""
     ranks = np.minimum(np.arange(1, k + 1), len(points))
-    return KDTree(points).query(queries, ranks, workers=-1 if len(queries) > 20_000 else 1)
+    tree = KDTree(points, compact_nodes=False, balanced_tree=False)  # quicker to build, and as quick to ask
+    return tree.query(queries, ranks, workers=-1 if len(queries) > 20_000 else 1)

@@ -54,15 +54,16 @@ def fit(figures: Sequence[Figure], assignment: Assignment, notes: Sequence[str] 
         for s, p in posed
     ]
     errors = [_outline_error(shape.figure, pose, outlines[pose.axis], sides) for shape, pose in posed]
+    scales = [abs(view.camera[:2, :3]).max() for view in views]
+    if unseen and max(scales) > 1.05 * min(scales):
+        notes.append("The views were brought to one scale, and no third view can show that this is right.")
     for axis in unseen:
         name = next(view for view in ("front", "right", "top") if AXES[view][2] == axis)
         notes.append(
             f"No {name} view or its opposite is drawn, so that outline is as full as the others allow."
         )
         if outlines[axis].any():
-            views.append(
-                _implied_view(name, outlines[axis], sides, float(abs(views[0].camera[:2, :3]).max()))
-            )
+            views.append(_implied_view(name, outlines[axis], sides, float(scales[0])))
 
     # A hole that was opened in one view is rightly missing from the opposite one.
     whole = [(Shape(replace(s.figure, silhouette=filled(s.figure.silhouette))), pose) for s, pose in posed]

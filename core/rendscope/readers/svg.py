@@ -24,7 +24,7 @@ from rendscope.readers.files import linked_bytes, picture_size
 from rendscope.readers.ink import clip_ink, filled_region, finish
 from rendscope.readers.svg_document import SvgDocument, link_of, name_of
 from rendscope.readers.svg_shapes import SHAPES, add_shape
-from rendscope.readers.svg_style import INHERITED, Cascade, Style
+from rendscope.readers.svg_style import INHERITED, Cascade, Style, is_hidden, is_zero, look_of, paint_of
 from rendscope.readers.svg_values import Size, affine, length
 
 _INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
@@ -133,7 +133,7 @@ class _Reader:
         if not (tag in _DRAWN or (tag == "symbol" and use is not None)) or not _applies(element):
             return
         own = self.cascade.declared(element)
-        if (own.get("display") == "none" and tag != "symbol") or _is_zero(own.get("opacity")):
+        if (own.get("display") == "none" and tag != "symbol") or is_zero(own.get("opacity")):
             return
         state = self._enter(element, tag, own, state)
         if tag in SHAPES:
@@ -230,10 +230,9 @@ class _Reader:
         return self.layers.setdefault(state.layer, len(self.layers))
 
     def _shape(self, element: _Element, tag: str, state: _State) -> None:
-        style = state.style
-        stroke = None if _is_zero(style.get("stroke-width")) else _paint(style, "stroke", "none")
-        fill = None if tag == "line" else _paint(style, "fill", "black")
-        if _hidden(style) or (self.page and stroke is None and fill is None):
+        look = look_of(tuple(state.style.items()), state.viewport[0], state.font)
+        stroke, fill = look.stroke, None if tag == "line" else look.fill
+        if look.hidden or (self.page and stroke is None and fill is None):
             return
         if self.page and stroke is None and fill is not None:
             is_background = not self.shapes and state.clip < 0 and self._covers_page(element, tag, state)
@@ -247,15 +246,13 @@ class _Reader:
         limits.check(len(self.curves), limits.CURVES, "curves")
         if len(self.shapes) % REPORT_EVERY == 0:
             self.progress("Reading", min(1, len(self.shapes) / self.document.shapes))
-        if any(name.startswith("marker") and value != "none" for name, value in style.items()):
+        if look.markers:
             self.skipped["marker"] += 1
         colour = stroke if stroke is not None else fill or 0
         filled = fill is not None and (stroke is None or fill != 0xFFFFFF)
-        weight = length(style.get("stroke-width"), state.viewport[0], state.font, 1)
-        weight *= len(set(values.numbers(style.get("stroke-dasharray", ""))[::2])) < 2
         count = len(self.curves) - before
         self.shapes.append(
-            _Shape(count, state.matrix, self._layer(state), colour, weight, filled, state.clip)
+            _Shape(count, state.matrix, self._layer(state), colour, look.weight, filled, state.clip)
         )
         self.lettering += [len(self.source_ids)] * state.lettering
         self.source_ids.append(state.prefix + self.document.source_id(element))
@@ -291,8 +288,8 @@ class _Reader:
 
         collect(element, state)
         for x, y, run, parts in runs:
-            colour = _paint(run.style, "fill", "black")
-            if (text := " ".join("".join(parts).split())) and colour is not None and not _hidden(run.style):
+            colour = paint_of(run.style, "fill", "black")
+            if (text := " ".join("".join(parts).split())) and colour is not None and not is_hidden(run.style):
                 anchor, baseline = (
                     complex(*run.matrix[:2] @ v) for v in ([x, y, 1], [0.72 * run.font, 0, 0])
                 )
@@ -300,7 +297,7 @@ class _Reader:
                 self.texts.append(Text(text, anchor, baseline, (align, 0), self._layer(run), colour))
 
     def _picture(self, element: _Element, state: _State) -> None:
-        if _hidden(state.style):
+        if is_hidden(state.style):
             return
         link = unquote(link_of(element))
         try:
@@ -330,18 +327,3 @@ def _applies(element: _Element) -> bool:
     languages = element.get("systemLanguage")
     spoken = languages is None or any(tag.strip().split("-")[0] == "en" for tag in languages.split(","))
     return spoken and element.get("requiredExtensions") is None
-
-
-def _hidden(style: Style) -> bool:
-    return style.get("visibility") in ("hidden", "collapse")
-
-
-def _is_zero(text: str | None) -> bool:
-    return text is not None and length(text, 1, default=1) <= 0
-
-
-def _paint(style: Style, name: str, default: str) -> int | None:
-    if _is_zero(style.get(f"{name}-opacity")):
-        return None
-    paint = style.get(name, default)
-    return values.paint(style.get("color", "black") if paint.lower() == "currentcolor" else paint)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import cssselect2
 import tinycss2
 from lxml.etree import _Element
+
+from rendscope.readers.svg_values import length, numbers, paint
 
 INHERITED = frozenset(
     {"fill", "stroke", "color", "visibility", "stroke-width", "fill-opacity", "stroke-opacity"}
@@ -73,3 +75,38 @@ def _split(declarations: Iterable[Any]) -> tuple[Style, Style]:
             value = tinycss2.serialize(token for token in item.value if token.type != "comment")
             blocks[item.important][item.lower_name] = value.strip()
     return blocks
+
+
+class Look(NamedTuple):
+    stroke: int | None
+    fill: int | None
+    weight: float  # as in `Ink`
+    hidden: bool
+    markers: bool
+
+
+@lru_cache(1024)
+def look_of(properties: tuple[tuple[str, str], ...], width: float, font: float) -> Look:
+    """How a style paints a shape. A drawing has many shapes and few styles."""
+    style = dict(properties)
+    pen = length(style.get("stroke-width"), width, font, 1)
+    # A chain line has dashes of more than one length.
+    chain = len(set(numbers(style.get("stroke-dasharray"))[::2])) > 1
+    markers = any(name.startswith("marker") and value != "none" for name, value in properties)
+    stroke = paint_of(style, "stroke", "none") if pen > 0 else None
+    return Look(stroke, paint_of(style, "fill", "black"), 0 if chain else pen, is_hidden(style), markers)
+
+
+def is_hidden(style: Style) -> bool:
+    return style.get("visibility") in ("hidden", "collapse")
+
+
+def is_zero(text: str | None) -> bool:
+    return text is not None and length(text, 1, default=1) <= 0
+
+
+def paint_of(style: Style, name: str, default: str) -> int | None:
+    if is_zero(style.get(f"{name}-opacity")):
+        return None
+    text = style.get(name, default)
+    return paint(style.get("color", "black") if text.lower() == "currentcolor" else text)

@@ -64,8 +64,9 @@ def propose(in_symbol: ndarray, links: ndarray, together: ndarray, ends: ndarray
         for level in LINK_CUTS:
             apart = cluster[pairs[:, 0]] != cluster[pairs[:, 1]]
             pairs, chance = pairs[apart], chance[apart]
-            cluster = _merge(cluster, pairs, chance, level)
-            rounds.append(cluster)
+            if (chance > level).any():
+                cluster = _merge(cluster, pairs, chance, level)
+                rounds.append(cluster)
         names = np.concatenate([cluster[edge] + count * turn for turn, cluster in enumerate(rounds)])
         groups.append(as_groups(names, np.tile(edge, len(rounds)), count))
     return distinct(groups)

@@ -43,5 +43,9 @@ class SplitMlp(nn.Module):
         self.output = nn.Linear(hidden, outputs)
 
     def forward(self, projected: Tensor, geometry: Tensor) -> Tensor:
-        """`projected` is `self.features` of the features, one row for each row of `geometry`."""
-        return self.output(torch.addmm(projected, geometry, self.geometry.weight.T).relu_())
+        """`projected` is `self.features` of the features, one row for each row of `geometry`.
+
+        Without gradients it is overwritten, which spares a copy of the largest tensor.
+        """
+        add = torch.addmm if torch.is_grad_enabled() else Tensor.addmm_
+        return self.output(add(projected, geometry, self.geometry.weight.T).relu_())
