@@ -164,6 +164,8 @@ class State(QObject):
     def cancel_jobs(self) -> None:
         for document in [job.owner for job in self.jobs.active]:
             self.jobs.cancel(document)
+            if document.solid:
+                document.solid.abandon_change()
             if not document.loaded:
                 self.close(document)
             else:

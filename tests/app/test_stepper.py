@@ -159,3 +159,21 @@ def test_one_view_and_a_blank_page_are_explained(window, settle, tmp_path):
     assert "only one view" in window.solids.panel.problem.text() and not len(
         window.solids.cloud.dots.positions
     )
+
+
+def test_switching_objects_while_playing(window, settle, page, sample):
+    window.state.open([sample["aeroplane"] / "front.png", sample["aeroplane"] / "top.png"])
+    settle()
+    window.stepper.toggle_play()
+    window.sidebar.files.setCurrentRow(0)
+    assert not window.stepper.playing and page.bar.play.text() == "Play"
+
+
+def test_cancelling_a_correction_leaves_the_cloud_and_the_panel_agreeing(window, settle, page):
+    page.panel.table.selectRow(1)
+    page.panel.flip.click()
+    window.state.cancel_jobs()
+    assert not window.stepper.pose.flip and not page.panel.save.isEnabled()
+    page.panel.redo.click()
+    settle()
+    assert window.stepper.result.solution.poses[1].flip

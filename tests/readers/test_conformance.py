@@ -103,8 +103,7 @@ def test_every_dxf_opens_and_loses_no_simple_entity_in_silence(data, name, count
         rendscope.detect(drawing)
         simple = sum(row["modelspace"].get(kind, 0) for kind in ("LINE", "CIRCLE", "ARC"))
         read = len(set(drawing.ink.source)) + sum(drawing.skipped.values())
-        # Lines of no length mark nothing, and real files hold some.
-        assert read >= 0.9 * simple, file
+        assert read >= simple, file
 
 
 def test_real_svg_plans_open(data):

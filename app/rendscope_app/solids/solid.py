@@ -109,6 +109,14 @@ class Solid:
     def unsaved(self) -> bool:
         return self.mesh is None and self.settings.corrections != self.saved
 
+    def abandon_change(self) -> None:
+        """Go back to what the cloud shows. Corrections that it had not caught up with can be redone."""
+        shown = self.result.settings
+        while self.done and self.settings.corrections != shown.corrections and shown.corrections in self.done:
+            self.undone.append(self.settings.corrections)
+            self.settings = replace(self.settings, corrections=self.done.pop())
+        self.settings = shown
+
     def save(self) -> None:
         save_corrections(self.drawings.figures, self.settings.corrections)
         self.saved = self.settings.corrections

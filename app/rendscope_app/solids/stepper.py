@@ -34,7 +34,7 @@ class Stepper(QObject):
         self.tool, self.brush, self.speed = "ray", 0.02, next(iter(SPEEDS))
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
-        state.content_changed.connect(self.pause)
+        state.content_changed.connect(self._timer.stop)
         state.content_changed.connect(self._announce)
 
     @property

@@ -64,7 +64,9 @@ def finish(drawing: Drawing) -> Drawing:
         finite = (abs(curves.control) < _FARTHEST).all((1, 2)) & np.isfinite(curves.angles).all(1)
         skipped["curve with impossible coordinates"] += int((~finite).sum())
         has_size = (curves.control != curves.control[:, :1]).any((1, 2))
-        return ink[finite & has_size & ~(curves.conic & (curves.angles[:, 0] == curves.angles[:, 1]))]
+        has_size &= ~(curves.conic & (curves.angles[:, 0] == curves.angles[:, 1]))
+        skipped["shape of no size"] += len(np.setdiff1d(ink.source[~has_size], ink.source[has_size]))
+        return ink[finite & has_size]
 
     ink, annotation = marks(drawing.ink), marks(drawing.annotation)
     others = [text.layer for text in drawing.texts] + [picture.layer for picture in drawing.pictures]
