@@ -30,7 +30,9 @@ COLOURS = {"Walls": 7, "Doors": 30, "Windows": 150, "Stairs": 8, "Fittings": 130
 
 
 def by_layer(floor: Floor) -> dict[str, list[tuple[str, Curves]]]:
-    things = [thing for thing in floor.scene.things if thing[0] != "ornament"]
+    things = [
+        (name, curves[curves.lengths() > 1e-6]) for name, curves in floor.scene.things if name != "ornament"
+    ]
     return {
         layer: [thing for thing in things if LAYERS.get(thing[0], "Furniture") == layer] for layer in COLOURS
     }

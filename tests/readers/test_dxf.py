@@ -91,6 +91,8 @@ def test_arc_through_zero_degrees_and_a_rounded_full_ellipse(document, read):
     "change",
     [
         lambda data: data.replace(b"\n", b"\r\n"),
+        lambda data: data.replace(b"\n", b"  \n"),
+        lambda data: data.replace(b"\n", b"\r"),
         lambda data: codecs.BOM_UTF8 + data,
         lambda data: data.rstrip(),
         lambda data: data + b"\n\n\x1a",

@@ -1,5 +1,6 @@
 """A DXF file as an ezdxf document."""
 
+import io
 import logging
 from collections import Counter
 from pathlib import Path
@@ -35,7 +36,9 @@ def open_document(path: Path, skipped: Counter[str]) -> Document:
         if b"EOF" not in tail and not tail.rstrip().endswith(b"ENDSEC"):
             raise FormatError("the file is cut short: it ends before its EOF mark") from first
         try:
-            document, auditor = recover.readfile(path)
+            # With spaces after a section's name, recovery would drop the whole section in silence.
+            lines = (line.rstrip() for line in path.read_bytes().splitlines())
+            document, auditor = recover.read(io.BytesIO(b"\n".join(lines)))
         except Exception as second:
             raise FormatError(f"the DXF is damaged: {second or first}") from second
     skipped["damaged item"] += len(auditor.errors)
