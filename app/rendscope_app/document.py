@@ -88,7 +88,6 @@ class Outline:
 class Results:
     """An analysis on the sheet."""
 
-    model: str
     analysis: rendscope.Analysis
     sheet: Sheet
     nodes: ndarray  # (N, 2)
@@ -119,7 +118,6 @@ class Results:
             owner[detection.edges] = number
         boxes = np.array([detection.box for detection in analysis.detections]).reshape(-1, 2, 2)
         return Results(
-            model,
             analysis,
             analysis.sheet,
             outline.to_sheet(graph.nodes),

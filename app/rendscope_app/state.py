@@ -70,10 +70,9 @@ class State(QObject):
         """Until there are results the drawing stands in for them."""
         return self.layers if self.results else stages.layers_of("source")
 
-    def shown_detections(self, results: Results | None = None) -> ndarray:
+    def shown_detections(self) -> ndarray:
         """Rows of the detections that pass the threshold and whose class is ticked."""
-        results = results or self.results
-        detections = enumerate(results.analysis.detections if results else [])
+        detections = enumerate(self.results.analysis.detections if self.results else [])
         return np.array(
             [n for n, d in detections if d.score >= self.threshold and d.label not in self.hidden_classes],
             int,

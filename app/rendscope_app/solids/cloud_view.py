@@ -23,7 +23,7 @@ _MOST_SHOWN, _MOST_TRIANGLES = 400_000, 300_000
 
 class CloudView(Canvas):
     def __init__(self, stepper: Stepper, theme: Theme) -> None:
-        super().__init__(theme, dot_size=2, samples=0)
+        super().__init__(theme, samples=0)
         self._stepper, self._colouring, self._planes, self._mesh = stepper, COLOURINGS[0], True, False
         self._points, self._colours = np.zeros((2, 0, 3), np.float32)
         self._shown: tuple[int, bool] | None = None

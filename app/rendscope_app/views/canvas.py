@@ -67,7 +67,7 @@ class Canvas(QWidget):
     clicked = Signal(object)  # the pixel
     pointed = Signal(object)
 
-    def __init__(self, theme: Theme, dot_size: float = 2, samples: int = 4) -> None:
+    def __init__(self, theme: Theme, samples: int = 4) -> None:
         super().__init__()
         self.setAccessibleName("3D view")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -83,7 +83,7 @@ class Canvas(QWidget):
         # The default range is so deep that a sheet and its card would fall on one step of the depth buffer.
         self.camera.depth_value = 60
         self.cards, self.lines, self.dots = (
-            _Marks(mode, dot_size, False, parent=view.scene) for mode in ("triangles", "lines", "points")
+            _Marks(mode, 2, False, parent=view.scene) for mode in ("triangles", "lines", "points")
         )
         self.selected_lines, self.selected_dots = (
             _Marks(mode, 6, True, parent=view.scene) for mode in ("lines", "points")

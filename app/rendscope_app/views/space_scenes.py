@@ -99,9 +99,7 @@ def _sheet(
     ]
 
 
-def stack_selection(
-    chosen: Highlight, heights: dict[str, float], stage: str, results: Results | None, theme: Theme
-) -> SpaceScene:
+def stack_selection(chosen: Highlight, heights: dict[str, float], stage: str, theme: Theme) -> SpaceScene:
     """The selection on every sheet, with a line through them all."""
     scene, colour = SpaceScene(), rgb(theme.selected)
     levels = list(heights.values())

@@ -54,7 +54,7 @@ class SpaceView(Canvas):
         state, marked = self._state, SpaceScene()
         if state.highlight and self.scene.heights:
             marked = space_scenes.stack_selection(
-                state.highlight, self.scene.heights, state.stage, state.results, self.theme
+                state.highlight, self.scene.heights, state.stage, self.theme
             )
         elif state.highlight and state.results:
             marked = space_scenes.pca_selection(

@@ -60,8 +60,10 @@ def assign(shapes: Sequence[Shape], readings: Sequence[Clues], free_scale: bool)
         evidence = np.array([agreement.edge_evidence(views) for views in posed])
         costs += readings[0].edge_weight * np.tanh(3 * (evidence.max() - evidence))
     best, *rest = np.argsort(costs, kind="stable").tolist()
-    rivals = [agreement.voxels(posed[n]) for n in rest if costs[n] < costs[best] + _CLOSE_CALL]
-    close_call = any(not _same_solid(agreement.voxels(posed[best]), rival) for rival in rivals)
+    close_call = False
+    if rivals := [n for n in rest if costs[n] < costs[best] + _CLOSE_CALL]:
+        solid = agreement.voxels(posed[best])
+        close_call = any(not _same_solid(solid, agreement.voxels(posed[n])) for n in rivals)
     return Assignment(finalists[best].poses, finalists[best].source, float(costs[best]), close_call)
 
 

@@ -20,6 +20,7 @@ from rendscope.multiview.morphology import box_of, filled, shrunk, window
 from rendscope.multiview.rig import Rig, View
 from rendscope.multiview.sampler import Sampler
 from rendscope.progress import Progress
+from rendscope.readers.files import inside
 from rendscope.readers.pages import Page, as_ink, grey_levels, image_frames
 
 FILE_NAME = "cameras.json"
@@ -74,8 +75,8 @@ def read_calibrated(path: Path, progress: Progress) -> Solution:
 
 def _view(row: dict[str, Any], folder: Path) -> View:
     def picture(name: str) -> Any:
-        path = (folder / name.replace("\\", "/")).resolve()
-        if not path.is_relative_to(folder.resolve()):
+        path = inside(folder, name.replace("\\", "/"))
+        if not path:
             raise FormatError(f"{name} is outside the folder of {FILE_NAME}")
         try:
             return next(image_frames(path))
@@ -93,8 +94,8 @@ def _view(row: dict[str, Any], folder: Path) -> View:
     camera /= np.sign(np.linalg.det(camera[:, :3])) if camera[2, :3].any() else camera[2, 3]
     name = row.get("image") or row["mask"]
     image = picture(name)
-    darkness = 255 - grey_levels(image)
     if "mask" in row:
+        darkness = 255 - grey_levels(image)
         levels = grey_levels(picture(row["mask"]))
         silhouette = levels > levels.max() / 2
     else:

@@ -39,7 +39,7 @@ class Correction:
     strokes: tuple[Stroke, ...] = ()
 
 
-# By figure. Either empty, or with every figure: the first correction fixes all the poses, so that they stay put.
+# By figure. The first correction fixes the poses of all the figures there are then, so that they stay put.
 Corrections = Mapping[int, Correction]
 
 

@@ -37,11 +37,6 @@ def filled(mask: ndarray) -> ndarray:
     return canvas[1:-1, 1:-1] != 2
 
 
-def depth_within(mask: ndarray) -> ndarray:
-    """Each pixel's distance to the nearest one outside the mask."""
-    return cv2.distanceTransform(np.pad(as_bytes(mask), 1), cv2.DIST_L2, 5)[1:-1, 1:-1]
-
-
 def pieces(mask: ndarray) -> tuple[ndarray, ndarray, ndarray]:
     """Connected pieces: a picture of their numbers from 1, and their boxes (N, 4) and areas in that order."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(as_bytes(mask))
@@ -58,8 +53,8 @@ def box_of(mask: ndarray) -> Box:
     return x, y, x + width, y + height
 
 
-def window(box: Box | ndarray, margin: int = 0) -> tuple[slice, slice]:
-    return slice(max(0, box[1] - margin), box[3] + margin), slice(max(0, box[0] - margin), box[2] + margin)
+def window(box: Box | ndarray) -> tuple[slice, slice]:
+    return slice(max(0, box[1]), box[3]), slice(max(0, box[0]), box[2])
 
 
 def resampled(mask: ndarray, width: int, height: int) -> ndarray:

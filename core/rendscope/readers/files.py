@@ -8,6 +8,7 @@ from pathlib import Path
 from rendscope import limits
 from rendscope.errors import FormatError
 
+IMAGE_FORMATS = ["PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP"]
 _FOREIGN = [
     (
         rb"AC10\d\d|AC[12]\.\d",
@@ -50,6 +51,12 @@ def foreign_content(head: bytes, suffix: str) -> str | None:
     return next((cause for pattern, cause in signatures if re.match(pattern, head)), None)
 
 
+def inside(folder: Path, name: str) -> Path | None:
+    """Where a name given by a file leads, unless that is out of the folder."""
+    path = (folder / name).resolve()
+    return path if path.is_relative_to(folder.resolve()) else None
+
+
 def linked_bytes(folder: Path, link: str, skipped: Counter[str]) -> bytes | None:
     """A linked picture, if it lies in or under the drawing's folder. Nothing is ever fetched."""
     link = link.replace("\\", "/")
@@ -57,8 +64,8 @@ def linked_bytes(folder: Path, link: str, skipped: Counter[str]) -> bytes | None
     if not re.match(r"(?i)(?!file:)[a-z]{2,}://", link):
         relative = [] if link.startswith("/") or ":" in link else [link]
         for name in [*relative, link.rpartition("/")[2]]:
-            path = (folder / name).resolve()
-            if path.is_relative_to(folder.resolve()) and path.is_file():
+            path = inside(folder, name)
+            if path and path.is_file():
                 limits.check(path.stat().st_size, limits.UNPACKED_BYTES, "bytes in a linked picture")
                 return path.read_bytes()
     skipped["picture that is not in the drawing's folder"] += 1
@@ -69,7 +76,7 @@ def picture_size(data: bytes, skipped: Counter[str]) -> tuple[int, int] | None:
     from PIL import Image
 
     try:
-        return Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP"]).size
+        return Image.open(io.BytesIO(data), formats=IMAGE_FORMATS).size
     except (OSError, Image.DecompressionBombError):
         skipped["unreadable picture"] += 1
         return None

@@ -10,7 +10,7 @@ from numpy import ndarray
 from rendscope import limits
 from rendscope.errors import FormatError
 from rendscope.readers import kinds
-from rendscope.readers.files import first_bytes
+from rendscope.readers.files import first_bytes, inside
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ def read_mesh(path: Path) -> Mesh:
         """A glTF's buffers, which it names as URLs, from its own folder only."""
 
         def get(self, name: str) -> bytes:
-            side = (path.parent / unquote(name)).resolve()
-            if not side.is_relative_to(path.parent.resolve()) or not side.is_file():
+            side = inside(path.parent, unquote(name))
+            if not side or not side.is_file():
                 raise FormatError(f"it needs {unquote(name)}, which is not in its folder")
             return side.read_bytes()
 

@@ -12,10 +12,9 @@ from PIL import Image, ImageOps, ImageSequence
 
 from rendscope import limits
 from rendscope.errors import FormatError, LimitError
-from rendscope.geometry.curves import enclosing
 from rendscope.geometry.drawing import Drawing
 from rendscope.readers import kinds, read
-from rendscope.readers.files import first_bytes
+from rendscope.readers.files import IMAGE_FORMATS, first_bytes
 
 # The longer side that a page is worked on. On A4 it keeps a 0.18 mm line two pixels wide.
 WORKING_SIDE = 3400
@@ -52,7 +51,7 @@ def read_pages(path: Path) -> Iterator[Page]:
 
 def image_frames(path: Path) -> Iterator[Image.Image]:
     try:
-        with Image.open(path, formats=["PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP"]) as image:
+        with Image.open(path, formats=IMAGE_FORMATS) as image:
             # Only a TIFF's frames are pages; a camera's JPEG can hold a preview as well.
             for frame in ImageSequence.Iterator(image) if image.format == "TIFF" else [image]:
                 limits.check(frame.width * frame.height, limits.PIXELS, "pixels on a page")
@@ -132,7 +131,7 @@ def _drawn(path: Path, drawing: Drawing) -> Page:
     """Centre lines, and strokes with a lighter pen than the outlines, come out faint."""
     if not len(drawing.ink):
         return Page(path, 0, np.zeros((1, 1), np.uint8))
-    low, high = enclosing(drawing.curves.boxes()).reshape(2, 2)
+    low, high = drawing.bounds.reshape(2, 2)
     margin = _VECTOR_SIDE // 20
     scale = (_VECTOR_SIDE - 2 * margin) / max(high - low)
     segments, curve = drawing.curves.segments(np.radians(3))

@@ -73,7 +73,7 @@ def propose(in_symbol: ndarray, links: ndarray, together: ndarray, ends: ndarray
 
 
 def _merge(cluster: ndarray, pairs: ndarray, chance: ndarray, level: float) -> ndarray:
-    """Join tried that are each other's best neighbour, until no mean link is above `level`."""
+    """Join clusters that are each other's best neighbour, until no mean link is above `level`."""
     count = len(cluster)
     while True:
         a, b = np.sort(cluster[pairs], axis=1).T
