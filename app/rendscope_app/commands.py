@@ -75,7 +75,7 @@ class Commands(QObject):
             QComboBox, accessibleName="Model", toolTip="plans: everyday plan symbols. sesyd: the 16 of SESYD."
         )
         self.models.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        for name in [*bundled_models(), state.model]:
+        for name in [*bundled_models("drawings"), state.model]:
             self._offer_model(name)
         self.models.activated.connect(lambda number: state.set_model(self.models.itemData(number)))
         bar = window.addToolBar("Main")

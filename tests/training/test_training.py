@@ -10,7 +10,7 @@ import rendscope
 from rendscope.rendnet.network import Config
 from rendscope.runtime.models import load_model
 from rendscope.training import recipes, sesyd
-from rendscope.training.loop import fit
+from rendscope.training.spotting import fit
 
 
 class Stop(Exception):

@@ -3,11 +3,23 @@
 import json
 from argparse import Namespace
 from collections import Counter
+from pathlib import Path
 
 import rendscope
 from rendscope.export.detections import SUFFIXES, as_record
 from rendscope.progress import Progress
+from rendscope_app.cli.options import Commands, as_json, model
 from rendscope_app.cli.terminal import check_call, each_input, print_table
+
+
+def add_commands(commands: Commands) -> None:
+    info = commands.add_parser("info", parents=[as_json], help="what was read from each file")
+    info.add_argument("paths", nargs="+", metavar="PATH")
+    info.set_defaults(run=run_info)
+    detect = commands.add_parser("detect", parents=[model, as_json], help="find the symbols in drawings")
+    detect.add_argument("-o", "--out", type=Path, help="a .csv or .json file")
+    detect.add_argument("paths", nargs="+", metavar="PATH")
+    detect.set_defaults(run=run_detect)
 
 
 def run_info(options: Namespace) -> int:

@@ -6,15 +6,48 @@ from pathlib import Path
 from typing import Any
 
 import rendscope
+from rendscope import DEFAULT_POINTS
 from rendscope.errors import RendscopeError, cause_of
-from rendscope.export.clouds import SUFFIXES
-from rendscope.multiview.documents import documents_under
 from rendscope.progress import Progress
+from rendscope_app.cli.options import Commands, as_json, count, device
 from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_table
+
+
+def add_commands(commands: Commands) -> None:
+    solid = commands.add_parser(
+        "reconstruct", parents=[device, as_json], help="a point cloud from an object's views"
+    )
+    solid.add_argument(
+        "-o", "--out", type=Path, required=True, help="a .ply, .xyz or .npy file; with --each, a folder"
+    )
+    solid.add_argument(
+        "--points", type=count, default=DEFAULT_POINTS, metavar="N", help="default: %(default)s"
+    )
+    solid.add_argument("--seed", type=int, default=0)
+    solid.add_argument(
+        "--method", choices=["hull", "paper"], default="hull", help="check rays against all views, or two"
+    )
+    solid.add_argument("--each", action="store_true", help="one cloud for each document under the paths")
+    solid.add_argument(
+        "--format", choices=["ply", "xyz", "npy"], default="ply", help="of the clouds of --each"
+    )
+    solid.add_argument("paths", nargs="+", metavar="PATH")
+    solid.set_defaults(run=run_reconstruct)
+    draw = commands.add_parser(
+        "draw", parents=[device, as_json], help="views of a mesh, as a folder that reconstruct reads"
+    )
+    draw.add_argument("mesh", metavar="MODEL")
+    draw.add_argument("-o", "--out", type=Path, required=True, metavar="DIR")
+    draw.add_argument("--rig", choices=["six", "ring"], default="six")
+    draw.add_argument("--style", choices=["lines", "silhouette", "shaded"], default="lines")
+    draw.add_argument("--size", type=count, default=1024, metavar="PX", help="default: %(default)s")
+    draw.set_defaults(run=run_draw)
 
 
 def _outputs(options: Namespace) -> dict[str, Path]:
     """Each document under the paths, and a file in the output folder that no other one has."""
+    from rendscope.multiview.documents import documents_under
+
     outputs: dict[str, Path] = {}
     taken, out = set[str](), options.out.resolve()
     for given in options.paths:
@@ -41,6 +74,8 @@ def _outputs(options: Namespace) -> dict[str, Path]:
 
 
 def run_reconstruct(options: Namespace) -> int:
+    from rendscope.export.clouds import SUFFIXES
+
     if options.each and options.out.is_file():
         raise WrongCall(f"{options.out}: with --each the output is a folder")
     if not options.each:

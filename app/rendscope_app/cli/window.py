@@ -7,8 +7,27 @@ from pathlib import Path
 
 from rendscope.errors import RendscopeError
 from rendscope.runtime.files import write_whole
+from rendscope_app.cli.options import Commands, as_json, model
 from rendscope_app.cli.terminal import WrongCall, check_call, report_failure
 from rendscope_app.display import ensure_display, has_display
+
+
+def add_commands(commands: Commands) -> None:
+    window = commands.add_parser("open", parents=[model], help="open the window")
+    window.add_argument("paths", nargs="*", metavar="PATH")
+    window.set_defaults(run=run_open)
+    snapshot = commands.add_parser("snapshot", parents=[model, as_json], help="save a picture of the window")
+    snapshot.add_argument("-o", "--out", type=Path, required=True, help="a .png file")
+    snapshot.add_argument(
+        "--stage", default="detections", help="source, hypergraph, fragments, block1 ... or detections"
+    )
+    snapshot.add_argument("--theme", choices=["light", "dark"], help="default: the system's")
+    snapshot.add_argument("--sample", type=int, metavar="N", help="show the stepper at this sample, from 0")
+    snapshot.add_argument(
+        "--step", type=int, choices=range(1, 8), metavar="K", help="and at this step, from 1 to 7"
+    )
+    snapshot.add_argument("paths", nargs="+", metavar="PATH")
+    snapshot.set_defaults(run=run_snapshot)
 
 
 def run_open(options: Namespace) -> int:

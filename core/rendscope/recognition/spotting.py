@@ -37,7 +37,7 @@ def regions_of(groups: csr_array, described: Descriptors, device: torch.device) 
 def spot(
     curves: Curves, sheet: Sheet, model: Spotter, keep_stages: bool = False, progress: Progress = silent
 ) -> Spotted:
-    device = next(model.parameters()).device
+    device = model.device
     described = Descriptors(sheet)
     graph = Inputs.of(sheet, described).to(device)
     blocks, stages = model.rendnet.config.blocks, []

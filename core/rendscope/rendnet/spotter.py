@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from rendscope.hypergraph import descriptors
 from rendscope.rendnet.inputs import Inputs
+from rendscope.rendnet.model import Model
 from rendscope.rendnet.network import Config, RendNet
 from rendscope.rendnet.operations import SplitMlp, chunks, mlp
 from rendscope.rendnet.raster import Regions
@@ -14,12 +15,13 @@ from rendscope.rendnet.raster import Regions
 _LINK_WIDTH = 32
 
 
-class Spotter(nn.Module):
+class Spotter(Model):
     """Class scores have one column for each name in `classes`, and a last one for no symbol."""
 
+    KIND, CONFIG = "drawings", Config
+
     def __init__(self, config: Config, classes: Sequence[str]) -> None:
-        super().__init__()
-        self.classes = tuple(classes)
+        super().__init__(config, classes)
         width = config.width
         self.rendnet = RendNet(config)
         self.edge = SplitMlp(width, config.edge_features, width, width)

@@ -14,9 +14,9 @@ from rendscope.runtime.devices import pick_device
 from rendscope.runtime.files import check_output
 from rendscope.runtime.models import load_model
 from rendscope.training import recipes, sesyd
-from rendscope.training.loop import Recipe, fit
 from rendscope.training.metrics import Boxes, summary
 from rendscope.training.scoring import found_boxes, score_plans
+from rendscope.training.spotting import Recipe, fit
 from rendscope.training.variants import VARIANTS, through_a_file
 
 Scores = dict[str, dict[str, float]]

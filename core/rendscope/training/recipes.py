@@ -10,9 +10,9 @@ from rendscope.geometry.curves import Curves
 from rendscope.training import buildings, sesyd
 from rendscope.training.exporters import roughen
 from rendscope.training.furnishing import loose_symbol
-from rendscope.training.loop import Recipe
 from rendscope.training.plan import Plan
 from rendscope.training.scatter import scatter
+from rendscope.training.spotting import Recipe
 
 # Training seeds have two numbers and these have three, so no generated plan is in two sets.
 VALIDATION, TEST = 1, 2

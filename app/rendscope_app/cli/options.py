@@ -1,0 +1,35 @@
+"""The options that several commands take."""
+
+import argparse
+from typing import Any
+
+from rendscope import DEFAULT_MODEL, DEFAULT_THRESHOLD
+
+Commands = Any  # what `add_subparsers` returns has no public name
+
+
+def share(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"{text} is not between 0 and 1")
+    return float(text)
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not 1 or more")
+    return int(text)
+
+
+device = argparse.ArgumentParser(add_help=False)
+device.add_argument(
+    "--device", choices=["auto", "cpu", "cuda"], default="auto", help="auto uses a GPU for large jobs"
+)
+model = argparse.ArgumentParser(add_help=False, parents=[device])
+model.add_argument(
+    "--model", default=DEFAULT_MODEL, metavar="NAME|FILE", help="plans (the default), sesyd or a file"
+)
+model.add_argument(
+    "--threshold", type=share, default=DEFAULT_THRESHOLD, help="the least score (default %(default)s)"
+)
+as_json = argparse.ArgumentParser(add_help=False)
+as_json.add_argument("--json", action="store_true", help="print one JSON object a line")
