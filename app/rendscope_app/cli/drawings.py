@@ -1,5 +1,7 @@
 """`info` and `detect`."""
 
+from __future__ import annotations
+
 import json
 from argparse import Namespace
 from collections import Counter

@@ -1,5 +1,7 @@
 """`reconstruct` and `draw`."""
 
+from __future__ import annotations
+
 import json
 from argparse import Namespace
 from pathlib import Path
