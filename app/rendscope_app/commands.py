@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QSettings
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QComboBox, QMenu
 
+from rendscope import DEFAULT_MODEL
 from rendscope_app.dialogs import Dialogs
 from rendscope_app.panels.widgets import label, make
 from rendscope_resources import bundled_models, samples
@@ -63,11 +64,11 @@ class Commands(QObject):
         self._add(view, "&Fit", lambda: [each.fit() for each in window.views], "Ctrl+0")
         self._add(view, "Zoom in", partial(self._zoom, 1.4), _Key.ZoomIn, "Ctrl+=")
         self._add(view, "Zoom out", partial(self._zoom, 1 / 1.4), _Key.ZoomOut)
-        self._add(view, "&Zoom to selection", window.panes.sheet.zoom_to_selection, "Ctrl+1")
+        self._add(view, "&Zoom to selection", self._zoom_to_selection, "Ctrl+1")
         self._add(
             view,
             "&Clear selection",
-            lambda: stepper.set_step(0) if window.shows_solid else state.select(None),
+            self._clear_selection,
             "Esc",
         )
 
@@ -75,7 +76,7 @@ class Commands(QObject):
             QComboBox, accessibleName="Model", toolTip="plans: everyday plan symbols. sesyd: the 16 of SESYD."
         )
         self.models.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        for name in [*bundled_models("drawings"), state.model]:
+        for name in [*bundled_models("drawings"), state.model or DEFAULT_MODEL]:
             self._offer_model(name)
         self.models.activated.connect(lambda number: state.set_model(self.models.itemData(number)))
         bar = window.addToolBar("Main")
@@ -86,7 +87,6 @@ class Commands(QObject):
             bar.addSeparator(),
             bar.addWidget(label(" Model ", "muted")),
             bar.addWidget(self.models),
-            self.detect,
         ]
         bar.addAction(self.detect)
         for signal in (state.content_changed, state.jobs.changed, stepper.editing_changed):
@@ -102,12 +102,18 @@ class Commands(QObject):
 
     def _enable(self) -> None:
         state, solid = self._state, self._window.stepper.solid
+        part = state.current.part if state.current else None
         has_cloud = solid and solid.result.sampler
         for action, enabled in (
             (self.close, state.current),
-            (self.detect, state.outline and not state.jobs.of(state.current)),
+            (self.detect, (state.outline or part) and not state.jobs.of(state.current)),
             (self.as_views, state.outline),
-            (self.export, state.results or (solid and has_cloud and not solid.result.solution.problem)),
+            (
+                self.export,
+                state.results
+                or (part and part.results)
+                or (solid and has_cloud and not solid.result.solution.problem),
+            ),
             (self.cancel, state.jobs.active),
             (self.play, has_cloud),
             (self.save, solid and solid.unsaved),
@@ -116,7 +122,19 @@ class Commands(QObject):
         ):
             action.setEnabled(bool(enabled))
         for action in self._for_drawings:
-            action.setVisible(not self._window.shows_solid)
+            action.setVisible(not self._window.shows_solid and not self._window.shows_part)
+        self.detect.setVisible(not self._window.shows_solid)
+
+    def _zoom_to_selection(self) -> None:
+        (self._window.parts if self._window.shows_part else self._window.panes.sheet).zoom_to_selection()
+
+    def _clear_selection(self) -> None:
+        if self._window.shows_solid:
+            self._window.stepper.set_step(0)
+        elif self._window.shows_part:
+            self._window.parts.clear_selection()
+        else:
+            self._state.select(None)
 
     def _close(self) -> None:
         if (document := self._state.current) and self.dialogs.may_close(document):
@@ -153,5 +171,6 @@ class Commands(QObject):
 
     def _choose_model(self) -> None:
         if path := self.dialogs.model_file():
-            self._offer_model(path)
+            if not self._window.shows_part:
+                self._offer_model(path)
             self._state.set_model(path)

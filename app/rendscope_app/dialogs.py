@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox
 
 import rendscope
 from rendscope.errors import RendscopeError, cause_of
-from rendscope.readers import kinds
+from rendscope.readers import PARTS, kinds
 from rendscope.runtime.files import check_output
 from rendscope_app.document import Document
 from rendscope_app.state import State
@@ -40,7 +40,12 @@ class Dialogs(QObject):
         return str(next((Path(paths[0]).parent for paths in self.recent()), Path.cwd()))
 
     def open_files(self) -> None:
-        groups = {"Drawings": kinds.DRAWINGS, "Views": (*kinds.PAGES, ".json"), "Meshes": kinds.MESHES}
+        groups = {
+            "Drawings": kinds.DRAWINGS,
+            "Parts": PARTS,
+            "Views": (*kinds.PAGES, ".json"),
+            "Meshes": kinds.MESHES,
+        }
         groups = {"Everything that opens": sum(groups.values(), ()), **groups}
         filters = [
             f"{name} ({' '.join(f'*{s} *{s.upper()}' for s in suffixes)})"
@@ -69,6 +74,13 @@ class Dialogs(QObject):
                 "detections",
                 [".csv", ".json"],
                 partial(rendscope.export_detections, results={str(document.path): shown}),
+            )
+        elif document and document.part and document.part.results:
+            from rendscope.export.features import export_features
+
+            features = {str(document.path): document.part.results.analysis.features}
+            self._save_as(
+                document, "features", [".csv", ".json", ".step"], lambda path: export_features(path, features)
             )
         elif document and document.solid and (sampler := document.solid.result.sampler):
             from rendscope.multiview.reconstruction import framed

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy import ndarray
@@ -19,10 +19,12 @@ from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.plane import as_points
 from rendscope.progress import Progress
 from rendscope.ragged import spread
+from rendscope.readers import PARTS
 
 if TYPE_CHECKING:
     from rendscope.features.pca import Projection
     from rendscope.hypergraph.sheet import Sheet
+    from rendscope_app.parts.opened import OpenPart
     from rendscope_app.solids.solid import Solid
 
 # Finer than the analysis needs, so that arcs stay round when zoomed in.
@@ -102,8 +104,12 @@ class Results:
     def blocks(self) -> int:
         return len(self.projections) - 1
 
+    @property
+    def device(self) -> str:
+        return self.analysis.device
+
     @staticmethod
-    def of(outline: Outline, model: str, device: str, progress: Progress) -> Results | None:
+    def of(outline: Outline, model: str | None, device: str, progress: Progress) -> Results | None:
         progress("Loading the network", 0)
         analysis = rendscope.analyse(outline.drawing, model, device, progress)
         if analysis.sheet is None:
@@ -155,6 +161,7 @@ class Document:
     path: Path
     pages: tuple[Path, ...] = ()  # if it is one object's views: the files or the folder that hold them
     solid: Solid | None = None
+    part: OpenPart | None = None
     outline: Outline | None = None
     results: Results | None = None
     hidden_layers: frozenset[int] = frozenset()
@@ -166,4 +173,13 @@ class Document:
 
     @property
     def loaded(self) -> bool:
-        return self.outline is not None or self.solid is not None
+        return any(content is not None for content in (self.outline, self.solid, self.part))
+
+    @property
+    def is_part(self) -> bool:
+        return not self.pages and self.path.suffix.lower() in PARTS
+
+    @property
+    def analysed(self) -> Any:
+        """The results of a drawing or of a part, if there are any."""
+        return self.part.results if self.part else self.results

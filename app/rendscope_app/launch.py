@@ -9,8 +9,9 @@ from PySide6.QtCore import QBuffer, QByteArray, QEventLoop, QSettings
 from PySide6.QtWidgets import QApplication
 
 from rendscope.errors import RendscopeError
+from rendscope.readers import PARTS
 from rendscope_app.stages import stage_names
-from rendscope_app.theme import DARK, LIGHT
+from rendscope_app.theme import DARK, LIGHT, Theme
 from rendscope_app.window import Window
 
 
@@ -21,9 +22,24 @@ def application() -> QApplication:
     return app
 
 
-def run_window(paths: Sequence[str], model: str, threshold: float, device: str) -> int:
+def _window(
+    settings: QSettings,
+    paths: Sequence[str],
+    model: str | None,
+    threshold: float,
+    device: str,
+    theme: Theme | None = None,
+) -> Window:
+    """A model that is given with parts alone is one for parts."""
+    for_parts = bool(paths) and all(Path(path).suffix.lower() in PARTS for path in paths)
+    window = Window(settings, None if for_parts else model, threshold, device, theme)
+    window.state.part_model = model if for_parts else None
+    return window
+
+
+def run_window(paths: Sequence[str], model: str | None, threshold: float, device: str) -> int:
     app, settings = application(), QSettings("Rendscope", "Rendscope")
-    window = Window(settings, model, threshold, device)
+    window = _window(settings, paths, model, threshold, device)
     if isinstance(geometry := settings.value("geometry"), QByteArray):
         window.restoreGeometry(geometry)
     else:
@@ -44,7 +60,7 @@ def wait_for_jobs(window: Window) -> None:
 
 def take_picture(
     paths: Sequence[str],
-    model: str,
+    model: str | None,
     threshold: float,
     device: str,
     stage: str,
@@ -58,7 +74,9 @@ def take_picture(
     with TemporaryDirectory() as scratch:
         # Scratch settings keep a script's files out of a person's recent list.
         settings = QSettings(str(Path(scratch) / "settings.ini"), QSettings.Format.IniFormat)
-        window = Window(settings, model, threshold, device, {"light": LIGHT, "dark": DARK}.get(theme or ""))
+        window = _window(
+            settings, paths, model, threshold, device, {"light": LIGHT, "dark": DARK}.get(theme or "")
+        )
         window.state.failed.connect(lambda path, cause: failures.update({given.get(path, str(path)): cause}))
         window.show()
         window.state.open(paths, as_views=position is not None)
@@ -74,7 +92,7 @@ def take_picture(
             current = window.state.current
             if current and current.solid and (problem := current.solid.result.solution.problem):
                 failures[given.get(current.path, str(current.path))] = problem
-            if current and (current.results or current.solid or len(failures) < len(given)):
+            if current and (current.analysed or current.solid or len(failures) < len(given)):
                 window.grab().save(picture, "PNG")
         finally:
             window.close()

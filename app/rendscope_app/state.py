@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -20,9 +21,6 @@ from rendscope_app.jobs import Job, Jobs
 from rendscope_app.selection import Highlight, Pick, highlight
 from rendscope_app.stages import Layer
 
-if TYPE_CHECKING:
-    from rendscope_app.solids.solid import Solid
-
 COLOURINGS = ("One colour", "File colours", "Layer", "Curve type")
 
 
@@ -36,10 +34,11 @@ class State(QObject):
     opened = Signal(object)
     failed = Signal(Path, str)
 
-    def __init__(self, parent: QObject, model: str, threshold: float, device: str) -> None:
+    def __init__(self, parent: QObject, model: str | None, threshold: float, device: str) -> None:
         super().__init__(parent)
         self.jobs = Jobs(self)
         self.model, self.threshold, self.device = model, threshold, device
+        self.part_model: str | None = None  # `model` is for drawings; None is each kind's default
         self.documents: list[Document] = []
         self.current: Document | None = None
         self.stage = "detections"
@@ -59,7 +58,8 @@ class State(QObject):
 
     @property
     def blocks(self) -> int:
-        return self.results.blocks if self.results else stages.DEFAULT_BLOCKS
+        analysed = self.current.analysed if self.current else None
+        return analysed.blocks if analysed else stages.DEFAULT_BLOCKS
 
     @property
     def feature_stage(self) -> int:
@@ -104,15 +104,22 @@ class State(QObject):
             return document
         device = self.device
 
-        def read(progress: Progress) -> Outline | Solid:
+        def read(progress: Progress) -> Any:
+            if document.is_part:
+                from rendscope_app.parts.opened import OpenPart
+
+                return OpenPart.read(path, progress)
             if not pages:
                 return Outline.of(rendscope.read(path, progress))
             from rendscope_app.solids.solid import Solid
 
             return Solid.read(pages, device, progress)
 
-        def done(content: Outline | Solid) -> None:
-            if isinstance(content, Outline):
+        def done(content: Any) -> None:
+            if document.is_part:
+                document.part = content
+                self.analyse(document)
+            elif isinstance(content, Outline):
                 document.outline, document.hidden_layers = content, frozenset()
                 self.analyse(document)
             else:
@@ -130,8 +137,12 @@ class State(QObject):
         return document
 
     def analyse(self, document: Document) -> None:
-        outline, model, device = document.outline, self.model, self.device
-        if outline is None:
+        outline, part, device = document.outline, document.part, self.device
+        if part:
+            work, note = partial(part.analyse, self.part_model, device), "Looking for features…"
+        elif outline:
+            work, note = partial(Results.of, outline, self.model, device), "Looking for symbols…"
+        else:
             return
 
         def failed(cause: str) -> None:
@@ -144,11 +155,15 @@ class State(QObject):
             failed,
         )
         self.jobs.cancel(document)
-        self.jobs.start("analyse", job, lambda progress: Results.of(outline, model, device, progress))
-        self._set_results(document, None, "Looking for symbols…")
+        self.jobs.start("analyse", job, work)
+        self._set_results(document, None, note)
 
-    def _set_results(self, document: Document, results: Results | None, note: str) -> None:
-        document.results, document.note = results, "" if results else note
+    def _set_results(self, document: Document, results: Any, note: str) -> None:
+        if document.part:
+            document.part.results = results
+        else:
+            document.results = results
+        document.note = "" if results else note
         self.documents_changed.emit()
         if document is self.current:
             self.show(document)
@@ -168,7 +183,7 @@ class State(QObject):
             if not document.loaded:
                 self.close(document)
             else:
-                self._set_results(document, document.results, "Cancelled. Choose Detect to run the network.")
+                self._set_results(document, document.analysed, "Cancelled. Choose Detect to run the network.")
 
     def close(self, document: Document) -> None:
         self.jobs.cancel(document)
@@ -186,10 +201,16 @@ class State(QObject):
         self.selection_changed.emit()
 
     def set_model(self, model: str) -> None:
-        self.model = model
+        """For the kind of file in sight."""
+        for_parts = bool(self.current and self.current.is_part)
+        if for_parts:
+            self.part_model = model
+        else:
+            self.model = model
         self.hidden_classes.clear()
         for document in sorted(self.documents, key=lambda document: document is not self.current):
-            self.analyse(document)
+            if document.is_part == for_parts:
+                self.analyse(document)
 
     def set_stage(self, stage: str) -> None:
         self.stage, self.layers = stage, stages.layers_of(stage)

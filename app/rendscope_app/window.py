@@ -25,12 +25,18 @@ from rendscope_app.views.panes import Panes
 from rendscope_resources import ICON
 
 if TYPE_CHECKING:
+    from rendscope_app.parts.page import PartsPage
     from rendscope_app.solids.page import SolidsPage
 
 
 class Window(QMainWindow):
     def __init__(
-        self, settings: QSettings, model: str, threshold: float, device: str, theme: Theme | None = None
+        self,
+        settings: QSettings,
+        model: str | None,
+        threshold: float,
+        device: str,
+        theme: Theme | None = None,
     ) -> None:
         """Without a `theme` it follows the system's."""
         super().__init__()
@@ -55,6 +61,7 @@ class Window(QMainWindow):
         self._workspace, self.pages, centre = QWidget(), QStackedWidget(), QWidget()
         workspace(self._workspace, self.sidebar, self.panes, right, self.timeline)
         self._solids: SolidsPage | None = None
+        self._parts: PartsPage | None = None
         self.pages.addWidget(self.welcome)
         self.pages.addWidget(self._workspace)
         column(centre, self.banner, self.pages, spacing=0).setStretch(1, 1)
@@ -85,29 +92,44 @@ class Window(QMainWindow):
         return self._solids
 
     @property
+    def parts(self) -> PartsPage:
+        if self._parts is None:
+            from rendscope_app.parts.page import PartsPage
+
+            self._parts = PartsPage(self.state, self.theme)
+            self.pages.addWidget(self._parts)
+            self._parts.hovered.connect(self.statusBar().showMessage)
+        return self._parts
+
+    @property
+    def shows_part(self) -> bool:
+        return bool(self.state.current and self.state.current.is_part)
+
+    @property
     def shows_solid(self) -> bool:
         return bool(self.state.current and self.state.current.pages)
 
     @property
     def views(self) -> list[Any]:
         """The 2D view and, if there is one, the 3D view of the page in sight."""
-        return list(self.solids.views if self.shows_solid else self.panes.views)
+        return list(
+            (self.solids if self.shows_solid else self.parts if self.shows_part else self.panes).views
+        )
 
     def _follow_system(self) -> None:
         self.theme = system_theme()
         apply_theme(self, self.theme)
-        for view in [*self.panes.views, *(self._solids.views if self._solids else [])]:
-            view.set_theme(self.theme)
+        for page in (self.panes, self._solids, self._parts):
+            for view in page.views if page else ():
+                view.set_theme(self.theme)
 
     def _show_content(self) -> None:
-        current, results = self.state.current, self.state.results
-        self.pages.setCurrentWidget(
-            self.solids if self.shows_solid else self._workspace if current else self.welcome
-        )
+        current = self.state.current
+        results = current.analysed if current else None
+        page = self.solids if self.shows_solid else self.parts if self.shows_part else self._workspace
+        self.pages.setCurrentWidget(page if current else self.welcome)
         self.setWindowTitle(f"{current.name} – Rendscope" if current else "Rendscope")
-        self._device.setText(
-            f"  {'GPU' if results.analysis.device == 'cuda' else 'CPU'}  " if results else ""
-        )
+        self._device.setText(f"  {'GPU' if results.device == 'cuda' else 'CPU'}  " if results else "")
         self._hovered(None, None)
 
     def _hovered(self, pick: Pick | None, point: ndarray | None) -> None:

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from rendscope.multiview.reconstruction import Reconstruction, reconstruct
     from rendscope.multiview.rendering import draw
     from rendscope.readers import read
-    from rendscope.recognition.analysis import Analysis, analyse, detect
+    from rendscope.recognition.analysis import Analysis, analyse
+    from rendscope.recognition.detecting import detect
     from rendscope.recognition.symbols import Detection
     from rendscope.training.commands import evaluate, train
 
@@ -57,7 +58,8 @@ _HOMES = {
     "multiview.rendering": ["draw"],
     "description": ["describe"],
     "readers": ["read"],
-    "recognition.analysis": ["Analysis", "analyse", "detect"],
+    "recognition.analysis": ["Analysis", "analyse"],
+    "recognition.detecting": ["detect"],
     "recognition.symbols": ["Detection"],
     "training.commands": ["evaluate", "train"],
 }

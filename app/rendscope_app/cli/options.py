@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from rendscope import DEFAULT_MODEL, DEFAULT_THRESHOLD
+from rendscope import DEFAULT_THRESHOLD
 
 Commands = Any  # what `add_subparsers` returns has no public name
 
@@ -26,7 +26,7 @@ device.add_argument(
 )
 model = argparse.ArgumentParser(add_help=False, parents=[device])
 model.add_argument(
-    "--model", default=DEFAULT_MODEL, metavar="NAME|FILE", help="plans (the default), sesyd or a file"
+    "--model", metavar="NAME|FILE", help="a bundled model or a file (default: the one for that kind of input)"
 )
 model.add_argument(
     "--threshold", type=share, default=DEFAULT_THRESHOLD, help="the least score (default %(default)s)"

@@ -17,9 +17,9 @@ class WrongCall(Exception):
     """The arguments are at fault, so the exit status is 2."""
 
 
-def check_call(out: Path, inputs: Sequence[str], suffixes: Sequence[str]) -> None:
+def check_call(out: Path, inputs: Sequence[str | None], suffixes: Sequence[str]) -> None:
     try:
-        check_output(out, inputs, suffixes)
+        check_output(out, filter(None, inputs), suffixes)
     except RendscopeError as error:
         raise WrongCall(f"{out}: {error}") from error
 

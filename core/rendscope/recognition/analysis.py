@@ -7,7 +7,7 @@ from os import PathLike
 
 from numpy import ndarray
 
-from rendscope import DEFAULT_MODEL, DEFAULT_THRESHOLD
+from rendscope import DEFAULT_MODEL
 from rendscope.geometry.drawing import Drawing
 from rendscope.hypergraph.sheet import Sheet, prepare
 from rendscope.progress import Progress, silent
@@ -38,7 +38,7 @@ class Analysis:
 
 def analyse(
     source: Source,
-    model: str | PathLike[str] = DEFAULT_MODEL,
+    model: str | PathLike[str] | None = None,
     device: str = "auto",
     progress: Progress = silent,
     keep_stages: bool = True,
@@ -47,7 +47,7 @@ def analyse(
     drawing = source if isinstance(source, Drawing) else read(source, progress)
     sheet = prepare(drawing.curves, progress)
     where = pick_device(device, len(sheet.graph.nodes) if sheet else 0)
-    network = load_model(model, where)
+    network = load_model(model or DEFAULT_MODEL, where)
     if sheet is None:
         return Analysis(drawing, None, [], [], network.classes, where.type)
     spotted = spot(drawing.curves, sheet, network, keep_stages, progress)
@@ -55,15 +55,3 @@ def analyse(
         replace(found, sources=tuple(drawing.sources_of(found.curves))) for found in spotted.detections
     ]
     return Analysis(drawing, sheet, spotted.stages, detections, network.classes, where.type)
-
-
-def detect(
-    source: Source,
-    model: str | PathLike[str] = DEFAULT_MODEL,
-    threshold: float = DEFAULT_THRESHOLD,
-    device: str = "auto",
-    progress: Progress = silent,
-) -> list[Detection]:
-    """The symbols that score at least `threshold`, best first."""
-    analysis = analyse(source, model, device, progress, keep_stages=False)
-    return [detection for detection in analysis.detections if detection.score >= threshold]
