@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox
 
 import rendscope
 from rendscope.errors import RendscopeError, cause_of
-from rendscope.readers import PARTS, kinds
+from rendscope.readers import kinds
 from rendscope.runtime.files import check_output
 from rendscope_app.document import Document
 from rendscope_app.state import State
@@ -42,7 +42,7 @@ class Dialogs(QObject):
     def open_files(self) -> None:
         groups = {
             "Drawings": kinds.DRAWINGS,
-            "Parts": PARTS,
+            "Parts": kinds.PARTS,
             "Views": (*kinds.PAGES, ".json"),
             "Meshes": kinds.MESHES,
         }

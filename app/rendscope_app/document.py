@@ -19,7 +19,7 @@ from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.plane import as_points
 from rendscope.progress import Progress
 from rendscope.ragged import spread
-from rendscope.readers import PARTS
+from rendscope.readers.kinds import PARTS
 
 if TYPE_CHECKING:
     from rendscope.features.pca import Projection

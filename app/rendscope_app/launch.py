@@ -9,7 +9,7 @@ from PySide6.QtCore import QBuffer, QByteArray, QEventLoop, QSettings
 from PySide6.QtWidgets import QApplication
 
 from rendscope.errors import RendscopeError
-from rendscope.readers import PARTS
+from rendscope.readers.kinds import PARTS
 from rendscope_app.stages import stage_names
 from rendscope_app.theme import DARK, LIGHT, Theme
 from rendscope_app.window import Window

@@ -1,4 +1,4 @@
-"""Rendscope's Python API: `read` a drawing, `detect` its symbols, `reconstruct` a solid from its views."""
+"""Rendscope's Python API: `read` a drawing, `detect` or `find` its symbols, `reconstruct` a solid from its views."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -7,59 +7,87 @@ from rendscope.errors import FormatError, LimitError, RendscopeError, ViewsError
 
 if TYPE_CHECKING:
     from rendscope.description import describe
-    from rendscope.export.clouds import export_cloud
+    from rendscope.export.clouds import export_cloud, export_surface
     from rendscope.export.detections import export_detections
+    from rendscope.export.features import export_features
     from rendscope.geometry.drawing import Drawing
+    from rendscope.geometry.part import Part
     from rendscope.hypergraph.build import build_hypergraph
     from rendscope.hypergraph.graph import Hypergraph
     from rendscope.multiview.reconstruction import Reconstruction, reconstruct
     from rendscope.multiview.rendering import draw
     from rendscope.readers import read
+    from rendscope.readers.parts import read_part
     from rendscope.recognition.analysis import Analysis, analyse
+    from rendscope.recognition.copies.examples import Example, load_examples, save_examples
+    from rendscope.recognition.copies.finding import Finder, find
+    from rendscope.recognition.cuts import Feature
     from rendscope.recognition.detecting import detect
+    from rendscope.recognition.machining import PartAnalysis, analyse_part, classify
     from rendscope.recognition.symbols import Detection
     from rendscope.training.commands import evaluate, train
 
 DEFAULT_MODEL = "plans"
 DEFAULT_THRESHOLD = 0.5
+DEFAULT_LIKENESS, LEAST_LIKENESS = 0.9, 0.7
 DEFAULT_POINTS = 20_000
 
 __all__ = [
     "Analysis",
     "Detection",
     "Drawing",
+    "Example",
+    "Feature",
+    "Finder",
     "FormatError",
     "Hypergraph",
     "LimitError",
+    "Part",
+    "PartAnalysis",
     "Reconstruction",
     "RendscopeError",
     "ViewsError",
     "analyse",
+    "analyse_part",
     "build_hypergraph",
+    "classify",
     "describe",
     "detect",
     "draw",
     "evaluate",
     "export_cloud",
     "export_detections",
+    "export_features",
+    "export_surface",
+    "find",
+    "load_examples",
     "read",
+    "read_part",
     "reconstruct",
+    "save_examples",
     "train",
 ]
 
 # Loaded on first use, so that reading a file or asking for help never waits for torch.
 _HOMES = {
+    "description": ["describe"],
+    "export.clouds": ["export_surface", "export_cloud"],
     "export.detections": ["export_detections"],
+    "export.features": ["export_features"],
     "geometry.drawing": ["Drawing"],
+    "geometry.part": ["Part"],
     "hypergraph.build": ["build_hypergraph"],
     "hypergraph.graph": ["Hypergraph"],
-    "export.clouds": ["export_cloud"],
     "multiview.reconstruction": ["Reconstruction", "reconstruct"],
     "multiview.rendering": ["draw"],
-    "description": ["describe"],
     "readers": ["read"],
+    "readers.parts": ["read_part"],
     "recognition.analysis": ["Analysis", "analyse"],
+    "recognition.copies.examples": ["Example", "load_examples", "save_examples"],
+    "recognition.copies.finding": ["Finder", "find"],
+    "recognition.cuts": ["Feature"],
     "recognition.detecting": ["detect"],
+    "recognition.machining": ["PartAnalysis", "analyse_part", "classify"],
     "recognition.symbols": ["Detection"],
     "training.commands": ["evaluate", "train"],
 }

@@ -11,6 +11,9 @@ PIXELS = 150_000_000
 PAGES = 200
 POINTS = 20_000_000
 TRIANGLES = 20_000_000
+FACES = 200_000
+KERNEL_SECONDS = 900
+EXAMPLE_CURVES = 20_000
 
 
 def check(count: float, limit: int, what: str) -> None:

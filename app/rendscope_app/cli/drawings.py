@@ -11,7 +11,7 @@ from typing import Any
 import rendscope
 from rendscope.export.detections import SUFFIXES, as_record
 from rendscope.progress import Progress
-from rendscope.readers import PARTS
+from rendscope.readers.kinds import PARTS
 from rendscope_app.cli.options import Commands, as_json, model
 from rendscope_app.cli.terminal import check_call, each_input, print_table
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rendscope.export.tables import write_table
-from rendscope.readers import PARTS
+from rendscope.readers.kinds import PARTS
 from rendscope.runtime.files import check_output, write_whole
 
 SUFFIXES = (".csv", ".json")

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Sized
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +28,14 @@ class Picture(NamedTuple):
     data: bytes  # an encoded image
     matrix: ndarray  # (2, 3), from the unit square, whose origin is the image's top left corner
     layer: int
+
+
+class Reference(NamedTuple):
+    """One use of a DXF block, or of an SVG element through `use`."""
+
+    name: str
+    source: str  # the start of the ids of all that is in it
+    copies: int  # more than 1 in an array
 
 
 @dataclass(frozen=True)
@@ -66,6 +76,9 @@ class Drawing:
     texts: list[Text] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
     skipped: dict[str, int] = field(default_factory=dict)
+    references: list[Reference] = field(default_factory=list)  # nested ones too
+    # External references by the path that the file gives: where each was read from, or None if it is missing.
+    externals: dict[str, Path | None] = field(default_factory=dict)
 
     @property
     def curves(self) -> Curves:
@@ -96,6 +109,42 @@ class Drawing:
             "annotation": np.unique(self.annotation.source),
         }
         return {what: len(items) for what, items in counts.items() if len(items)}
+
+    @property
+    def length_by_layer(self) -> dict[str, float]:
+        totals = np.bincount(self.ink.layer, self.curves.lengths(), len(self.layers))
+        return {name: float(total) for name, total in zip(self.layers, totals) if total}
+
+    @property
+    def block_counts(self) -> dict[str, int]:
+        """How often each block is placed, the most used first."""
+        counts: Counter[str] = Counter()
+        for reference in self.references:
+            counts[reference.name] += reference.copies
+        return dict(counts.most_common())
+
+    @cached_property
+    def curves_of(self) -> dict[str, list[int]]:
+        """The curves of each source id, and of each reference."""
+        found = defaultdict(list)
+        for row, source in enumerate(self.ink.source.tolist()):
+            name = self.source_ids[source]
+            while name:
+                found[name].append(row)
+                name = name.rpartition("/")[0]
+        return dict(found)
+
+    def placements(self, block: str) -> list[ndarray]:
+        """The curves of each placement of a block that has any."""
+        return [
+            rows
+            for reference in self.references
+            if reference.name == block
+            for rows in np.array_split(
+                np.array(self.curves_of.get(reference.source, []), int), reference.copies
+            )
+            if len(rows)
+        ]
 
     def sources_of(self, curves: ndarray) -> list[str]:
         """The ids of the entities that these curves came from, each once."""

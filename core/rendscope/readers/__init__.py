@@ -9,8 +9,6 @@ from rendscope.progress import Progress, silent
 from rendscope.readers.files import first_bytes, foreign_content
 from rendscope.readers.kinds import DRAWINGS
 
-PARTS = (".step", ".stp", ".iges", ".igs", ".brep", ".brp")
-
 
 def read(path: str | PathLike[str], progress: Progress = silent) -> Drawing:
     """Read an SVG or DXF drawing. Raises `OSError` or a `RendscopeError` that gives the cause."""

@@ -25,9 +25,9 @@ from numpy import ndarray
 from rendscope import limits
 from rendscope.errors import FormatError
 from rendscope.geometry.curves import CurveBuilder, Curves
-from rendscope.geometry.drawing import Drawing, Ink, Picture, Text
+from rendscope.geometry.drawing import Drawing, Ink, Picture, Reference, Text
 from rendscope.progress import Progress, watched
-from rendscope.readers.dxf_document import open_document
+from rendscope.readers.dxf_document import block_name, open_document, open_external
 from rendscope.readers.dxf_shapes import SHAPES, add_path
 from rendscope.readers.dxf_text import readable, text_lines
 from rendscope.readers.files import linked_bytes, picture_size
@@ -68,13 +68,18 @@ class _Block:
     columns: ndarray  # (N, 6)
     sources: list[str]
     marks: list[_Mark] = field(default_factory=list)
+    references: list[tuple[Reference, int]] = field(default_factory=list)  # each with its layer
+
+    @property
+    def size(self) -> int:
+        return max(len(self.curves) + len(self.marks), len(self.references))
 
 
 def read_dxf(path: Path, progress: Progress) -> Drawing:
     skipped: Counter[str] = Counter()
     progress("Reading", 0)
     document = open_document(path, skipped)
-    reader = _Reader(document, path.parent, skipped)
+    reader = _Reader(document, (path,), skipped, {})
     # A drawing made on a sheet, with an empty model, is that sheet.
     sheets = [document.layouts.get(name) for name in document.layouts.names_in_taborder() if name != "Model"]
     spaces = [document.modelspace(), *sheets]
@@ -112,9 +117,16 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
             texts.append(Text(mark.content, complex(*anchor), complex(*u), mark.align, mark.layer, shade))
     analysed, annotation = (ink[~hidden[layer] & (shown_only == flag)] for flag in (0, 1))
     scale = _mm_per_unit(document)
-    return finish(
-        Drawing(analysed, annotation, block.sources, reader.layers, False, scale, texts, pictures, skipped)
+    drawing = Drawing(
+        analysed, annotation, block.sources, reader.layers, False, scale, texts, pictures, skipped
     )
+    # A reference on a layer that is off still shows what it holds on other layers.
+    references = [
+        reference
+        for reference, layer in block.references
+        if not hidden[layer] or reference.source in drawing.curves_of
+    ]
+    return finish(replace(drawing, references=references, externals=reader.externals))
 
 
 def _mm_per_unit(document: Document) -> float | None:
@@ -133,8 +145,15 @@ def _colour(dxf: Any) -> int:
 
 
 class _Reader:
-    def __init__(self, document: Document, folder: Path, skipped: Counter[str]) -> None:
-        self.document, self.folder, self.skipped = document, folder, skipped
+    def __init__(
+        self,
+        document: Document,
+        paths: tuple[Path, ...],
+        skipped: Counter[str],
+        externals: dict[str, Path | None],
+    ) -> None:
+        """`paths` lead from the drawing that was opened, through external references, to this one."""
+        self.document, self.paths, self.skipped, self.externals = document, paths, skipped, externals
         self.layers: list[str] = []
         self.layer_colours: list[int] = []
         self.hidden: list[bool] = []
@@ -211,7 +230,7 @@ class _Reader:
                     marks += self._picture(entity, layer)
                 elif kind == "INSERT" or kind in _ANNOTATIONS or kind in _COMPOUNDS:
                     placed.append(self._compound(entity, name, layer, colour, depth))
-                    total += len(placed[-1].curves) + len(placed[-1].marks)
+                    total += placed[-1].size
                     limits.check(total, limits.CURVES, "curves once every block is expanded")
                 elif kind != "POINT" or handle is None:  # a dimension's own points are never drawn
                     self.skipped[kind] += 1
@@ -241,6 +260,7 @@ class _Reader:
         if entity.dxftype() != "INSERT":
             block = self.read_block(entity.virtual_entities(), depth + 1, name)
             block.columns[:, _SHOWN_ONLY] |= entity.dxftype() in _ANNOTATIONS
+            block.references.clear()  # arrowheads are no blocks that a person placed
             if not len(block.curves) and not block.marks:
                 self.skipped[entity.dxftype()] += 1
             return _inheriting(block, layer, colour)
@@ -253,7 +273,7 @@ class _Reader:
             max(1, count) if step else 1
             for count, step in ((dxf.column_count, dxf.column_spacing), (dxf.row_count, dxf.row_spacing))
         )
-        size = max(1, len(block.curves) + len(block.marks))
+        size = max(1, block.size)
         limits.check(columns * rows * size, limits.CURVES, "curves once every block is expanded")
         # An array's spacing turns with the reference but is not scaled.
         way, ocs = Vec3.from_deg_angle(dxf.rotation), entity.ocs()
@@ -262,6 +282,8 @@ class _Reader:
         )
         shifts = np.indices((columns, rows)).reshape(2, -1).T @ steps
         parts = [_placed(block, matrix, shifts, name)]
+        if not entity.has_extension_dict or block.size:  # a clip can leave nothing
+            parts[0].references.append((Reference(block_name(self.document, dxf.name), name, len(shifts)), 0))
         if entity.attribs:
             parts.append(self.read_block(entity.attribs, depth + 1))
         return _inheriting(_joined(parts), layer, colour)
@@ -273,17 +295,48 @@ class _Reader:
             layout = self.document.blocks.get(name)
             if layout is None:
                 self.skipped["block that is not in the file"] += 1
-            elif layout.block_record.is_xref:
-                self.skipped["external reference"] += 1
-            self._blocks[key] = self.read_block(layout or [], depth + 1)
+            external = self._external(layout, depth) if layout is not None and layout.block.is_xref else None
+            self._blocks[key] = external or self.read_block(layout or [], depth + 1)
         block = self._blocks[key]
         if block is None:
             raise FormatError(f"the block {readable(name)!r} contains itself")
         return block
 
+    def _external(self, layout: Any, depth: int) -> _Block | None:
+        """Another drawing's model. Its layers are named `reference|layer`, and the host's table overrides them."""
+        link = readable(layout.block.dxf.xref_path or layout.name)
+        if layout.block.is_xref_overlay and len(self.paths) > 1:
+            return None  # an overlay shows only in the drawing that holds it
+        try:
+            path, document = open_external(link, self.paths, self.skipped)
+        except FormatError as error:
+            self.externals[link] = None
+            self.skipped[f"external reference {link} ({error})"] += 1
+            return None
+        self.externals[link] = path
+        other = _Reader(document, (*self.paths, path), self.skipped, self.externals)
+        number = [0]
+        block = other.read_block(document.modelspace(), depth + 1)
+        for own, name in list(enumerate(other.layers))[1:]:
+            number.append(mine := self.layer(f"{layout.name}|{name}"))
+            if not self.document.layers.has_entry(f"{layout.name}|{name}"):
+                self.layer_colours[mine], self.hidden[mine] = other.layer_colours[own], other.hidden[own]
+        block.columns[:, _LAYER] = np.array(number)[block.columns[:, _LAYER]]
+        base = np.array(Vec3(document.header.get("$INSBASE", (0, 0, 0))).xyz)
+        return _Block(
+            block.curves.transformed(np.column_stack([np.eye(3), -base])),
+            block.columns,
+            block.sources,
+            [
+                m._replace(layer=number[m.layer], frame=m.frame - np.outer([1, 0, 0], base))
+                for m in block.marks
+            ],
+            [(reference, number[layer]) for reference, layer in block.references],
+        )
+
     def _picture(self, entity: Any, layer: int) -> list[_Mark]:
         data, dxf = (
-            linked_bytes(self.folder, readable(entity.image_def.dxf.filename), self.skipped),
+            linked_bytes(self.paths[-1].parent, readable(entity.image_def.dxf.filename), self.skipped),
             entity.dxf,
         )
         if data is None or not picture_size(data, self.skipped):
@@ -300,7 +353,8 @@ def _joined(blocks: list[_Block]) -> _Block:
     columns[:, _SOURCE] += first_sources.repeat([len(block.columns) for block in blocks])
     sources = [source for block in blocks for source in block.sources]
     marks = [mark for block in blocks for mark in block.marks]
-    return _Block(Curves.join([block.curves for block in blocks]), columns, sources, marks)
+    references = [reference for block in blocks for reference in block.references]
+    return _Block(Curves.join([block.curves for block in blocks]), columns, sources, marks, references)
 
 
 def _placed(block: _Block, matrix: ndarray, shifts: ndarray, handle: str) -> _Block:
@@ -313,7 +367,12 @@ def _placed(block: _Block, matrix: ndarray, shifts: ndarray, handle: str) -> _Bl
         for mark in block.marks
         for shift in shifts
     ]
-    return _Block(curves, block.columns[rows], [f"{handle}/{source}" for source in block.sources], marks)
+    references = [
+        (Reference(name, f"{handle}/{source}", copies * len(shifts)), layer)
+        for (name, source, copies), layer in block.references
+    ]
+    sources = [f"{handle}/{source}" for source in block.sources]
+    return _Block(curves, block.columns[rows], sources, marks, references)
 
 
 def _inheriting(block: _Block, layer: int, colour: int) -> _Block:
@@ -324,6 +383,7 @@ def _inheriting(block: _Block, layer: int, colour: int) -> _Block:
         mark._replace(layer=mark.layer or layer, colour=colour if mark.colour == _BY_BLOCK else mark.colour)
         for mark in block.marks
     ]
+    block.references = [(reference, own or layer) for reference, own in block.references]
     return block
 
 
@@ -340,4 +400,7 @@ def _clipped(block: _Block, clip: XClip) -> _Block:
     columns = block.columns[ink.source]
     columns[:, _FILLED] = ink.area >= 0
     marks = [mark for mark in block.marks if shapely.intersects_xy(region, *mark.frame[0, :2])]
-    return replace(block, curves=ink.curves.transformed(np.eye(3) * [1, 1, 0]), columns=columns, marks=marks)
+    left = {block.sources[source] for source in np.unique(columns[:, _SOURCE])}
+    holders = {name[:end] for name in left for end, letter in enumerate(name) if letter == "/"}
+    references = [entry for entry in block.references if entry[0].source in holders]
+    return _Block(ink.curves.transformed(np.eye(3) * [1, 1, 0]), columns, block.sources, marks, references)

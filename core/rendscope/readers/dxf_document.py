@@ -2,14 +2,18 @@
 
 import io
 import logging
+import os
 from collections import Counter
-from pathlib import Path
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
 
 from ezdxf import recover
 from ezdxf.document import Drawing as Document
 from ezdxf.filemanagement import readfile
 
-from rendscope.errors import FormatError
+from rendscope.errors import FormatError, cause_of
+from rendscope.readers.dxf_text import readable
+from rendscope.readers.files import first_bytes, inside
 
 # ezdxf remarks on every oddity in a file. What matters to a person is in the reader's own report.
 logging.getLogger("ezdxf").addHandler(logging.NullHandler())
@@ -43,3 +47,40 @@ def open_document(path: Path, skipped: Counter[str]) -> Document:
             raise FormatError(f"the DXF is damaged: {second or first}") from second
     skipped["damaged item"] += len(auditor.errors)
     return document
+
+
+def open_external(link: str, hosts: Sequence[Path], skipped: Counter[str]) -> tuple[Path, Document]:
+    """An external reference, if it lies in or under the folder of the first of the drawings that lead to it."""
+    # A link names the DWG on its author's machine, in any case of letters; what can be read is a DXF of that name.
+    given = PurePosixPath(link.replace("\\", "/").replace("\0", ""))
+    top, here = hosts[0].parent, hosts[-1].parent.absolute()
+    relative = [] if given.is_absolute() or ":" in link else [here / given.parent]
+    folders = [inside(top, str(folder)) for folder in (*relative, here, top.absolute())]
+    files = [
+        file for folder in folders if folder and os.path.isdir(folder) for file in sorted(folder.iterdir())
+    ]
+    named = {
+        file.suffix.lower(): file
+        for file in reversed(files)
+        if file.stem.lower() == given.stem.lower() and file.is_file() and inside(top, str(file))
+    }
+    if ".dxf" not in named:
+        raise FormatError("save the DWG as DXF" if ".dwg" in named else "not in the drawing's folder")
+    path = named[".dxf"]
+    if any(map(path.samefile, hosts)):
+        raise FormatError("it refers back to itself")
+    try:
+        first_bytes(path)
+        return path, open_document(path, skipped)
+    except OSError as error:
+        raise FormatError(cause_of(error)) from error
+
+
+def block_name(document: Document, name: str) -> str:
+    """The name that a person knows. A dynamic block whose grips were moved is stored as a nameless copy."""
+    layout = document.blocks.get(name)
+    record = layout.block_record if layout is not None else None
+    if record and name.startswith("*") and record.has_xdata("AcDbBlockRepBTag"):
+        original = document.entitydb.get(record.get_xdata("AcDbBlockRepBTag").get_first_value(1005, ""))
+        record = original if original and original.dxftype() == "BLOCK_RECORD" else record
+    return readable(record.dxf.name if record else name)

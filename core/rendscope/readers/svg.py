@@ -17,7 +17,7 @@ from numpy import ndarray
 
 from rendscope import limits
 from rendscope.geometry.curves import CurveBuilder, Curves
-from rendscope.geometry.drawing import Drawing, Ink, Picture, Text
+from rendscope.geometry.drawing import Drawing, Ink, Picture, Reference, Text
 from rendscope.progress import REPORT_EVERY, Progress, silent
 from rendscope.readers import svg_values as values
 from rendscope.readers.files import linked_bytes, picture_size
@@ -78,6 +78,7 @@ def read_svg(path: Path, progress: Progress) -> Drawing:
             texts=reader.texts,
             pictures=reader.pictures,
             skipped=reader.skipped,
+            references=reader.references,
         )
     )
 
@@ -114,6 +115,7 @@ class _Reader:
         self.clips: dict[tuple[_Element, bytes, int], int] = {}
         self.texts: list[Text] = []
         self.pictures: list[Picture] = []
+        self.references: list[Reference] = []
         self.skipped: Counter[str] = Counter()
 
     def ink(self) -> Ink:
@@ -224,7 +226,10 @@ class _Reader:
             self.skipped["use of something that is not in the file"] += 1
             return
         prefix = f"{state.prefix}{self.document.source_id(element)}/"
+        drawn = len(self.shapes) - len(self.lettering)
         self.visit(target, self._shifted(element, state)._replace(prefix=prefix), element)
+        if len(self.shapes) - len(self.lettering) > drawn:
+            self.references.append(Reference(target.get("id", ""), prefix[:-1], 1))
 
     def _layer(self, state: _State) -> int:
         return self.layers.setdefault(state.layer, len(self.layers))

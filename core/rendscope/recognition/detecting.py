@@ -7,7 +7,7 @@ from typing import Any
 from rendscope import DEFAULT_THRESHOLD
 from rendscope.geometry.drawing import Drawing
 from rendscope.progress import Progress, silent
-from rendscope.readers import PARTS
+from rendscope.readers.kinds import PARTS
 
 
 def detect(

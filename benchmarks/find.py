@@ -1,0 +1,170 @@
+"""Find by example: its F1 on real plans whose blocks are exploded, and its speed beside ezdxf's reading.
+
+Run as `python -m benchmarks.find accuracy` with `RENDSCOPE_DATA` set, or `python -m benchmarks.find speed`.
+"""
+
+import argparse
+import os
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import ezdxf.filemanagement
+import numpy as np
+from numpy import ndarray
+from numpy.random import Generator
+
+import rendscope
+from rendscope.export.curves import add_to_layout
+from rendscope.geometry.curves import Curves, Kind, enclosing
+from rendscope.geometry.drawing import Drawing
+from rendscope.geometry.plane import similarity
+from rendscope.ragged import spread
+from rendscope.training.metrics import box_iou
+
+ANDORRA = "dxf-floorplans/proxymix/Andorra/Low_Covid19_Escaldes/building.dxf"
+Copies = dict[str, list[ndarray]]  # for each block, the curves of each placement
+# A change gives new curves, and the old curve that each came from, or -1.
+Change = Callable[[Curves, Copies, Generator], tuple[Curves, ndarray]]
+
+
+def with_every_layer(path: Path, scratch: Path) -> Drawing:
+    document = ezdxf.filemanagement.readfile(path)
+    for layer in document.layers:
+        layer.on()
+        layer.thaw()
+    document.saveas(scratch / "on.dxf")
+    return rendscope.read(scratch / "on.dxf")
+
+
+def block_copies(drawing: Drawing) -> Copies:
+    """A block that only wraps another is that other."""
+    names = {
+        rows.tobytes(): (name, rows)
+        for name in reversed(drawing.block_counts)
+        for rows in drawing.placements(name)
+    }
+    copies = defaultdict(list)
+    for name, rows in names.values():
+        copies[name].append(rows)
+    return copies
+
+
+def exploded(curves: Curves, copies: Copies, rng: Generator) -> tuple[Curves, ndarray]:
+    order = rng.permutation(len(curves))
+    return curves[order], order
+
+
+def split(curves: Curves, copies: Copies, rng: Generator) -> tuple[Curves, ndarray]:
+    """Every curve in up to three pieces, and half of the curved pieces as chords."""
+    cuts = np.sort(rng.uniform(0.1, 0.9, (len(curves), 4)))
+    pieces = rng.integers(1, 4, len(curves))
+    cuts[:, 0], cuts[np.arange(len(curves)), pieces] = 0, 1
+    row, place = spread(pieces)
+    parts = curves.trimmed(row, cuts[row, place], cuts[row, place + 1])
+    flat = (parts.kind != Kind.LINE) & (rng.random(len(row)) < 0.5)
+    chords, owner = parts[flat].segments(np.radians(15))
+    return Curves.join([parts[~flat], Curves.lines(*chords.swapaxes(0, 1))]), np.append(
+        row[~flat], row[flat][owner]
+    )
+
+
+def scattered(curves: Curves, copies: Copies, rng: Generator) -> tuple[Curves, ndarray]:
+    """Each copy turned, perhaps mirrored, rescaled up to twofold and crossed by two lines; then all is split."""
+    matrices, ends = np.tile(similarity(), (len(curves), 1, 1)), []
+    for rows in (rows for placements in copies.values() for rows in placements):
+        low, high = enclosing(curves[rows].boxes()).reshape(2, 2)
+        centre, mirror = complex(*(low + high) / 2), rng.random() < 0.5
+        factor = 2 ** rng.uniform(-1, 1) * np.exp(2j * np.pi * rng.random())
+        matrices[rows] = similarity(
+            factor, centre - factor * (centre.conjugate() if mirror else centre), mirror
+        )
+        for way in rng.normal(size=(2, 2)):
+            ends.append(rng.uniform(low, high) + np.outer([-3, 3], way / np.hypot(*way)) * (high - low).max())
+    crossed = Curves.join([curves.transformed(matrices), Curves.lines(*np.swapaxes(ends, 0, 1))])
+    parts, origin = split(crossed, copies, rng)
+    return parts, np.where(origin < len(curves), origin, -1)
+
+
+def f1_by_block(
+    drawing: Drawing, change: Change, scratch: Path, by_box: bool = False, tries: int = 5
+) -> dict[str, tuple[int, float]]:
+    """Each block's copies, and the mean F1 over `tries` examples. A copy is found if the boxes' IoU is 0.7."""
+    rng, copies = np.random.default_rng(0), block_copies(drawing)
+    curves, origin = change(drawing.curves, copies, rng)
+    write_dxf(curves, scratch / "exploded.dxf")
+    finder, scores = rendscope.Finder(scratch / "exploded.dxf"), {}
+    assert len(finder.drawing.curves) == len(curves)
+    for name, placements in copies.items():
+        members = [np.flatnonzero(np.isin(origin, rows)) for rows in placements]
+        truth, each = np.array([enclosing(curves[rows].boxes()) for rows in members]), []
+        for n in rng.permutation(len(members))[:tries]:
+            ids = finder.drawing.sources_of(members[n])
+            found = finder.find([finder.example(box=truth[n]) if by_box else finder.example(ids)])
+            hits = box_iou(np.array([d.box for d in found]).reshape(-1, 4), truth) >= 0.7
+            each.append(2 * min(hits.any(0).sum(), hits.any(1).sum()) / (len(found) + len(truth)))
+        scores[name] = len(members), float(np.mean(each))
+    return scores
+
+
+def write_dxf(curves: Curves, path: Path) -> None:
+    document = ezdxf.filemanagement.new()
+    add_to_layout(document.modelspace(), curves)
+    document.saveas(path)
+
+
+def accuracy(scratch: Path) -> None:
+    drawing = with_every_layer(Path(os.environ["RENDSCOPE_DATA"]) / ANDORRA, scratch)
+    columns = {
+        change.__name__: f1_by_block(drawing, change, scratch) for change in (exploded, split, scattered)
+    }
+    columns["exploded, by box"] = f1_by_block(drawing, exploded, scratch, by_box=True)
+    print(f"| Block | Copies | {' | '.join(columns)} |\n{'|---' * (len(columns) + 2)}|")
+    for name, (count, _) in columns["exploded"].items():
+        print(f"| {name} | {count} | {' | '.join(f'{column[name][1]:.3f}' for column in columns.values())} |")
+
+
+def speed(scratch: Path) -> None:
+    """The exploded Andorra plan, repeated until it has 100,000 entities."""
+    drawing = with_every_layer(Path(os.environ["RENDSCOPE_DATA"]) / ANDORRA, scratch)
+    tiles = [
+        drawing.curves.transformed(similarity(shift=250j * n))
+        for n in range(100_000 // len(drawing.curves) + 1)
+    ]
+    write_dxf(Curves.join(tiles)[:100_000], scratch / "large.dxf")
+
+    def timed(work: Callable[[], object]) -> float:
+        seconds = []
+        for _ in range(3):
+            start = time.perf_counter()
+            work()
+            seconds.append(time.perf_counter() - start)
+        return float(np.median(seconds))
+
+    reading, finder = (
+        timed(lambda: ezdxf.filemanagement.readfile(scratch / "large.dxf")),
+        rendscope.Finder(scratch / "large.dxf"),
+    )
+    print(f"ezdxf reads {len(finder.drawing.curves):,} entities in {reading:.2f} s")
+    print(f"Indexing, once for each drawing: {timed(lambda: rendscope.Finder(finder.drawing)):.2f} s\n")
+    print("| Example | Copies | Search | Share of ezdxf's time | Down to 0.7 |\n|---|---|---|---|---|")
+    for name, placements in block_copies(drawing).items():
+        examples = [rendscope.Example(name, drawing.curves[placements[0]])]
+        usual, loose = (timed(partial(finder.find, examples, least)) for least in (0.9, 0.7))
+        print(
+            f"| {name} | {len(finder.find(examples)):,} | {usual:.2f} s | {usual / reading:.2f} | {loose:.2f} s |"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["accuracy", "speed"])
+    with TemporaryDirectory() as scratch:
+        {"accuracy": accuracy, "speed": speed}[parser.parse_args().what](Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

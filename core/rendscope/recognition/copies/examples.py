@@ -1,0 +1,88 @@
+"""Examples: choosing their strokes, and keeping them for the next drawing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy import ndarray
+
+from rendscope import limits
+from rendscope.errors import RendscopeError
+from rendscope.geometry.curves import Curves, Kind, enclosing
+from rendscope.geometry.drawing import Drawing
+from rendscope.geometry.plane import as_points
+from rendscope.recognition.copies.records import reading, write_record
+
+if TYPE_CHECKING:
+    from rendscope.recognition.copies.index import Index
+
+# A box that is typed with a few digits, or dragged a hair short, still holds its symbol.
+_BOX_SLACK = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """Strokes to look for. Examples with the same label make one class."""
+
+    label: str
+    curves: Curves = field(repr=False)
+
+    def __post_init__(self) -> None:
+        limits.check(len(self.curves), limits.EXAMPLE_CURVES, "curves in an example")
+
+    def record(self) -> dict[str, Any]:
+        curves = self.curves
+        rows = np.column_stack([curves.kind, curves.control.reshape(-1, 8), curves.angles])
+        return {"label": self.label, "curves": rows.tolist()}
+
+    @staticmethod
+    def of(record: dict[str, Any]) -> Example:
+        rows = np.array(record["curves"], float).reshape(len(record["curves"]), 11)
+        if not (len(rows) and (abs(rows) < 1e30).all() and np.isin(rows[:, 0], list(Kind)).all()):
+            raise ValueError(record["label"])
+        curves = Curves(rows[:, 0].astype(np.int8), rows[:, 1:9].reshape(-1, 4, 2), rows[:, 9:])
+        return Example(str(record["label"]), curves)
+
+
+def save_examples(path: str | PathLike[str], examples: Iterable[Example]) -> None:
+    write_record(Path(path), "examples", {"examples": [example.record() for example in examples]})
+
+
+def load_examples(path: str | PathLike[str]) -> list[Example]:
+    with reading(Path(path), "examples") as saved:
+        return [Example.of(record) for record in saved["examples"]]
+
+
+def curves_named(drawing: Drawing, ids: Iterable[str]) -> ndarray:
+    """The curves with these source ids. A block reference's id stands for all that is in it."""
+    rows = [np.zeros(0, int)]
+    for name in ids:
+        # DXF handles are hexadecimal, in either case.
+        found = drawing.curves_of.get(name, drawing.curves_of.get(name.upper()))
+        if found is None:
+            raise RendscopeError(f"no visible stroke has the id {name!r}")
+        rows.append(np.array(found))
+    return np.unique(np.concatenate(rows))
+
+
+def curves_in_box(index: Index, box: Sequence[float]) -> ndarray:
+    """The curves that lie wholly in a box, less the pieces of strokes that only pass through it."""
+    low, high = np.sort(np.reshape(box, (2, 2)), axis=0)
+    slack = _BOX_SLACK * (high - low).max()
+
+    def within(points: ndarray) -> ndarray:
+        return ((points >= low - slack) & (points <= high + slack)).all(-1)
+
+    rows = np.flatnonzero(within(index.boxes[:, :2]) & within(index.boxes[:, 2:]))
+    strokes = index.strokes.take(index.stroke_of[rows])
+    ends = as_points(index.centre + strokes.origin + np.outer([-1, 1], strokes.axis))
+    kept = rows[within(ends).any(0) | strokes.ring]
+    # A symbol's own side can continue a wall both ways; without it the symbol would be smaller.
+    if len(kept) and abs(enclosing(index.boxes[kept]) - enclosing(index.boxes[rows])).max() <= 10 * slack:
+        return kept
+    return rows
