@@ -110,4 +110,4 @@ def detect_by_proposals(path: Path, model: Spotter) -> tuple[list[Detection], in
             *cut_out(sheet, whole, batch, regions_of(batch, described, torch.device("cpu")))
         )
         chances.append(model.region_class(reference.run(model.rendnet, graph)[1]).softmax(1).numpy())
-    return select(groups, np.vstack(chances), model.classes, sheet.graph.edges, curves), groups.shape[0]
+    return select(groups, np.vstack(chances), model.classes, sheet, curves), groups.shape[0]

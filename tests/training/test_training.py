@@ -1,6 +1,5 @@
 import json
 import shutil
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,25 +9,21 @@ import rendscope
 from rendscope.rendnet.network import Config
 from rendscope.runtime.models import load_model
 from rendscope.training import recipes, sesyd
-from rendscope.training.spotting import fit
+from rendscope.training.buildings import CLASSES
+from rendscope.training.feeding import fit_fed
+from rendscope.training.loop import Schedule
+from rendscope.training.mixture import generated_plan
+from rendscope.training.spotting import Recipe, fit
 
 
 class Stop(Exception):
     pass
 
 
-def test_training_learns_and_goes_on_after_a_stop(tmp_path):
-    recipe = recipes.plans_recipe()
-    plans = recipes.held_out(recipe.make_plan, recipes.VALIDATION, 3)
-    small = replace(
-        recipe,
-        config=Config(16, 1),
-        steps=60,
-        batch_nodes=1,
-        rate=0.03,
-        report_every=20,
-        validation=lambda: plans,
-    )
+@pytest.mark.parametrize("fit", [fit, fit_fed])
+def test_training_learns_and_goes_on_after_a_stop(tmp_path, fit):
+    plans = recipes.held_out(generated_plan, recipes.VALIDATION, 3)
+    small = Recipe(CLASSES, generated_plan, lambda: plans, Schedule(60, 0.03, 20, 30), Config(16, 1), 300)
     out, steps = tmp_path / "model.safetensors", []
 
     def watch(step, share):
@@ -47,7 +42,7 @@ def test_training_learns_and_goes_on_after_a_stop(tmp_path):
 
 
 def test_same_seed_gives_the_same_plan():
-    first, second = (recipes.plans_recipe().make_plan(np.random.default_rng(5)) for _ in range(2))
+    first, second = (generated_plan(np.random.default_rng(5)) for _ in range(2))
     assert first.labels == second.labels and np.array_equal(first.curves.control, second.curves.control)
 
 

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
 from numpy import ndarray
+from scipy.sparse import csr_array
 
 from rendscope.geometry.curves import Curves
 from rendscope.hypergraph.build import build_hypergraph
@@ -19,6 +22,17 @@ class Sheet:
     graph: Hypergraph
     fragments: Fragments
     links: ndarray  # (L, 2)
+
+    @cached_property
+    def rims(self) -> csr_array:
+        """(regions, E) of ones: the edges around each region, without its islands and loose ends."""
+        regions, count = self.graph.hyperedges, len(self.graph.edges)
+        rim = regions.coordinates[:, -1] == 0
+        sides = csr_array(
+            (np.ones(rim.sum()), (regions.surface[rim], regions.half_edge[rim] // 2)),
+            shape=(len(regions), count),
+        )
+        return (sides == 1).astype(float)
 
 
 def prepare(curves: Curves, progress: Progress = silent) -> Sheet | None:

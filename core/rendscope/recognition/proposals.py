@@ -16,6 +16,9 @@ SYMBOL_CUTS = (0.5, 0.12, 0.85)
 CERTAIN_LINK = 0.999
 LINK_CUTS = (0.9995, 0.995, 0.97, 0.85, 0.6, 0.35, 0.12)
 MOST_EDGES = 3000
+# A side that two symbols share holds to each with a chance of a half.
+_SHARED_LINK, _SHARED_BELOW = 0.25, 0.6
+_MOST_RIM_EDGES = 16
 
 
 def as_groups(group: ndarray, edge: ndarray, edges: int) -> csr_array:
@@ -45,8 +48,13 @@ def group_boxes(groups: csr_array, edges: Edges) -> ndarray:
     return np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
 
 
-def propose(in_symbol: ndarray, links: ndarray, together: ndarray, ends: ndarray) -> csr_array:
-    """Cluster by average linkage, given the chance that each edge (E,) is in a symbol and each link (L,) holds."""
+def propose(
+    in_symbol: ndarray, links: ndarray, together: ndarray, ends: ndarray, rims: csr_array | None = None
+) -> csr_array:
+    """Cluster by average linkage, given the chance that each edge (E,) is in a symbol and each link (L,) holds.
+
+    Clusters leave out the sides that symbols share, so they are also proposed with these, as are single regions.
+    """
     count = len(in_symbol)
     # Only edges that share a node are joined on one link's word; two like symbols can fool a link across a gap.
     touching = (ends[links[:, 0], :, None] == ends[links[:, 1], None]).any((1, 2))
@@ -62,6 +70,8 @@ def propose(in_symbol: ndarray, links: ndarray, together: ndarray, ends: ndarray
         cluster = components(count, *pairs[(chance > CERTAIN_LINK) & touching[usable]].T)
         rounds = [cluster]
         for level in LINK_CUTS:
+            if level == _SHARED_BELOW and cut == SYMBOL_CUTS[0]:
+                groups += _with_shared_sides(cluster, chosen, pairs, chance, rims)
             apart = cluster[pairs[:, 0]] != cluster[pairs[:, 1]]
             pairs, chance = pairs[apart], chance[apart]
             if (chance > level).any():
@@ -70,6 +80,25 @@ def propose(in_symbol: ndarray, links: ndarray, together: ndarray, ends: ndarray
         names = np.concatenate([cluster[edge] + count * turn for turn, cluster in enumerate(rounds)])
         groups.append(as_groups(names, np.tile(edge, len(rounds)), count))
     return distinct(groups)
+
+
+def _with_shared_sides(
+    cluster: ndarray, chosen: ndarray, pairs: ndarray, chance: ndarray, rims: csr_array | None
+) -> list[csr_array]:
+    count = len(cluster)
+    between = cluster[pairs[:, 0]] != cluster[pairs[:, 1]]
+    (a, b), chance = pairs[between].T, chance[between]
+    keys, pair = np.unique(np.r_[cluster[a] * count + b, cluster[b] * count + a], return_inverse=True)
+    mean = sum_by(pair, np.tile(chance, 2), len(keys)) / np.bincount(pair, minlength=len(keys))
+    grown, side = np.divmod(keys[mean > _SHARED_LINK], count)
+    own = np.flatnonzero(np.isin(cluster, grown))
+    groups = [as_groups(np.r_[cluster[own], grown], np.r_[own, side], count)]
+    if rims is not None:
+        region, edge = pairs_of(rims)
+        sizes, regions = np.diff(rims.indptr), rims.shape[0]
+        divided = sum_by(region, cluster[edge] != cluster[rims.indices[rims.indptr[region]]], regions) > 0
+        groups.append(rims[divided & (rims @ chosen > 0.6 * sizes) & (sizes <= _MOST_RIM_EDGES)])
+    return groups
 
 
 def _merge(cluster: ndarray, pairs: ndarray, chance: ndarray, level: float) -> ndarray:

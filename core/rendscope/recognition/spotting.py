@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from numpy import ndarray
 from scipy.sparse import csr_array
+from torch import Tensor
 
 from rendscope.geometry.curves import Curves
 from rendscope.hypergraph.descriptors import Descriptors
@@ -33,6 +34,19 @@ def regions_of(groups: csr_array, described: Descriptors, device: torch.device) 
     return Regions(*(torch.from_numpy(array).to(device) for array in described.places(*pairs_of(groups))))
 
 
+def proposals_of(
+    sheet: Sheet, described: Descriptors, graph: Inputs, h: Tensor, model: Spotter
+) -> tuple[csr_array, ndarray]:
+    """Groups of edges from the activated features `h`, and each edge's chances (E, classes + 1)."""
+    logits, keys = model.edges(h, graph)
+    chances = logits.softmax(1).cpu().numpy()
+    in_symbol = 1 - chances[:, -1]
+    links = sheet.links[(in_symbol > min(SYMBOL_CUTS))[sheet.links].all(1)]
+    pairs, geometry = (torch.from_numpy(array).to(h.device) for array in (links, described.links(links)))
+    together = model.links(keys, pairs, geometry).sigmoid().cpu().numpy()
+    return propose(in_symbol, links, together, sheet.graph.edges.nodes, sheet.rims), chances
+
+
 @torch.inference_mode()
 def spot(
     curves: Curves, sheet: Sheet, model: Spotter, keep_stages: bool = False, progress: Progress = silent
@@ -47,13 +61,7 @@ def spot(
             stages.append(h.cpu().numpy())
     h = model.rendnet.activate(h)
 
-    logits, keys = model.edges(h, graph)
-    in_symbol = 1 - logits.softmax(1)[:, -1].cpu().numpy()
-    links = sheet.links[(in_symbol > min(SYMBOL_CUTS))[sheet.links].all(1)]
-    pairs, geometry = (torch.from_numpy(array).to(device) for array in (links, described.links(links)))
-    groups = propose(
-        in_symbol, links, model.links(keys, pairs, geometry).sigmoid().cpu().numpy(), sheet.graph.edges.nodes
-    )
+    groups, _ = proposals_of(sheet, described, graph, h, model)
     if not groups.shape[0]:
         return Spotted([], stages)
 
@@ -63,4 +71,4 @@ def spot(
         chances.append(
             model.regions(h, graph, regions_of(groups[rows], described, device)).softmax(1).cpu().numpy()
         )
-    return Spotted(select(groups, np.vstack(chances), model.classes, sheet.graph.edges, curves), stages)
+    return Spotted(select(groups, np.vstack(chances), model.classes, sheet, curves), stages)

@@ -11,11 +11,12 @@ from scipy.sparse import csr_array
 
 from rendscope.geometry.curves import Curves, enclosing
 from rendscope.hypergraph.graph import Edges
+from rendscope.hypergraph.sheet import Sheet
 from rendscope.ragged import take_rows
 
 # Weaker detections are never kept; the threshold that a person sets lies above this.
 LEAST_SCORE = 0.05
-# Symbols that touch can share a side, but no more.
+# Of a group's strokes, counting only the side of each that faces the group's inside.
 _MOST_SHARED = 0.4
 
 
@@ -30,25 +31,44 @@ class Detection:
 
 
 def select(
-    groups: csr_array, chances: ndarray, classes: Sequence[str], edges: Edges, curves: Curves
+    groups: csr_array, chances: ndarray, classes: Sequence[str], sheet: Sheet, curves: Curves
 ) -> list[Detection]:
     """The best groups that do not overlap, best first. `chances` (groups, classes + 1) ends with no symbol."""
-    score, label = chances[:, :-1].max(1), chances[:, :-1].argmax(1)
-    size = groups @ edges.length
+    kept = np.flatnonzero(chances[:, :-1].max(1) >= LEAST_SCORE)
+    groups, score, label = groups[kept], chances[kept, :-1].max(1), chances[kept, :-1].argmax(1)
+    edges, sides = sheet.graph.edges, _inner_sides(groups, sheet)
     lengths, boxes, cover = curves.lengths(), curves.boxes(), edges.cover
-    taken = np.zeros(len(edges), bool)
+    taken = np.zeros(2 * len(edges), bool)
     found = []
     # Between a symbol and a part of it that scores about the same, the whole is the better answer.
-    for group in np.argsort(-score * (size + 1e-300) ** 0.1, kind="stable"):
-        members = groups.indices[groups.indptr[group] : groups.indptr[group + 1]]
-        if score[group] < LEAST_SCORE or edges.length[members] @ taken[members] > _MOST_SHARED * size[group]:
+    for group in np.argsort(-score * (groups @ edges.length + 1e-300) ** 0.1, kind="stable"):
+        claimed = sides.indices[sides.indptr[group] : sides.indptr[group + 1]]
+        length = edges.length[claimed // 2]
+        if length @ taken[claimed] > _MOST_SHARED * length.sum():
             continue
-        taken[members] = True
+        taken[claimed] = True
+        members = groups.indices[groups.indptr[group] : groups.indptr[group + 1]]
         rows, box = _trace_back(members, edges, cover, lengths, boxes)
         found.append(
             Detection(classes[label[group]], float(score[group]), tuple(box.tolist()), rows, members)
         )
     return sorted(found, key=lambda detection: -detection.score)
+
+
+def _inner_sides(groups: csr_array, sheet: Sheet) -> csr_array:
+    """(groups, half-edges): the sides of its edges that each group takes up.
+
+    An edge with one of the group's regions on one side only is its outline, and a neighbour may have the other side.
+    """
+    regions, rims, count = sheet.graph.hyperedges, sheet.rims, groups.shape[1]
+    inside = (groups @ rims.T).tocsr()
+    inside.data = (inside.data == np.diff(rims.indptr)[inside.indices]).astype(float)
+    halves = np.arange(2 * count)
+    facing = inside @ csr_array(
+        (np.ones(len(regions.surface)), (regions.surface, regions.half_edge)), shape=(len(regions), 2 * count)
+    )
+    both = groups @ csr_array((np.ones(2 * count), (halves // 2, halves)), shape=(count, 2 * count))
+    return (both + both.multiply(facing - facing[:, halves ^ 1]) > 0).tocsr()
 
 
 def _trace_back(

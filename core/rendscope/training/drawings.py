@@ -14,12 +14,13 @@ from rendscope.runtime.devices import pick_device
 from rendscope.runtime.files import check_output
 from rendscope.runtime.models import load_model
 from rendscope.training import recipes, sesyd
+from rendscope.training.data import data_folder
+from rendscope.training.feeding import fit_fed
 from rendscope.training.metrics import Boxes, summary
-from rendscope.training.scoring import found_boxes, score_plans
+from rendscope.training.plan_scores import plan_scores
+from rendscope.training.scoring import Scores, found_boxes, score_plans
 from rendscope.training.spotting import Recipe, fit
 from rendscope.training.variants import VARIANTS, through_a_file
-
-Scores = dict[str, dict[str, float]]
 
 
 def _recipe(name: str, data: Path | None, published: bool) -> Recipe:
@@ -29,7 +30,7 @@ def _recipe(name: str, data: Path | None, published: bool) -> Recipe:
         raise RendscopeError(f"no recipe {name!r}; there are plans and sesyd")
     if published:
         raise RendscopeError("only the recipe sesyd has a published split")
-    return recipes.plans_recipe()
+    return recipes.plans_recipe(data_folder(data))
 
 
 def train(
@@ -45,7 +46,8 @@ def train(
     """Write a model to `out`. With `published`, `sesyd` trains on the real plans of its published split."""
     check_output(Path(out), [], [".safetensors"])
     chosen = _recipe(recipe, data, published)
-    fit(replace(chosen, steps=steps or chosen.steps), Path(out), pick_device(device), seed, progress)
+    chosen = replace(chosen, schedule=replace(chosen.schedule, steps=steps or chosen.schedule.steps))
+    (fit if recipe == "sesyd" else fit_fed)(chosen, Path(out), pick_device(device), seed, progress)
 
 
 def evaluate(
@@ -58,11 +60,13 @@ def evaluate(
 ) -> Scores:
     """Scores in percent for each test set of a recipe, by default of the bundled model."""
     network = load_model(model or recipe, pick_device(device))
-    scores = {} if recipe != "sesyd" else _real_sesyd(network, sesyd.find_folder(data), published, progress)
-    if not published or recipe != "sesyd":
+    chosen = _recipe(recipe, data, published)
+    if recipe == "plans":
+        return plan_scores(network, data_folder(data), progress)
+    scores = _real_sesyd(network, sesyd.find_folder(data), published, progress)
+    if not published:
         progress("Generated plans", 0)
-        plans = recipes.held_out(_recipe(recipe, data, published).make_plan, recipes.TEST, 300)
-        scores["generated"] = score_plans(network, plans)
+        scores["generated"] = score_plans(network, recipes.held_out(chosen.make_plan, recipes.TEST, 300))
     return scores
 
 

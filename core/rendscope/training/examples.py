@@ -31,9 +31,10 @@ class Example:
     edge_target: ndarray  # (E, classes + 1)
     link_target: ndarray  # (L,)
     link_weight: ndarray  # (L,)
+    leeway: float  # how much less of a symbol a group may have and still count for something
 
     @staticmethod
-    def of(plan: Plan, classes: Sequence[str]) -> Example | None:
+    def of(plan: Plan, classes: Sequence[str], leeway: float = 0) -> Example | None:
         sheet = prepare(plan.curves)
         if sheet is None:
             return None
@@ -63,6 +64,7 @@ class Example:
             target / target.sum(1, keepdims=True),
             together.astype(np.float32),
             (owners[a] + owners[b] > 0).astype(np.float32),
+            leeway,
         )
 
     def region_targets(self, groups: csr_array) -> ndarray:
@@ -75,13 +77,14 @@ class Example:
             shared = (groups.multiply(edges.length).tocsr() @ self.symbols.T).toarray()
             strokes = shared / ((groups @ edges.length)[:, None] + self.symbols @ edges.length - shared)
             boxes = box_iou(group_boxes(groups, edges), group_boxes(self.symbols, edges))
-            fit = ((strokes - 0.6) / 0.3).clip(0, 1) * ((boxes - 0.7) / 0.28).clip(0, 1)
+            fit = np.interp(strokes, [0.6 - self.leeway, 0.9], [0, 1])
+            fit *= np.interp(boxes, [0.7 - self.leeway, 0.98], [0, 1])
             target[np.arange(len(target)), self.symbol_class[fit.argmax(1)]] = fit.max(1)
         target[:, -1] = 1 - target.sum(1)
         return target
 
     def practice_groups(self, rng: Generator) -> csr_array:
-        """The true symbols and near misses: cut short, grown into their neighbours, and bits of background."""
+        """The true symbols and near misses: cut short, grown into their neighbours, regions, bits of background."""
         edges, (a, b) = self.sheet.graph.edges, self.sheet.links.T
         count, symbols = len(edges), self.symbols
         symbol, edge = pairs_of(symbols)
@@ -103,6 +106,7 @@ class Example:
                 (symbols + fringe > 0).astype(float),
                 (symbols + neighbours @ symbols > 0).astype(float),
                 as_groups(components(count, a[joined], b[joined])[background], background, count),
+                self.sheet.rims[rng.permutation(self.sheet.rims.shape[0])[: 2 + symbols.shape[0] // 2]],
             ]
         )
         small = np.flatnonzero(np.diff(misses.indptr) < 200)

@@ -26,6 +26,14 @@ def flattened(curves: Curves, chords: ndarray) -> tuple[Curves, ndarray]:
     return Curves.lines(curves.at(row, place / chords[row]), curves.at(row, (place + 1) / chords[row])), row
 
 
+def dashed(curves: Curves, period: float, ink: float) -> tuple[Curves, ndarray]:
+    """Each curve as separate dashes that cover the share `ink` of it, and the curve that each came from."""
+    dashes = np.ceil(curves.lengths() / period).clip(1, 60).astype(int)
+    row, place = spread(dashes)
+    whole = dashes[row] - 1 + ink
+    return curves.trimmed(row, place / whole, (place + ink) / whole), row
+
+
 def _chords(curves: Curves, rng: Generator) -> tuple[Curves, ndarray]:
     if rng.random() < 0.5:
         chords = np.diff(curves.flatten(np.radians(rng.choice([3, 5, 10, 15, 22.5, 30, 45])))[1]) - 1

@@ -1,212 +1,211 @@
 """What stands in each kind of room, and where."""
 
 import cmath
-import math
 from collections.abc import Callable
 
 import numpy as np
 import shapely
-from numpy.random import Generator
 
-from rendscope.geometry.clipping import clip
 from rendscope.geometry.curves import Curves, enclosing
 from rendscope.geometry.plane import similarity
+from rendscope.training import seating
+from rendscope.training.backdrops import MECHANICAL
 from rendscope.training.clutter import oddment
-from rendscope.training.plan import Pen, Scene
-from rendscope.training.symbols import fixtures, furniture, openings
+from rendscope.training.kit import FAMILIES, Kit, Thing
+from rendscope.training.plan import Pen, Scene, drawn, extent, placed, rectangle
+from rendscope.training.restyling import restyle
+from rendscope.training.symbols import openings
 
-Things = list[tuple[str, Curves]]
-
-
-def drawn(rng: Generator, family: Callable[..., None], *sizes: float) -> Curves:
-    pen = Pen(rng)
-    family(pen, *sizes)
-    return pen.curves()
+Arrangement = Callable[[Kit], list[Thing]]
 
 
-def _size(curves: Curves) -> complex:
-    x0, y0, x1, y1 = enclosing(curves.boxes())
-    return complex(x1 - x0, y1 - y0)
+def _sleeping(kit: Kit) -> list[Thing]:
+    pen, bed, stand = Pen(kit.rng), kit.take("bed")[1], kit.take("night stand")[1]
+    apart = (extent(bed)[1] + extent(stand)[1]).real / 2 + 0.06 * pen.chance(0.6)
+    things = [("bed", placed(bed, 0))]
+    things += [("cupboard", placed(stand, side * apart)) for side in (1, -1)[: pen.count(0, 2)]]
+    return things + [("bed", placed(bed, 2 * apart))] * (apart < 0.85 and pen.chance(0.3))
 
 
-def _at(curves: Curves, place: complex, way: complex = 1) -> Curves:
-    """With the middle of its back at `place`, facing `way` times +y."""
-    x0, y0, x1, _ = enclosing(curves.boxes())
-    return curves.transformed(similarity(way, place - way * complex((x0 + x1) / 2, y0)))
-
-
-def _dining(pen: Pen) -> Things:
-    seat, rounded = drawn(pen.rng, furniture.chair), pen.chance(0.35)
-    deep, each = _size(seat).imag, pen.count(1, 3)
-    wide = pen.between(0.9, 1.4) if rounded else pen.between(0.75, 1.05)
-    long = wide if rounded else max(wide, each * pen.between(0.62, 0.75))
-    out, centre = (
-        deep + (pen.between(0.02, 0.12), 0, -pen.between(0.05, 0.2))[pen.count(0, 2)],
-        complex(long, wide) / 2,
-    )
-    if rounded:
-        ways = [
-            cmath.rect(1, math.tau * k / n)
-            for n in [pen.count(3, 4 + int(wide > 1.15) * 2)]
-            for k in range(n)
-        ]
-        places = [(centre - 1j * way * (wide / 2 + out), way) for way in ways]
-    else:
-        places = [
-            (complex((k + 0.5) * long / each, y), way)
-            for k in range(each)
-            for y, way in ((-out, 1), (wide + out, -1))
-        ]
-        places += [(complex(-out, wide / 2), -1j), (complex(long + out, wide / 2), 1j)] * pen.chance(0.5)
-    top = drawn(pen.rng, furniture.table, long, wide, rounded)
-    return [
-        ("table", top),
-        *(("chair", chair) for chair in _tucked(pen, [_at(seat, *place) for place in places], top)),
-    ]
-
-
-def _tucked(pen: Pen, chairs: list[Curves], top: Curves) -> list[Curves]:
-    """Drafters often hide the part of a chair that is under the table."""
-    if pen.chance(0.5):
-        return chairs
-    around = shapely.box(-20, -20, 20, 20) - shapely.linestrings(top.flatten()[0]).convex_hull
-    return [clip(chair, around)[0] for chair in chairs]
-
-
-def _desks(pen: Pen) -> Things:
-    long, wide = pen.between(1.1, 1.7), pen.between(0.6, 0.8)
-    top, seat = drawn(pen.rng, furniture.table, long, wide, False), drawn(pen.rng, furniture.chair)
-    things, swivel = [], pen.chance(0.4) * 0.4
-    for x in np.arange(pen.count(1, 3)) * (long + 0.05 * pen.chance(0.4)):
-        place = complex(x, wide + _size(seat).imag + pen.between(-0.1, 0.15))
-        things += [
-            ("table", _at(top, x)),
-            ("chair", _at(seat, place, -cmath.rect(1, pen.between(-swivel, swivel)))),
-        ]
-    return things
-
-
-def _seat_rows(pen: Pen) -> Things:
-    seat = drawn(pen.rng, furniture.chair)
-    pitch, columns = _size(seat).real + pen.between(0, 0.2) * pen.chance(0.8), pen.count(2, 5)
-    return [
-        ("chair", _at(seat, complex(k * pitch, 0.9 * row)))
-        for row in range(pen.count(1, 2))
-        for k in range(columns)
-    ]
-
-
-def _lounge(pen: Pen) -> Things:
-    sofa = drawn(pen.rng, furniture.sofa)
-    size = _size(sofa)
-    things = [("sofa", _at(sofa, 0))]
-    if pen.chance(0.7):
-        top = drawn(pen.rng, furniture.table, pen.between(0.8, 1.2), pen.between(0.5, 0.65), pen.chance(0.3))
-        things.append(("table", _at(top, 1j * (size.imag + pen.between(0.25, 0.45)))))
-    seat = drawn(pen.rng, furniture.armchair)
-    for side in (1, -1)[: pen.count(0, 2)]:
-        things.append(
-            ("chair", _at(seat, complex(side * (size.real / 2 + 0.75), size.imag + 0.65), side * 1j))
-        )
-    return things
-
-
-def _sleeping(pen: Pen) -> Things:
-    bed, stand = drawn(pen.rng, furniture.bed), drawn(pen.rng, furniture.night_stand)
-    apart = (_size(bed) + _size(stand)).real / 2 + 0.06 * pen.chance(0.6)
-    return [
-        ("bed", _at(bed, 0)),
-        *(("cupboard", _at(stand, side * apart)) for side in (1, -1)[: pen.count(0, 2)]),
-    ]
-
-
-def _counter(pen: Pen, fittings: list[tuple[str, Curves]]) -> Things:
-    things, x, deep = [], pen.between(0.1, 0.5), pen.between(0.6, 0.66)
+def _counter(pen: Pen, fittings: list[Thing]) -> list[Thing]:
+    things, top, x, deep = [], Pen(pen.rng), pen.between(0.05, 0.5), pen.between(0.55, 0.68)
+    units = pen.chance(0.3)
     for name, curves in fittings:
-        size = _size(curves)
-        things.append(
-            (name, _at(curves, complex(x + size.real / 2, (deep - size.imag) / 2 * pen.chance(0.85))))
+        size = extent(curves)[1]
+        back = max(0, deep - size.imag) / 2 * pen.chance(0.85)
+        things.append((name, placed(curves, complex(x + size.real / 2, back))))
+        x += size.real + pen.between(0.1, 0.6)
+        if units:
+            top.line(x - 0.05, complex(x - 0.05, deep))
+    wing = pen.between(0.6, 1.5) * pen.chance(0.25)
+    if wing:
+        top.polygon(
+            0, x + deep, complex(x + deep, deep + wing), complex(x, deep + wing), complex(x, deep), 1j * deep
         )
-        x += size.real + pen.between(0.15, 0.6)
-    top = Pen(pen.rng)
-    top.box(0, 0, x, deep)
+    else:
+        top.box(0, 0, x, deep)
+    if pen.chance(0.2):  # the cupboards above
+        top.line(0.33j, x + 0.33j)
     return [*things, ("cupboard", top.curves())]
 
 
-def _kitchen(pen: Pen) -> Things:
+def _kitchen(kit: Kit) -> list[Thing]:
+    pen = Pen(kit.rng)
     return _counter(
-        pen, [("sink", drawn(pen.rng, fixtures.kitchen_sink)), ("stove", drawn(pen.rng, fixtures.stove))]
+        pen, [kit.take(name) for name in pen.pick(["kitchen sink", "stove"], ["stove"], ["kitchen sink"])]
     )
 
 
-def _washing(pen: Pen) -> Things:
-    basin = "sink", drawn(pen.rng, fixtures.basin)
-    return _counter(pen, [basin] * pen.count(1, 2)) if pen.chance(0.35) else [basin]
+def _washing(kit: Kit, most: int = 2) -> list[Thing]:
+    pen, basin = Pen(kit.rng), kit.take("basin")
+    if pen.chance(0.45):
+        return _counter(pen, [basin] * pen.count(1, most))
+    pitch = extent(basin[1])[1].real + pen.between(0.05, 0.4)
+    return [("sink", placed(basin[1], k * pitch)) for k in range(pen.count(1, most - 1))]
 
 
-def _single(name: str, family: Callable[[Pen], None]) -> Callable[[Pen], Things]:
-    return lambda pen: [(name, drawn(pen.rng, family))]
+def _stalls(kit: Kit) -> list[Thing]:
+    pen, toilet = Pen(kit.rng), kit.take("toilet")[1]
+    wide, deep, thick = (
+        pen.between(0.8, 1.1),
+        pen.between(1.25, 1.7),
+        pen.between(0.02, 0.1) * pen.chance(0.7),
+    )
+    clear, inward, off = pen.between(0.55, 0.7), pen.chance(0.6), pen.between(0, 0.08) * pen.chance(0.5)
+    door, screens, things = drawn(kit.rng, openings.door, clear, thick), Pen(kit.rng), []
+    for x in np.arange(pen.count(2, 4)) * wide:
+        things.append(("toilet", placed(toilet, complex(x + wide / 2, off))))
+        things.append(
+            ("door", door.transformed(similarity(1, complex(x + 0.1, deep + thick * (not inward)), inward)))
+        )
+        for box in ((x + wide - thick, 0, x + wide, deep), (x, deep, x + 0.1, deep + thick)):
+            screens.polygon(*rectangle(*box))
+        screens.polygon(*rectangle(x + 0.1 + clear, deep, x + wide, deep + thick))
+    return [*things, ("wall", screens.curves())]
 
 
-def _ornament(pen: Pen) -> Things:
-    return [("ornament", oddment(pen.rng).transformed(similarity(pen.between(0.3, 0.9))))]
+def _storage(kit: Kit) -> list[Thing]:
+    """Lockers, shelves or cabinets side by side."""
+    pen = Pen(kit.rng)
+    unit = kit.take("cupboard")[1]
+    if pen.chance(0.6):
+        unit = drawn(kit.rng, Pen.box, 0, 0, pen.between(0.3, 1.1), pen.between(0.3, 0.6))
+    pitch = extent(unit)[1].real + 0.03 * pen.chance(0.3)
+    return [("cupboard", placed(unit, k * pitch)) for k in range(pen.count(1, 1 + int(3 / pitch)))]
 
 
-_TOILET, _BATHTUB = _single("toilet", fixtures.toilet), _single("bathtub", fixtures.bathtub)
-_SHOWER, _CUPBOARD = _single("shower", fixtures.shower), _single("cupboard", furniture.cupboard)
-ROOMS: dict[str, list[Callable[[Pen], Things]]] = {
-    "Bath": [_BATHTUB, _TOILET, _washing, _SHOWER],
+def _lift(kit: Kit) -> list[Thing]:
+    pen = Pen(kit.rng)
+    wide, deep, rim = pen.between(0.6, 2), pen.between(0.6, 2), pen.between(0.05, 0.2) * pen.chance(0.6)
+    pen.box(0, 0, wide, deep)
+    pen.box(rim, rim, wide - rim, deep - rim)
+    if pen.chance(0.75):
+        pen.cross(rim, rim, wide - rim, deep - rim)
+    if rim and pen.chance(0.5):
+        pen.box(0.25 * wide, deep - rim, 0.75 * wide, deep - rim / 2)
+    return [("shaft", pen.curves())]
+
+
+def _ornament(kit: Kit) -> list[Thing]:
+    pen, real = Pen(kit.rng), kit.library.get("ornament")
+    if real and pen.chance(0.3):
+        return [("ornament", pen.pick(*real))]
+    return [("ornament", oddment(kit.rng).transformed(similarity(pen.between(0.3, 0.9))))]
+
+
+def _walled(family: str) -> Arrangement:
+    """Often between walls, as in a stairwell or an alcove."""
+
+    def arrange(kit: Kit) -> list[Thing]:
+        pen, (name, curves) = Pen(kit.rng), kit.take(family)
+        curves, size = placed(curves, 0), extent(curves)[1]
+        half, thick = (
+            size.real / 2 + pen.between(0, 1.3) * (family == "stairs" and pen.chance(0.6)),
+            pen.between(0.1, 0.25),
+        )
+        for x in (half, -half - thick)[: pen.pick(0, 0, 1, 2)]:
+            pen.box(x, 0, x + thick, size.imag + thick)
+        if family == "stairs" and pen.chance(0.4):
+            pen.box(-half, size.imag, half, size.imag + thick)
+        return [(name, curves), ("wall", pen.curves())]
+
+    return arrange
+
+
+def _machine(kit: Kit) -> list[Thing]:
+    pen = Pen(kit.rng)
+    curves = drawn(kit.rng, pen.pick(*MECHANICAL))
+    return [("machine", curves.transformed(similarity(pen.between(1, 3) / abs(extent(curves)[1]))))]
+
+
+def _one(family: str) -> Arrangement:
+    return lambda kit: [kit.take(family)]
+
+
+_TOILET, _SHOWER, _CUPBOARD = _one("toilet"), _walled("shower"), _one("cupboard")
+ROOMS: dict[str, list[Arrangement]] = {
+    "Bath": [_walled("bathtub"), _TOILET, _washing, _SHOWER],
     "Shower": [_SHOWER, _TOILET, _washing, _CUPBOARD],
-    "Kitchen": [_kitchen, _dining, _CUPBOARD],
-    "Bedroom": [_sleeping, _CUPBOARD, _desks],
-    "Living": [_lounge, _dining, _CUPBOARD, _ornament],
-    "Office": [_desks, _desks, _seat_rows, _CUPBOARD, _ornament],
-    "Hall": [_single("stairs", openings.stairs), _CUPBOARD, _ornament],
+    "Kitchen": [_kitchen, _kitchen, seating.dining, seating.bar, _CUPBOARD],
+    "Bedroom": [_sleeping, _CUPBOARD, seating.desks, _one("armchair")],
+    "Living": [seating.lounge, seating.dining, _CUPBOARD, _ornament],
+    "Hall": [_walled("stairs"), _lift, _CUPBOARD, _ornament],
+    "Office": [seating.desks, seating.cubicles, seating.desks, seating.dining, _storage, _ornament],
+    "Studio": [seating.benches, seating.cubicles, seating.benches, seating.benches, _storage],
+    "Meeting": [seating.meeting, seating.dining, _storage, _one("chair")],
+    "Class": [seating.classroom, seating.classroom, seating.desks, _storage],
+    "Lobby": [seating.seat_rows, _walled("stairs"), seating.lounge, _ornament],
+    "Cafe": [seating.cafe, seating.cafe, seating.bar, _kitchen],
+    "Toilets": [_stalls, lambda kit: _washing(kit, 4), _TOILET],
+    "Store": [_lift, _storage, _machine],
+    "Workshop": [_machine, _walled("stairs"), _machine, _storage, seating.desks],
 }
+_FREE_STANDING = (
+    seating.dining,
+    seating.meeting,
+    seating.cafe,
+    seating.classroom,
+    seating.seat_rows,
+    seating.bar,
+)
 
 
-def furnish(scene: Scene, pen: Pen, kind: str, room: shapely.Geometry, taken: list[shapely.Geometry]) -> None:
+def furnish(scene: Scene, kit: Kit, kind: str, room: shapely.Geometry, taken: list[shapely.Geometry]) -> None:
     """Add what fits in a rectangular room without touching `taken`, to which its footprints are added."""
-    x0, y0, x1, y1 = room.bounds
-    corners = [complex(x0, y0), complex(x1, y0), complex(x1, y1), complex(x0, y1)]
-    inside, standoff = room.buffer(1e-3), pen.between(0.01, 0.06) * pen.chance(0.55)
+    pen, corners = Pen(kit.rng), rectangle(*room.bounds)
+    inside = room.buffer(0.03)
+    standoff = pen.pick(0, 0, 0, pen.between(0.01, 0.08), pen.between(0.01, 0.08), -0.02 * bool(kit.boldness))
     for arrangement in ROOMS[kind]:
-        things = [(name, curves) for name, curves in arrangement(pen) if len(curves)]
+        things = [(name, curves) for name, curves in arrangement(kit) if len(curves)]
         left, back, right, front = enclosing(Curves.join([curves for _, curves in things]).boxes())
+        free = arrangement in _FREE_STANDING or (arrangement is seating.benches and pen.chance(0.7))
         for _ in range(12):
             side = pen.count(0, 3)
             wall = corners[(side + 1) % 4] - corners[side]
             slack, way = abs(wall) - (right - left) - 2 * standoff, wall / abs(wall)
             along = standoff + slack * min(1, max(0, pen.between(-0.3, 1.3)))
-            away = pen.between(0.3, 1.5) if arrangement in (_dining, _seat_rows) else standoff
+            away = pen.between(0.1, 0.5 * abs(corners[side - 1] - corners[side])) if free else standoff
             origin = corners[side] + way * complex(along - left, away - back)
             low, high = (origin + way * corner for corner in (complex(left, back), complex(right, front)))
             space = shapely.box(low.real, low.imag, high.real, high.imag)
             if inside.covers(space) and not shapely.intersects(space, taken).any():
                 taken.append(space)
+                turn = cmath.rect(1, pen.between(-0.8, 0.8) * (free and pen.chance(0.1 * kit.boldness)))
+                middle = (low + high) / 2
+                move = similarity(way * turn, middle + (origin - middle) * turn)
                 for name, curves in things:
-                    scene.add(name, curves.transformed(similarity(way, origin)))
+                    scene.add(name, curves.transformed(move))
                 break
 
 
-def loose_symbol(rng: Generator) -> tuple[str, Curves]:
+def loose_symbol(kit: Kit) -> Thing:
     """Anything that can be told without a room around it, as in a legend or a block library."""
-    pen = Pen(rng)
-    wall = pen.between(0.1, 0.3)
-    families: list[tuple[str, Callable[[Pen], None]]] = [
-        ("door", lambda pen: openings.door(pen, pen.between(0.7, 1.5), wall)),
-        ("window", lambda pen: openings.window(pen, pen.between(0.8, 2), wall)),
-        ("stairs", openings.stairs),
-        ("toilet", fixtures.toilet),
-        ("sink", fixtures.sink),
-        ("bathtub", fixtures.bathtub),
-        ("shower", fixtures.shower),
-        ("stove", fixtures.stove),
-        ("bed", furniture.bed),
-        ("sofa", furniture.sofa),
-        ("chair", furniture.chair),
-        ("chair", furniture.armchair),
-        ("cupboard", furniture.cupboard),
-    ]
-    name, family = families[pen.count(0, len(families) - 1)]
-    return name, drawn(rng, family)
+    pen = Pen(kit.rng)
+    family = pen.pick(*(name for name in FAMILIES if name != "plain seat"), "chair", "door", "door", "window")
+    if family in FAMILIES:
+        return kit.take(family)
+    while True:
+        curves = drawn(kit.rng, getattr(openings, family), pen.between(0.65, 1.7), pen.between(0.1, 0.3))
+        if len(curves) > 4 or (len(curves) < 3 and curves.conic.any()):  # a few bare lines need their wall
+            break
+    return family, restyle(curves, kit.rng, kit.boldness / 4)

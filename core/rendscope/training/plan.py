@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import cmath
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 import shapely
 from numpy import ndarray
 from numpy.random import Generator
 
+from rendscope.geometry.clipping import clip
 from rendscope.geometry.curves import CurveBuilder, Curves, enclosing
 from rendscope.geometry.plane import similarity
+from rendscope.ragged import max_by, min_by
+
+_Option = TypeVar("_Option")
 
 
 @dataclass(frozen=True)
@@ -24,8 +29,11 @@ class Plan:
 
     def boxes(self) -> ndarray:
         """(symbols, 4)."""
-        boxes = self.curves.boxes()
-        return np.array([enclosing(boxes[self.symbol == n]) for n in range(len(self.labels))]).reshape(-1, 4)
+        rows = np.flatnonzero(self.symbol >= 0)
+        boxes, symbol = self.curves[rows].boxes().T, self.symbol[rows]
+        return np.column_stack(
+            [by(symbol, side, len(self.labels)) for by, side in zip((min_by, min_by, max_by, max_by), boxes)]
+        )
 
 
 @dataclass
@@ -65,7 +73,7 @@ class Pen:
         """From `low` to `high`, both included."""
         return int(self.between(low, high + 1))
 
-    def pick(self, *options: str) -> str:
+    def pick(self, *options: _Option) -> _Option:
         return options[self.count(0, len(options) - 1)]
 
     def curves(self) -> Curves:
@@ -73,6 +81,11 @@ class Pen:
 
     def stamp(self, curves: Curves, at: complex = 0, factor: complex = 1, mirror: bool = False) -> None:
         self._parts.append(curves.transformed(similarity(factor, at, mirror)))
+
+    def lay(self, curves: Curves) -> None:
+        """Put something on top, hiding what has been drawn beneath it."""
+        beneath = self.curves()
+        self._curves, self._parts = CurveBuilder(), [hidden_by(beneath, footprint(curves)), curves]
 
     def line(self, *points: complex) -> None:
         for a, b in zip(points, points[1:]):
@@ -125,6 +138,58 @@ class Pen:
             if r:
                 self.arc(complex(x, y), r, 90 * quarter, 90 * quarter + 90)
 
+    def outline(
+        self,
+        corners: Sequence[complex],
+        radii: Sequence[float] = (0,),
+        bulges: Sequence[float] = (0,),
+        fullness: float = 0.552,
+        closed: bool = True,
+    ) -> None:
+        """An anticlockwise polygon with rounded corners, and sides that bow out by a share of their length.
+
+        `radii` and `bulges` repeat. A `fullness` of 0.552 makes corners circular, and 0 chamfers them.
+        """
+        count, stops = len(corners), []
+        for k, corner in enumerate(corners):
+            back, ahead = corners[k - 1] - corner, corners[(k + 1) % count] - corner
+            cut = min(radii[k % len(radii)], abs(back) / 2, abs(ahead) / 2) * (closed or 0 < k < count - 1)
+            a, b = (corner + cut * cmath.rect(1, cmath.phase(way)) for way in (back, ahead))
+            stops.append((a, b))
+            if cut and fullness:
+                self.bezier(a, a + fullness * (corner - a), b + fullness * (corner - b), b)
+            elif cut:
+                self.line(a, b)
+        for k in range(count - (not closed)):
+            start, end = stops[k][1], stops[(k + 1) % count][0]
+            if abs(end - start) > 1e-9:
+                self.bow(start, end, -bulges[k % len(bulges)] * abs(end - start))
+
+    def pad(self, x0: float, y0: float, x1: float, y1: float, soft: float) -> None:
+        """A rectangle as upholstery is drawn. `soft`, from 0 to 1, picks the style, so parts can match."""
+        corners, short = rectangle(x0, y0, x1, y1), min(x1 - x0, y1 - y0)
+        grain = soft * 997 % 1
+        if soft < 0.3:
+            self.polygon(*corners)
+        elif soft < 0.7:
+            self.box(x0, y0, x1, y1, min(0.02 + 0.1 * grain, short * (0.1 + 0.6 * grain)))
+        elif soft < 0.76:
+            self.outline(corners, [short * (0.08 + 0.2 * grain)], fullness=0)
+        elif soft < 0.84:
+            self.outline(corners, [short * (0.25 + 0.3 * grain)], fullness=0.6 + 0.35 * (soft * 97 % 1))
+        else:
+            bulges = [short * (0.03 + 0.07 * grain) / side for side in (x1 - x0, y1 - y0)]
+            self.outline(corners, [short * 0.2 * (soft < 0.94)], bulges)
+
+    def band(self, centre: complex, radius: float, thick: float, first: float, last: float) -> None:
+        """A part of a ring, with square or round ends."""
+        cap = thick / 2 * self.chance(0.5)
+        for r in (radius, radius + thick):
+            self.arc(centre, r, first, last)
+        for angle, height in ((first, -cap), (last, cap)):
+            way = cmath.rect(1, math.radians(angle))
+            self.bow(centre + radius * way, centre + (radius + thick) * way, height)
+
     def cross(self, x0: float, y0: float, x1: float, y1: float) -> None:
         self.line(complex(x0, y0), complex(x1, y1))
         self.line(complex(x0, y1), complex(x1, y0))
@@ -139,3 +204,31 @@ class Pen:
 def footprint(curves: Curves) -> shapely.Geometry:
     """The convex hull."""
     return shapely.linestrings(curves.flatten(0.5)[0]).convex_hull
+
+
+def rectangle(x0: float, y0: float, x1: float, y1: float) -> list[complex]:
+    """The corners, anticlockwise."""
+    return [complex(x0, y0), complex(x1, y0), complex(x1, y1), complex(x0, y1)]
+
+
+def drawn(rng: Generator, family: Callable[..., None], *settings: object) -> Curves:
+    pen = Pen(rng)
+    family(pen, *settings)
+    return pen.curves()
+
+
+def extent(curves: Curves) -> tuple[complex, complex]:
+    """The lowest corner of the box, and its size."""
+    x0, y0, x1, y1 = enclosing(curves.boxes())
+    return complex(x0, y0), complex(x1 - x0, y1 - y0)
+
+
+def placed(curves: Curves, place: complex, way: complex = 1) -> Curves:
+    """With the middle of its back at `place`, facing `way` times +y."""
+    low, size = extent(curves)
+    return curves.transformed(similarity(way, place - way * (low + size.real / 2)))
+
+
+def hidden_by(curves: Curves, cover: shapely.Geometry) -> Curves:
+    """What shows around an opaque shape."""
+    return clip(curves, shapely.box(-100, -100, 100, 100) - cover)[0]

@@ -1,16 +1,23 @@
 """How each bundled model is made."""
 
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
 
 from rendscope.geometry.curves import Curves
-from rendscope.training import buildings, sesyd
+from rendscope.rendnet.network import Config
+from rendscope.training import sesyd
+from rendscope.training.buildings import CLASSES
 from rendscope.training.exporters import roughen
-from rendscope.training.furnishing import loose_symbol
+from rendscope.training.kit import Library
+from rendscope.training.libraries import training_library
+from rendscope.training.loop import Schedule
+from rendscope.training.mixture import generated_plan, varied
 from rendscope.training.plan import Plan
+from rendscope.training.real_plans import TRAINING, RealPlan, read_real_plan
 from rendscope.training.scatter import scatter
 from rendscope.training.spotting import Recipe
 
@@ -23,7 +30,7 @@ def held_out(make_plan: Callable[[Generator], Plan], purpose: int, count: int) -
 
 
 def _generated(classes: Sequence[str], make_plan: Callable[[Generator], Plan], steps: int) -> Recipe:
-    return Recipe(classes, make_plan, lambda: held_out(make_plan, VALIDATION, 60), steps)
+    return Recipe(classes, make_plan, lambda: held_out(make_plan, VALIDATION, 60), Schedule(steps))
 
 
 def sesyd_recipe(data: Path | None, published: bool = False) -> Recipe:
@@ -38,7 +45,7 @@ def sesyd_recipe(data: Path | None, published: bool = False) -> Recipe:
             sesyd.CLASSES,
             lambda rng: roughen(training[rng.integers(len(training))], rng),
             lambda: validation,
-            4000,
+            Schedule(4000),
         )
 
     def supply(rng: Generator) -> tuple[str, Curves]:
@@ -50,15 +57,28 @@ def sesyd_recipe(data: Path | None, published: bool = False) -> Recipe:
     )
 
 
-def plans_recipe() -> Recipe:
-    """Furnished floors, loose symbols, and drawings with no symbol at all."""
+def plans_recipe(data: Path) -> Recipe:
+    """Generated drawings with some real symbols in them, and crops of the real training plans."""
+    _real_material(data)  # so that missing data is told at once
+    return Recipe(
+        CLASSES,
+        partial(_plans_mixture, data),
+        partial(held_out, generated_plan, VALIDATION, 12),
+        Schedule(16_000, 4e-3, report_every=400, warm_up=300),
+        Config(width=96, blocks=6, global_width=128),
+        batch_nodes=24_000,
+        pool=200,
+        leeway=0.17,
+    )
 
-    def make_plan(rng: Generator) -> Plan:
-        kind = rng.random()
-        if kind < 0.65:
-            scene = buildings.annotated_floor(rng)
-        else:
-            scene = scatter(rng, loose_symbol) if kind < 0.9 else buildings.no_plan(rng)
-        return roughen(scene.plan(buildings.CLASSES), rng)
 
-    return _generated(buildings.CLASSES, make_plan, 16_000)
+@cache
+def _real_material(data: Path) -> tuple[list[RealPlan], Library]:
+    return [read_real_plan(name, data) for name in TRAINING], training_library(data)
+
+
+def _plans_mixture(data: Path, rng: Generator) -> Plan:
+    plans, library = _real_material(data)
+    if rng.random() < 0.09:
+        return varied(plans[rng.choice(len(plans), p=[0.5, 0.3, 0.2])].crop(rng), rng)
+    return generated_plan(rng, library)

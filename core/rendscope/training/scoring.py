@@ -7,14 +7,21 @@ import numpy as np
 from rendscope.geometry.curves import Curves
 from rendscope.hypergraph.sheet import prepare
 from rendscope.recognition.spotting import spot
+from rendscope.recognition.symbols import Detection
 from rendscope.rendnet.spotter import Spotter
 from rendscope.training.metrics import Boxes, summary
 from rendscope.training.plan import Plan
 
+Scores = dict[str, dict[str, float]]
+
+
+def detections(model: Spotter, curves: Curves) -> list[Detection]:
+    sheet = prepare(curves)
+    return spot(curves, sheet, model).detections if sheet else []
+
 
 def found_boxes(model: Spotter, curves: Curves) -> Boxes:
-    sheet = prepare(curves)
-    found = spot(curves, sheet, model).detections if sheet else []
+    found = detections(model, curves)
     return Boxes(
         [d.label for d in found], np.array([d.box for d in found]).reshape(-1, 4), [d.score for d in found]
     )

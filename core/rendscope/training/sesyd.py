@@ -1,6 +1,5 @@
 """The SESYD floor plans: symbol models to train on, and real plans to score."""
 
-import os
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ from lxml import etree
 from rendscope.errors import RendscopeError
 from rendscope.geometry.curves import Curves
 from rendscope.readers import read
+from rendscope.training.data import data_folder
 from rendscope.training.metrics import Boxes, box_iou
 from rendscope.training.plan import Plan
 
@@ -21,10 +21,8 @@ PUBLISHED_TRAINING, PUBLISHED_TEST = range(1, 6), range(6, 11)
 
 def find_folder(data: Path | None) -> Path:
     """The folder that holds `floorplans16-*`: `data` or `RENDSCOPE_DATA`, or `sesyd-floorplans` in either."""
-    root = data or os.environ.get("RENDSCOPE_DATA")
-    if not root:
-        raise RendscopeError("say where SESYD is, with --data or RENDSCOPE_DATA")
-    for folder in (Path(root) / "sesyd-floorplans", Path(root)):
+    root = data_folder(data)
+    for folder in (root / "sesyd-floorplans", root):
         if any(folder.glob("floorplans16-*")):
             return folder
     raise RendscopeError(f"{root} holds no floorplans16-* folder of SESYD")
