@@ -89,6 +89,11 @@ def scattered(curves: Curves, copies: Copies, rng: Generator) -> tuple[Curves, n
     return parts, np.where(origin < len(curves), origin, -1)
 
 
+def f1_of(found: list[rendscope.Detection], truth: ndarray, least_iou: float) -> float:
+    hits = box_iou(np.array([d.box for d in found]).reshape(-1, 4), truth) >= least_iou
+    return 2 * min(hits.any(0).sum(), hits.any(1).sum()) / (len(found) + len(truth))
+
+
 def f1_by_block(
     drawing: Drawing, change: Change, scratch: Path, by_box: bool = False, tries: int = 5
 ) -> dict[str, tuple[int, float]]:
@@ -104,8 +109,7 @@ def f1_by_block(
         for n in rng.permutation(len(members))[:tries]:
             ids = finder.drawing.sources_of(members[n])
             found = finder.find([finder.example(box=truth[n]) if by_box else finder.example(ids)])
-            hits = box_iou(np.array([d.box for d in found]).reshape(-1, 4), truth) >= 0.7
-            each.append(2 * min(hits.any(0).sum(), hits.any(1).sum()) / (len(found) + len(truth)))
+            each.append(f1_of(found, truth, 0.7))
         scores[name] = len(members), float(np.mean(each))
     return scores
 

@@ -8,9 +8,10 @@ from rendscope.errors import FormatError, LimitError, RendscopeError, ViewsError
 if TYPE_CHECKING:
     from rendscope.description import describe
     from rendscope.export.clouds import export_cloud, export_surface
-    from rendscope.export.detections import export_detections
+    from rendscope.export.detections import export_counts, export_detections
     from rendscope.export.features import export_features
     from rendscope.geometry.drawing import Drawing
+    from rendscope.geometry.measuring import Measure, snap
     from rendscope.geometry.part import Part
     from rendscope.hypergraph.build import build_hypergraph
     from rendscope.hypergraph.graph import Hypergraph
@@ -26,11 +27,17 @@ if TYPE_CHECKING:
     from rendscope.recognition.machining import PartAnalysis, analyse_part, classify
     from rendscope.recognition.symbols import Detection
     from rendscope.training.commands import evaluate, train
+    from rendscope.training.teaching import teach
+    from rendscope.workspace.review import Item
+    from rendscope.workspace.saving import Workspace
+    from rendscope.workspace.takeoff import Takeoff
 
 DEFAULT_MODEL = "plans"
 DEFAULT_THRESHOLD = 0.5
 DEFAULT_LIKENESS, LEAST_LIKENESS = 0.9, 0.7
 DEFAULT_POINTS = 20_000
+DEFAULT_TEACHING_STEPS = 300
+WORKSPACE_SUFFIX = ".rendscope"
 
 __all__ = [
     "Analysis",
@@ -41,12 +48,16 @@ __all__ = [
     "Finder",
     "FormatError",
     "Hypergraph",
+    "Item",
     "LimitError",
+    "Measure",
     "Part",
     "PartAnalysis",
     "Reconstruction",
     "RendscopeError",
+    "Takeoff",
     "ViewsError",
+    "Workspace",
     "analyse",
     "analyse_part",
     "build_hypergraph",
@@ -56,6 +67,7 @@ __all__ = [
     "draw",
     "evaluate",
     "export_cloud",
+    "export_counts",
     "export_detections",
     "export_features",
     "export_surface",
@@ -65,6 +77,8 @@ __all__ = [
     "read_part",
     "reconstruct",
     "save_examples",
+    "snap",
+    "teach",
     "train",
 ]
 
@@ -72,9 +86,10 @@ __all__ = [
 _HOMES = {
     "description": ["describe"],
     "export.clouds": ["export_surface", "export_cloud"],
-    "export.detections": ["export_detections"],
+    "export.detections": ["export_counts", "export_detections"],
     "export.features": ["export_features"],
     "geometry.drawing": ["Drawing"],
+    "geometry.measuring": ["Measure", "snap"],
     "geometry.part": ["Part"],
     "hypergraph.build": ["build_hypergraph"],
     "hypergraph.graph": ["Hypergraph"],
@@ -90,6 +105,10 @@ _HOMES = {
     "recognition.machining": ["PartAnalysis", "analyse_part", "classify"],
     "recognition.symbols": ["Detection"],
     "training.commands": ["evaluate", "train"],
+    "training.teaching": ["teach"],
+    "workspace.review": ["Item"],
+    "workspace.saving": ["Workspace"],
+    "workspace.takeoff": ["Takeoff"],
 }
 
 

@@ -5,15 +5,17 @@ from __future__ import annotations
 import json
 from argparse import Namespace
 from collections import Counter
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import rendscope
-from rendscope.export.detections import SUFFIXES, as_record
+from rendscope.export.detections import MARKED, SUFFIXES, TABLES, as_record, is_part
+from rendscope.geometry.drawing import Drawing
 from rendscope.progress import Progress
-from rendscope.readers.kinds import PARTS
-from rendscope_app.cli.options import Commands, as_json, model
-from rendscope_app.cli.terminal import check_call, each_input, print_table
+from rendscope_app.cli.options import Commands, as_json, model, output
+from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_table
+
+Found = tuple[list[Any], Drawing | None]  # detections with their drawing, or a part's features
 
 
 def add_commands(commands: Commands) -> None:
@@ -22,10 +24,9 @@ def add_commands(commands: Commands) -> None:
     info.set_defaults(run=run_info)
     detect = commands.add_parser(
         "detect",
-        parents=[model, as_json],
+        parents=[model, output, as_json],
         help="find the symbols in drawings and the machining features in parts",
     )
-    detect.add_argument("-o", "--out", type=Path, help="a .csv or .json file; for parts also .step")
     detect.add_argument("paths", nargs="+", metavar="PATH")
     detect.set_defaults(run=run_detect)
 
@@ -50,46 +51,63 @@ def _readable(value: object) -> str:
 
 
 def run_detect(options: Namespace) -> int:
-    parts = [path for path in options.paths if Path(path).suffix.lower() in PARTS]
-    only_parts = len(parts) == len(options.paths)
-    if only_parts:
-        from rendscope.export import features
-    if options.out:
-        check_call(
-            options.out, [*options.paths, options.model], features.SUFFIXES if only_parts else SUFFIXES
-        )
+    check_out(options, options.paths, options.model)
     from rendscope.runtime.devices import pick_device
 
     # A missing model or device is one failure, not one for each file.
     device = pick_device(options.device, nodes=0)
-    if not parts:
+    if not any(map(is_part, options.paths)):
         from rendscope.runtime.models import load_model
 
         load_model(options.model or rendscope.DEFAULT_MODEL, device)
 
-    def work(path: str, progress: Progress) -> list[Any]:
-        return rendscope.detect(path, options.model, options.threshold, options.device, progress)
+    def work(path: str, progress: Progress) -> Found:
+        drawing = None if is_part(path) else rendscope.read(path, progress)
+        return rendscope.detect(
+            drawing or path, options.model, options.threshold, options.device, progress
+        ), drawing
 
-    results, done = {}, 0
-    for path, found in each_input(options.paths, work):
+    return report(options, options.paths, work)
+
+
+def check_out(options: Namespace, paths: Sequence[str], *other_inputs: str | None) -> None:
+    if options.counts and not options.out:
+        raise WrongCall("--counts needs -o OUT.csv")
+    if not options.out:
+        return
+    suffixes: Sequence[str] = TABLES if any(map(is_part, paths)) else SUFFIXES
+    if paths and all(map(is_part, paths)):
+        from rendscope.export import features
+
+        suffixes = features.SUFFIXES
+    check_call(options.out, [*paths, *other_inputs], [".csv"] if options.counts else suffixes)
+    if options.out.suffix.lower() in MARKED and len(paths) != 1:
+        raise WrongCall(f"{options.out}: an SVG or DXF is a marked copy of one drawing")
+
+
+def report(options: Namespace, paths: Sequence[str], work: Callable[[str, Progress], Found]) -> int:
+    """Print what is found in each input, and write it all to the output. Returns the exit status."""
+    results, done, drawing = {}, 0, None
+    for path, (found, drawing) in each_input(paths, work):  # noqa: B007 (a marked copy is of the last)
         done += 1
         if options.out:
             results[path] = found
         if options.json:
             print(json.dumps(as_record(path, found)), flush=True)
-        elif path in parts:
+        elif is_part(path):
             from rendscope_app.cli.parts import print_features
 
             print_features(path, found)
         else:
             print_detections(path, found, in_full=not options.out)
-    several = len(options.paths) > 1
-    # JSON is a list whenever several inputs were given, however many of them worked.
-    if results and only_parts and options.out.suffix.lower() != ".json":
-        features.export_features(options.out, results)
+    if results and options.counts:
+        rendscope.export_counts(options.out, results)
+    elif results and all(map(is_part, paths)) and options.out.suffix.lower() != ".json":
+        rendscope.export_features(options.out, results)
     elif results:
-        rendscope.export_detections(options.out, results, as_list=several)
-    return int(done < len(options.paths))
+        # JSON is a list whenever several inputs were given, however many of them worked.
+        rendscope.export_detections(options.out, results, len(paths) > 1, drawing)
+    return int(done < len(paths))
 
 
 def print_detections(path: str, detections: list[rendscope.Detection], in_full: bool) -> None:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from rendscope.errors import RendscopeError, cause_of
-from rendscope_app.cli import drawings, models, solids, window
+from rendscope_app.cli import drawings, models, solids, takeoff, window
 from rendscope_app.cli.terminal import WrongCall
 
 
@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="rendscope", description="With paths or nothing at all, opens the window."
     )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for module in (window, drawings, solids, models):
+    for module in (window, drawings, takeoff, solids, models):
         module.add_commands(commands)
     words = list(sys.argv[1:] if arguments is None else arguments)
     # A bare word that is no file is far more likely a mistyped command than a drawing.
@@ -25,6 +25,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         or (words[0].isalpha() and not os.path.exists(words[0]))
     ):
         words.insert(0, "open")
+    # argparse would take a box that starts with a minus sign for an option.
+    while "--box" in words[:-1]:
+        place = words.index("--box")
+        words[place : place + 2] = [f"--box={words[place + 1]}"]
     options = parser.parse_args(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a layer's name may be outside the terminal's alphabet

@@ -1,6 +1,7 @@
 """The options that several commands take."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 from rendscope import DEFAULT_THRESHOLD
@@ -30,6 +31,16 @@ model.add_argument(
 )
 model.add_argument(
     "--threshold", type=share, default=DEFAULT_THRESHOLD, help="the least score (default %(default)s)"
+)
+output = argparse.ArgumentParser(add_help=False)
+output.add_argument(
+    "-o",
+    "--out",
+    type=Path,
+    help=".csv or .json; a marked copy of a drawing as .svg or .dxf, or of a part as .step",
+)
+output.add_argument(
+    "--counts", action="store_true", help="write a count for each class to the CSV, not each item"
 )
 as_json = argparse.ArgumentParser(add_help=False)
 as_json.add_argument("--json", action="store_true", help="print one JSON object a line")

@@ -3,47 +3,86 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from rendscope.errors import RendscopeError
 from rendscope.export.tables import write_table
+from rendscope.geometry.drawing import Drawing
+from rendscope.readers import read
 from rendscope.readers.kinds import PARTS
 from rendscope.runtime.files import check_output, write_whole
 
-SUFFIXES = (".csv", ".json")
+TABLES, MARKED = (".csv", ".json"), (".svg", ".dxf")
+SUFFIXES = (*TABLES, *MARKED)
+_REVIEWED = ("status", "origin")
 _COLUMNS = ("file", "label", "score", "x0", "y0", "x1", "y1", "sources")
 
 Results = Mapping[str, Sequence[Any]]  # for each file, a drawing's detections or a part's features
 
 
-def _is_part(file: str) -> bool:
+def is_part(file: str) -> bool:
     return Path(file).suffix.lower() in PARTS
 
 
 def as_record(file: str, found: Sequence[Any]) -> dict[str, Any]:
-    if _is_part(file):
+    if is_part(file):
         return {"file": file, "detections": [feature.record() for feature in found]}
     rows = [
         {"label": d.label, "score": round(d.score, 6), "box": list(d.box), "sources": list(d.sources)}
+        | {name: getattr(d, name) for name in _REVIEWED if hasattr(d, name)}
         for d in found
     ]
-    return {"file": file, "detections": rows}
+    return {"file": file, "detections": rows, "counts": counts_of(found)}
 
 
-def export_detections(path: str | PathLike[str], results: Results, as_list: bool = False) -> None:
-    """Write what was found in each named file. JSON holds one file's object, or a list if asked or needed."""
+def counts_of(found: Sequence[Any]) -> dict[str, int]:
+    return dict(sorted(Counter(each.label for each in found).items()))
+
+
+def export_counts(path: str | PathLike[str], results: Results) -> None:
+    """How many there are of each class in each named file, as CSV."""
+    check_output(Path(path), results, [".csv"])
+    rows = (
+        {"file": file, "label": label, "count": count}
+        for file, found in results.items()
+        for label, count in counts_of(found).items()
+    )
+    write_table(Path(path), ("file", "label", "count"), rows)
+
+
+def export_detections(
+    path: str | PathLike[str], results: Results, as_list: bool = False, drawing: Drawing | None = None
+) -> None:
+    """Write what was found in each named file. JSON holds one file's object, or a list if asked or needed.
+
+    SVG and DXF are a marked copy of one drawing, which is read unless it is given.
+    """
     path = Path(path)
     check_output(path, results, SUFFIXES)
+    if path.suffix.lower() in MARKED:
+        from rendscope.export.marked import marked_dxf, marked_svg
+
+        if len(results) != 1 or any(map(is_part, results)):
+            raise RendscopeError("an SVG or DXF is a marked copy of one drawing")
+        ((file, found),) = results.items()
+        drawing = drawing or read(file)
+        check_output(path, filter(None, drawing.externals.values()), MARKED)
+        mark = marked_svg if path.suffix.lower() == ".svg" else marked_dxf
+        write_whole(path, mark(Path(file), drawing, found))
+        return
     if path.suffix.lower() == ".json":
         records = [as_record(file, found) for file, found in results.items()]
         write_whole(
             path, (json.dumps(records if as_list or len(records) != 1 else records[0]) + "\n").encode()
         )
         return
-    columns = _COLUMNS
-    if any(map(_is_part, results)):
+    reviewed = any(hasattr(each, "status") for found in results.values() for each in found)
+    columns = _COLUMNS + _REVIEWED * reviewed
+    if any(map(is_part, results)):
         from rendscope.export.features import COLUMNS
 
         columns = tuple(dict.fromkeys([*columns, *COLUMNS]))
@@ -51,7 +90,7 @@ def export_detections(path: str | PathLike[str], results: Results, as_list: bool
 
 
 def _rows(file: str, found: Sequence[Any]) -> Iterator[dict[str, Any]]:
-    if _is_part(file):
+    if is_part(file):
         from rendscope.export.features import row_of
 
         yield from ({**row_of(feature), "file": file} for feature in found)

@@ -27,7 +27,7 @@ from rendscope.errors import FormatError
 from rendscope.geometry.curves import CurveBuilder, Curves
 from rendscope.geometry.drawing import Drawing, Ink, Picture, Reference, Text
 from rendscope.progress import Progress, watched
-from rendscope.readers.dxf_document import block_name, open_document, open_external
+from rendscope.readers.dxf_document import block_name, drawn_space, open_document, open_external
 from rendscope.readers.dxf_shapes import SHAPES, add_path
 from rendscope.readers.dxf_text import readable, text_lines
 from rendscope.readers.files import linked_bytes, picture_size
@@ -80,14 +80,9 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
     progress("Reading", 0)
     document = open_document(path, skipped)
     reader = _Reader(document, (path,), skipped, {})
-    # A drawing made on a sheet, with an empty model, is that sheet.
-    sheets = [document.layouts.get(name) for name in document.layouts.names_in_taborder() if name != "Model"]
-    spaces = [document.modelspace(), *sheets]
-    contents = [[entity for entity in space if entity.dxftype() != "VIEWPORT"] for space in spaces]
-    chosen = next(
-        (entities for entities in contents if any(e.dxftype() != "POINT" for e in entities)), contents[0]
-    )
-    skipped["entity in paper space"] += sum(map(len, contents)) - len(chosen)
+    chosen = [entity for entity in drawn_space(document) if entity.dxftype() != "VIEWPORT"]
+    every = sum(entity.dxftype() != "VIEWPORT" for space in document.layouts for entity in space)
+    skipped["entity in paper space"] += every - len(chosen)
     block = reader.read_block(watched(chosen, "Reading", progress), 0)
 
     layer_colours, hidden = np.array(reader.layer_colours), np.array(reader.hidden)

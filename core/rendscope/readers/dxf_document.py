@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from ezdxf import recover
 from ezdxf.document import Drawing as Document
 from ezdxf.filemanagement import readfile
+from ezdxf.layouts.layout import Layout
 
 from rendscope.errors import FormatError, cause_of
 from rendscope.readers.dxf_text import readable
@@ -47,6 +48,13 @@ def open_document(path: Path, skipped: Counter[str]) -> Document:
             raise FormatError(f"the DXF is damaged: {second or first}") from second
     skipped["damaged item"] += len(auditor.errors)
     return document
+
+
+def drawn_space(document: Document) -> Layout:
+    """The model. A drawing made on a sheet, with an empty model, is that sheet."""
+    sheets = [document.layouts.get(name) for name in document.layouts.names_in_taborder() if name != "Model"]
+    spaces = [document.modelspace(), *sheets]
+    return next((s for s in spaces if any(e.dxftype() not in ("POINT", "VIEWPORT") for e in s)), spaces[0])
 
 
 def open_external(link: str, hosts: Sequence[Path], skipped: Counter[str]) -> tuple[Path, Document]:

@@ -32,11 +32,14 @@ class Finder:
         progress("Indexing strokes", 0)
         self.index = Index.of(self.drawing.curves)
 
-    def curves_in(self, box: Sequence[float]) -> ndarray:
+    def curves_in(self, box: Sequence[float], layers_off: Sequence[int] = ()) -> ndarray:
         """The curves of the symbol that a box is drawn around."""
         if self.index is None:
             return np.zeros(0, int)
-        return without_strays(self.drawing, self.index, curves_in_box(self.index, box))
+        rows = curves_in_box(self.index, box)
+        return without_strays(
+            self.drawing, self.index, rows[~np.isin(self.drawing.ink.layer[rows], layers_off)]
+        )
 
     def example(
         self, like: Sequence[str] = (), box: Sequence[float] | None = None, label: str = "example"

@@ -1,0 +1,135 @@
+"""`find`, `export`, and teaching through `train`."""
+
+import json
+import math
+import sys
+from argparse import ArgumentTypeError, Namespace
+from functools import partial
+from pathlib import Path
+
+import rendscope
+from rendscope import DEFAULT_LIKENESS, LEAST_LIKENESS
+from rendscope.progress import Progress
+from rendscope_app.cli.drawings import Found, check_out, report
+from rendscope_app.cli.options import Commands, as_json, device, output
+from rendscope_app.cli.terminal import WrongCall, check_call, each_input, printable, progress_bar
+
+
+def ids(text: str) -> list[str]:
+    if not (names := [name.strip() for name in text.split(",") if name.strip()]):
+        raise ArgumentTypeError("no id was given")
+    return names
+
+
+def box(text: str) -> list[float]:
+    values = [float(value) for value in text.split(",")]
+    if len(values) != 4 or not all(map(math.isfinite, values)):
+        raise ArgumentTypeError(f"{text} is not X0,Y0,X1,Y1")
+    return values
+
+
+def likeness(text: str) -> float:
+    if not LEAST_LIKENESS <= float(text) <= 1:
+        raise ArgumentTypeError(f"{text} is not between {LEAST_LIKENESS} and 1")
+    return float(text)
+
+
+def add_commands(commands: Commands) -> None:
+    find = commands.add_parser(
+        "find", parents=[device, output, as_json], help="find every copy of an example"
+    )
+    find.add_argument("paths", nargs="+", metavar="DRAWING", help="several only with --examples")
+    given = find.add_mutually_exclusive_group()
+    again = "; repeat it for more examples of the class"
+    given.add_argument(
+        "--like", type=ids, action="append", default=[], metavar="ID,ID,...", help="source ids" + again
+    )
+    given.add_argument(
+        "--box", type=box, action="append", default=[], metavar="X0,Y0,X1,Y1", help="a box" + again
+    )
+    find.add_argument("--examples", metavar="FILE", help="saved examples, alone or as well")
+    find.add_argument("--label", default="example", help="the class's name")
+    find.add_argument("--save-examples", type=Path, metavar="FILE.json", help="keep them for other drawings")
+    find.add_argument(
+        "--threshold",
+        type=likeness,
+        default=DEFAULT_LIKENESS,
+        help=f"from {LEAST_LIKENESS}, alike, to 1, identical (default %(default)s)",
+    )
+    find.add_argument("--model", metavar="NAME|FILE", help="whose features propose look-alikes")
+    find.set_defaults(run=run_find)
+    export = commands.add_parser(
+        "export", parents=[device, output, as_json], help="a workspace's reviewed items"
+    )
+    export.add_argument("workspace", metavar="WORKSPACE")
+    export.set_defaults(run=run_export)
+
+
+def run_find(options: Namespace) -> int:
+    picked = options.like or options.box
+    if not (picked or options.examples):
+        raise WrongCall("give an example with --like, --box or --examples")
+    if picked and len(options.paths) > 1:
+        raise WrongCall(
+            "--like and --box are for one drawing; use --save-examples and --examples for several"
+        )
+    check_out(options, options.paths, options.examples, options.model)
+    if options.save_examples:
+        check_call(options.save_examples, [*options.paths, options.examples], [".json"])
+        if options.out and options.out.resolve() == options.save_examples.resolve():
+            raise WrongCall(f"{options.out}: the results would replace the examples")
+    saved = rendscope.load_examples(options.examples) if options.examples else []
+
+    def work(path: str, progress: Progress) -> Found:
+        finder = rendscope.Finder(path, progress)
+        examples = [finder.example(like, label=options.label) for like in options.like]
+        examples += [finder.example(box=corners, label=options.label) for corners in options.box] + saved
+        if options.save_examples:
+            rendscope.save_examples(options.save_examples, examples)
+        analysis = finder.analysis_for(options.threshold, options.model, options.device, progress)
+        return finder.find(examples, options.threshold, analysis, progress), finder.drawing
+
+    return report(options, options.paths, work)
+
+
+def _opened(workspace: "rendscope.Workspace", path: str, progress: Progress) -> "rendscope.Takeoff":
+    takeoff, notice = next(entry for entry in workspace.drawings if str(entry.path) == path).open(progress)
+    if notice:
+        print(printable(f"rendscope: note: {path}: {notice}"), file=sys.stderr)
+    return takeoff
+
+
+def run_export(options: Namespace) -> int:
+    workspace = rendscope.Workspace.load(options.workspace)
+    paths = [str(entry.path) for entry in workspace.drawings]
+    if not paths:
+        raise rendscope.RendscopeError(f"{options.workspace}: the workspace has no drawings")
+    check_out(options, paths, options.workspace, *(str(entry.path) for entry in workspace.entries))
+
+    def work(path: str, progress: Progress) -> Found:
+        takeoff = _opened(workspace, path, progress)
+        takeoff.run(workspace.model, workspace.likeness, options.device, progress)
+        return takeoff.counted(workspace.threshold, workspace.likeness), takeoff.drawing
+
+    return report(options, paths, work)
+
+
+def run_teach(options: Namespace) -> int:
+    """`train teach WORKSPACE... -o OUT`. The first workspace gives the thresholds, and the model to start from."""
+    if not options.workspaces or not options.out:
+        raise WrongCall("teaching needs one or more workspaces, and -o OUT.safetensors")
+    first, *others = map(rendscope.Workspace.load, options.workspaces)
+    model, takeoffs = options.model or first.model, []
+    check_call(options.out, [*options.workspaces, model], [".safetensors"])
+    for workspace in (first, *others):
+        paths = [str(entry.path) for entry in workspace.drawings]
+        opened = [takeoff for _, takeoff in each_input(paths, partial(_opened, workspace))]
+        if len(opened) < len(paths):
+            return 1
+        takeoffs += opened
+    with progress_bar() as progress:
+        settings = first.threshold, first.likeness, options.steps, options.seed, options.device
+        classes = rendscope.teach(takeoffs, options.out, model, *settings, progress)
+    record = {"recipe": "teach", "model": str(options.out), "classes": classes}
+    print(json.dumps(record) if options.json else printable(f"Saved {options.out}: {', '.join(classes)}"))
+    return 0

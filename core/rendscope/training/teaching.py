@@ -1,0 +1,98 @@
+"""Fine-tuning a model on reviewed drawings, new classes too."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rendscope import DEFAULT_LIKENESS, DEFAULT_MODEL, DEFAULT_TEACHING_STEPS, DEFAULT_THRESHOLD
+from rendscope.errors import RendscopeError
+from rendscope.progress import Progress, silent, watched
+from rendscope.rendnet.spotter import Spotter
+from rendscope.runtime.devices import pick_device
+from rendscope.runtime.files import check_output
+from rendscope.runtime.models import load_model, save_model
+from rendscope.training.examples import Example
+from rendscope.training.loop import Schedule, optimise
+from rendscope.training.plan import Plan
+from rendscope.training.spotting import spotter_losses
+from rendscope.training.teaching_plans import Lessons
+from rendscope.workspace.takeoff import Takeoff
+
+_RATE = 1e-3
+_REMEMBERED_PLANS = 40
+
+
+def teach(
+    takeoffs: Sequence[Takeoff],
+    out: str | PathLike[str],
+    model: str | PathLike[str] | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
+    likeness: float = DEFAULT_LIKENESS,
+    steps: int | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    progress: Progress = silent,
+) -> tuple[str, ...]:
+    """Write a model that starts from `model` and has learnt the reviews. Returns its classes.
+
+    What a review leaves open is taken as it stands at `threshold` and `likeness`.
+    """
+    out, model = Path(out), model or DEFAULT_MODEL
+    check_output(out, [Path(model), *(takeoff.path for takeoff in takeoffs)], [".safetensors"])
+    takeoffs = [t for t in takeoffs if t.review.choices or t.review.examples]
+    if not takeoffs:
+        raise RendscopeError("there is nothing to teach: accept, reject or add symbols, or give an example")
+    base, rng = load_model(model, pick_device(device)), np.random.default_rng(seed)
+    names = {old: new for takeoff in takeoffs for old, new in takeoff.review.names.items()}
+    lessons = Lessons(base, names, rng)
+    for number, takeoff in enumerate(takeoffs):
+        progress(f"Studying {takeoff.path.name}", number / len(takeoffs))
+        lessons.study(takeoff, threshold, likeness, lambda step, _: progress(step, 0))
+    if not lessons.spots:
+        raise RendscopeError("there is nothing to teach: the examples have no copies in these drawings")
+    torch.manual_seed(seed)
+    network = _with_classes(base, names, lessons.labels)
+
+    def prepared(make: Callable[[], Plan]) -> Example:
+        while not (example := Example.of(make(), network.classes)):
+            pass
+        return example
+
+    remembered = [
+        prepared(lessons.remembered) for _ in watched(range(_REMEMBERED_PLANS), "Recalling", progress)
+    ]
+
+    def losses() -> dict[str, Tensor]:
+        # A few small crops say nothing of the statistics that the normalisation has learnt.
+        network.eval()
+        batch = [prepared(lessons.taught), remembered[rng.integers(len(remembered))]]
+        return spotter_losses(network, batch, rng)
+
+    steps = steps or DEFAULT_TEACHING_STEPS
+    with TemporaryDirectory() as scratch:
+        schedule = Schedule(steps, _RATE, report_every=steps, warm_up=math.ceil(steps / 20))
+        optimise(network, losses, dict, schedule, Path(scratch) / "model.safetensors", progress)
+    save_model(network, out)
+    return network.classes
+
+
+def _with_classes(base: Spotter, names: Mapping[str, str], labels: Sequence[str]) -> Spotter:
+    """A copy whose heads have a row for each class. A new class starts as a less likely kind of no symbol."""
+    known = [names.get(label, label) for label in base.classes]
+    network = copy.deepcopy(base)
+    network.classes = tuple(dict.fromkeys([*known, *labels]))
+    rows = [known.index(label) if label in known else -1 for label in network.classes] + [-1]
+    for head in (network.edge_class, network.region_class[-1]):
+        weight, bias = head.weight.detach()[rows], head.bias.detach()[rows]
+        bias[:-1] -= 3 * (torch.tensor(rows[:-1], device=bias.device) < 0)
+        head.weight, head.bias, head.out_features = nn.Parameter(weight), nn.Parameter(bias), len(rows)
+    return network

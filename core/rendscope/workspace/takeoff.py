@@ -1,0 +1,179 @@
+"""One drawing under review: what was found in it, what a person made of that, and the way back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy import ndarray
+
+from rendscope import DEFAULT_LIKENESS, DEFAULT_THRESHOLD, LEAST_LIKENESS
+from rendscope.errors import RendscopeError
+from rendscope.geometry.curves import enclosing
+from rendscope.geometry.drawing import Drawing
+from rendscope.geometry.measuring import UNITS, Measure
+from rendscope.progress import Progress, silent
+from rendscope.readers import read
+from rendscope.recognition.copies.examples import Example
+from rendscope.recognition.symbols import Detection
+from rendscope.workspace.digests import digest_of
+from rendscope.workspace.review import Item, Listing, Review
+
+if TYPE_CHECKING:
+    from rendscope.recognition.analysis import Analysis
+    from rendscope.recognition.copies.finding import Finder
+
+
+@dataclass(frozen=True)
+class Copies:
+    """The result of one search. A copy's label is its example's place, as examples can be renamed meanwhile."""
+
+    examples: tuple[Example, ...] = ()
+    least: float = LEAST_LIKENESS
+    learned: bool = True
+    found: Sequence[Detection] = ()
+
+
+class Takeoff:
+    """Every edit makes a new `review`, and can be undone."""
+
+    def __init__(self, path: str | PathLike[str], progress: Progress = silent) -> None:
+        self.path = Path(path)
+        self.drawing: Drawing = read(path, progress)
+        self.digest = digest_of([self.path, *filter(None, self.drawing.externals.values())])
+        self.review = self.saved = Review()
+        self.done: list[Review] = []
+        self.undone: list[Review] = []
+        self.detections: Sequence[Detection] = ()
+        self.copies = Copies()
+        self._listed: tuple[tuple[object, ...], Listing] | None = None
+
+    @cached_property
+    def finder(self) -> Finder:
+        from rendscope.recognition.copies.finding import Finder
+
+        return Finder(self.drawing)
+
+    @cached_property
+    def boxes(self) -> ndarray:
+        return self.drawing.curves.boxes()
+
+    @cached_property
+    def lengths(self) -> ndarray:
+        return self.drawing.curves.lengths()
+
+    @property
+    def mm_per_unit(self) -> float | None:
+        return self.review.mm_per_unit or self.drawing.mm_per_unit
+
+    @property
+    def unsaved(self) -> bool:
+        return self.review != self.saved
+
+    def run(
+        self,
+        model: str | PathLike[str] | None = None,
+        likeness: float = DEFAULT_LIKENESS,
+        device: str = "auto",
+        progress: Progress = silent,
+    ) -> None:
+        """Run the model, and search for the examples."""
+        from rendscope.recognition.analysis import analyse
+
+        analysis = analyse(self.drawing, model, device, progress, keep_stages=likeness < DEFAULT_LIKENESS)
+        self.detections, self.copies = analysis.detections, self.search(likeness, analysis, progress)
+
+    def needs_search(self, likeness: float, has_analysis: bool) -> bool:
+        copies, wanted = self.copies, [id(example.curves) for example in self.review.examples]
+        blind = likeness < DEFAULT_LIKENESS and has_analysis and not copies.learned
+        return bool(wanted) and (
+            wanted != [id(example.curves) for example in copies.examples] or likeness < copies.least or blind
+        )
+
+    def search(self, likeness: float, analysis: Analysis | None, progress: Progress = silent) -> Copies:
+        """Changes nothing, so any thread may call it. Look-alikes are sought only if `likeness` admits them."""
+        examples, alike = self.review.examples, likeness < DEFAULT_LIKENESS
+        if not examples:
+            return Copies()
+        least, analysis = (LEAST_LIKENESS, analysis) if alike else (DEFAULT_LIKENESS, None)
+        numbered = [Example(str(number), example.curves) for number, example in enumerate(examples)]
+        return Copies(examples, least, bool(analysis), self.finder.find(numbered, least, analysis, progress))
+
+    def items(
+        self,
+        threshold: float = DEFAULT_THRESHOLD,
+        likeness: float = DEFAULT_LIKENESS,
+        everywhere: bool = False,
+    ) -> list[Item]:
+        """The choices, rejected ones too, and whatever else passes: a detection `threshold`, a copy `likeness`."""
+        review, made_from = self.review, (self.review, self.detections, self.copies)
+        if not self._listed or any(old is not new for old, new in zip(self._listed[0], made_from)):
+            labels = {id(example.curves): example.label for example in review.examples}
+            found = [
+                Item.of(copy, label=labels[key], origin="example")
+                for copy in self.copies.found
+                if (key := id(self.copies.examples[int(copy.label)].curves)) in labels
+            ]
+            found += [Item.of(d, label=review.names.get(d.label, d.label)) for d in self.detections]
+            self._listed = made_from, Listing(self.drawing, self.lengths, review, found)
+        return self._listed[1].items(threshold, likeness, everywhere)
+
+    def counted(self, threshold: float = DEFAULT_THRESHOLD, likeness: float = DEFAULT_LIKENESS) -> list[Item]:
+        return [item for item in self.items(threshold, likeness) if item.status != "rejected"]
+
+    def change(self, review: Review | None = None, **fields: Any) -> None:
+        """Take a whole review, or new values for some of its fields."""
+        review = replace(review or self.review, **fields)
+        if review != self.review or review.hidden_layers != self.review.hidden_layers:
+            self.done.append(self.review)
+            self.undone.clear()
+            self.review = review
+
+    def undo(self) -> None:
+        if self.done:
+            self.undone.append(self.review)
+            self.review = self.done.pop()
+
+    def redo(self) -> None:
+        if self.undone:
+            self.done.append(self.review)
+            self.review = self.undone.pop()
+
+    def accept(self, items: Sequence[Item], label: str | None = None) -> None:
+        """With a `label`, as that class."""
+        self.change(self.review.decided(items, "accepted", label))
+
+    def reject(self, items: Sequence[Item]) -> None:
+        self.change(self.review.decided(items, "rejected"))
+
+    def reopen(self, items: Sequence[Item]) -> None:
+        self.change(self.review.decided(items, "open"))
+
+    def add(self, label: str, *groups: Sequence[int] | ndarray) -> None:
+        """An accepted item for each group of curves."""
+        items = []
+        for rows in map(np.unique, groups):
+            if not len(rows):
+                raise RendscopeError("an item needs at least one stroke")
+            box, sources = tuple(enclosing(self.boxes[rows]).tolist()), tuple(self.drawing.sources_of(rows))
+            items.append(Item(label, 1.0, box, rows, rows[:0], sources, origin="person"))
+        self.accept(items)
+
+    def add_examples(self, *examples: Example) -> None:
+        known = [example.record() for example in self.review.examples]
+        self.change(examples=(*self.review.examples, *(e for e in examples if e.record() not in known)))
+
+    def rename(self, old: str, new: str) -> None:
+        if old != new:
+            self.change(self.review.renamed(old, new))
+
+    def set_scale(self, measure: Measure, length: float, unit: str) -> None:
+        """Say how long a measured path really is."""
+        if not (measure.length > 0 and 0 < length < np.inf):
+            raise RendscopeError("a scale needs two different points and a length above zero")
+        self.change(mm_per_unit=length * UNITS[unit] / measure.length)
