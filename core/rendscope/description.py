@@ -7,10 +7,13 @@ from typing import Any
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds, read
 from rendscope.readers.meshes import read_mesh
+from rendscope.readers.parts import part_facts
 
 
 def describe(source: str | PathLike[str], progress: Progress = silent) -> dict[str, Any]:
     path = Path(source)
+    if path.suffix.lower() in kinds.PARTS:
+        return {"kind": "part", **part_facts(path, progress)}
     if path.suffix.lower() in kinds.MESHES:
         mesh = read_mesh(path)
         return {"kind": "mesh", "bounds": mesh.bounds.ravel().tolist(), "faces": len(mesh.faces)}

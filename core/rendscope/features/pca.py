@@ -8,7 +8,7 @@ from numpy import ndarray
 from scipy.linalg import orthogonal_procrustes
 from sklearn.decomposition import PCA
 
-from rendscope.hypergraph.fragments import Fragments
+from rendscope.hypergraph.fragments import LatentCloud
 
 _SAMPLE = 10_000
 
@@ -24,7 +24,7 @@ class Projection:
         return 0.52 + 0.42 * np.tanh(1.6 * self.points)
 
 
-def project_stages(fragments: Fragments, stages: Sequence[ndarray]) -> list[Projection]:
+def project_stages(fragments: LatentCloud, stages: Sequence[ndarray]) -> list[Projection]:
     """Each stage's fragments in its own PCA space, turned to match the next so that colours do not jump."""
     sample = np.linspace(0, len(fragments) - 1, min(max(4, len(fragments)), _SAMPLE)).astype(int)
     projections: list[Projection] = []

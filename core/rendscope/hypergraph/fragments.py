@@ -21,30 +21,36 @@ LEVELS = 3
 
 
 @dataclass(frozen=True)
-class Fragments:
-    """The rasterized point cloud."""
+class LatentCloud:
+    """The rasterized point cloud of a drawing or a part."""
 
     points: ndarray  # (P, D)
     nodes: ndarray  # (P, V) the corners of the simplex that each fragment lies in
     weights: ndarray  # (P, V) barycentric
-    tangents: ndarray  # (P, D)
-    edge: ndarray  # (P,) sorted
-    starts: ndarray  # (E + 1,) each edge's first fragment
-    coarse: ndarray  # the locally longest edges
-    scale: ndarray  # (N,)
     neighbours: ndarray  # (N, k) M(i) of Eq. 5
 
     def __len__(self) -> int:
         return len(self.points)
 
+    def interpolate(self, values: ndarray, rows: ndarray | slice = slice(None)) -> ndarray:
+        """Varying interpolation: node values (N, W) -> fragment values (P, W)."""
+        return np.einsum("pv,pvw->pw", self.weights[rows], values[self.nodes[rows]])
+
+
+@dataclass(frozen=True)
+class Fragments(LatentCloud):
+    """A drawing's, which all lie on its curves."""
+
+    tangents: ndarray  # (P, D)
+    edge: ndarray  # (P,) sorted
+    starts: ndarray  # (E + 1,) each edge's first fragment
+    coarse: ndarray  # the locally longest edges
+    scale: ndarray  # (N,)
+
     @property
     def middles(self) -> ndarray:
         """(E,) the fragment at the middle of each edge."""
         return (self.starts[:-1] + self.starts[1:]) // 2
-
-    def interpolate(self, values: ndarray, rows: ndarray | slice = slice(None)) -> ndarray:
-        """Varying interpolation: node values (N, W) -> fragment values (P, W)."""
-        return np.einsum("pv,pvw->pw", self.weights[rows], values[self.nodes[rows]])
 
 
 def rasterize(graph: Hypergraph) -> Fragments:
@@ -74,4 +80,4 @@ def rasterize(graph: Hypergraph) -> Fragments:
     levels = [np.arange(len(points)), middles, middles[coarse]]
     neighbours = np.hstack([level[nearest(points[level], graph.nodes, PER_LEVEL)[1]] for level in levels])
     weights = np.column_stack([1 - t, t]).astype(np.float32)
-    return Fragments(points, edges.nodes[edge], weights, tangents, edge, starts, coarse, scale, neighbours)
+    return Fragments(points, edges.nodes[edge], weights, neighbours, tangents, edge, starts, coarse, scale)

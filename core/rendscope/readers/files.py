@@ -1,5 +1,6 @@
 """What readers need to know about files: their true type, and which linked ones may be opened."""
 
+import codecs
 import io
 import re
 from collections import Counter
@@ -14,19 +15,20 @@ _FOREIGN = [
         rb"AC10\d\d|AC[12]\.\d",
         "this is a DWG file; save it as DXF from a CAD program, or use ODA File Converter",
     ),
-    (rb"%PDF", "this is a PDF file, not an SVG or DXF drawing"),
+    (rb"%PDF", "this is a PDF file, not {expected}"),
     (
         rb"\x89PNG|\xff\xd8\xff|GIF8|II\*\x00|MM\x00\*",
-        "this is a picture made of pixels, not a vector drawing",
+        "this is a picture made of pixels, not a vector {kind}",
     ),
     (rb"PK\x03\x04", "this is a ZIP archive; unpack it first"),
-    (rb"ISO-10303-21", "this is a STEP part, not a drawing"),
+    (rb"ISO-10303-21", "this is a STEP part, not a {kind}"),
     (
         rb"(?is)\W*(\?xml[^>]*>\s*<)?(!doctype html|html)",
-        "this is a web page, not a drawing; download the file itself",
+        "this is a web page, not a {kind}; download the file itself",
     ),
-    (rb"version https://git-lfs", "this is a Git LFS pointer, not the drawing; run git lfs pull"),
+    (rb"version https://git-lfs", "this is a Git LFS pointer, not the {kind}; run git lfs pull"),
 ]
+_EXPECTED = {"drawing": "an SVG or DXF drawing", "part": "a STEP, IGES or BREP part"}
 _MISNAMED = {
     ".dxf": (rb"(?s)\W*(\?xml.*<)?svg", "this is an SVG file; rename it to end in .svg"),
     ".svg": (rb"AutoCAD Binary DXF|\s*(999\s|0\s+SECTION)", "this is a DXF file; rename it to end in .dxf"),
@@ -45,10 +47,18 @@ def first_bytes(path: Path) -> bytes:
     return head
 
 
-def foreign_content(head: bytes, suffix: str) -> str | None:
+def foreign_content(head: bytes, suffix: str, kind: str = "drawing") -> str | None:
     """Why a file that starts with `head` is not what its name says, if its first bytes tell."""
     signatures = [*_FOREIGN, _MISNAMED[suffix]] if suffix in _MISNAMED else _FOREIGN
-    return next((cause for pattern, cause in signatures if re.match(pattern, head)), None)
+    cause = next((cause for pattern, cause in signatures if re.match(pattern, head)), None)
+    return cause and cause.format(kind=kind, expected=_EXPECTED[kind])
+
+
+def as_plain_text(data: bytes) -> bytes:
+    """Without the byte order mark that a Windows editor adds, which the kernel's parsers stop at."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8)
 
 
 def inside(folder: Path, name: str) -> Path | None:

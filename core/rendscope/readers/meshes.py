@@ -11,6 +11,7 @@ from rendscope import limits
 from rendscope.errors import FormatError
 from rendscope.readers import kinds
 from rendscope.readers.files import first_bytes, inside
+from rendscope.readers.parts import read_part
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,10 @@ def as_mesh(vertices: ndarray, faces: ndarray) -> Mesh:
 
 
 def read_mesh(path: Path) -> Mesh:
+    """A part gives its triangles."""
+    if path.suffix.lower() in kinds.PARTS:
+        part = read_part(path)
+        return as_mesh(part.vertices, part.triangles)
     import trimesh
 
     class SideFiles(trimesh.resolvers.FilePathResolver):
@@ -56,7 +61,8 @@ def read_mesh(path: Path) -> Mesh:
     first_bytes(path)
     suffix = path.suffix.lower()
     if suffix not in kinds.MESHES:
-        raise FormatError(f"not a type of mesh that Rendscope opens ({', '.join(kinds.MESHES)})")
+        known = ", ".join(kinds.MESHES + kinds.PARTS)
+        raise FormatError(f"not a type of mesh or part that Rendscope opens ({known})")
     try:
         mesh = trimesh.load_mesh(
             path, file_type=suffix[1:], resolver=SideFiles(str(path)), process=False, skip_materials=True

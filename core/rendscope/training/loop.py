@@ -34,6 +34,7 @@ def optimise(
     schedule: Schedule,
     out: Path,
     progress: Progress = silent,
+    optimizer: torch.optim.Optimizer | None = None,
 ) -> None:
     """Train and write the model to `out`, with a log beside it. A run that was stopped goes on where it was.
 
@@ -41,7 +42,9 @@ def optimise(
     """
     learning = [parameter for parameter in model.parameters() if parameter.requires_grad]
     device = model.device
-    optimizer = torch.optim.AdamW(learning, schedule.rate, (0.9, 0.98), weight_decay=0.02, fused=True)
+    optimizer = optimizer or torch.optim.AdamW(
+        learning, schedule.rate, (0.9, 0.98), weight_decay=0.02, fused=True
+    )
     checkpoint, log = out.with_suffix(".checkpoint"), out.with_suffix(".jsonl")
     step = _resume(checkpoint, model, optimizer) if checkpoint.exists() else 0
     if not step:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import faulthandler
 import multiprocessing
 import pickle
 from collections.abc import Callable, Iterator
@@ -15,6 +16,8 @@ import numpy as np
 from numpy.random import Generator
 
 _Example = TypeVar("_Example")
+# A geometry kernel can loop for ever; a worker that takes this long over one example is replaced.
+_MOST_SECONDS = 60
 
 
 class Supply(Generic[_Example]):
@@ -86,9 +89,11 @@ class Supply(Generic[_Example]):
 def _work(make: Callable[[Generator], Any], seed: list[int], pipe: Connection) -> None:
     rng = np.random.default_rng(seed)
     while True:
+        faulthandler.dump_traceback_later(_MOST_SECONDS, exit=True)
         try:
             example = make(rng)
         except Exception as error:
             example = error
+        faulthandler.cancel_dump_traceback_later()
         if example is not None:
             pipe.send_bytes(pickle.dumps(example, pickle.HIGHEST_PROTOCOL))

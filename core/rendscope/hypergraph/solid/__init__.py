@@ -1,0 +1,1 @@
+"""The hypergraph and the fragments of a BRep part."""

@@ -1,0 +1,37 @@
+"""STEP, IGES and BREP parts."""
+
+import re
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from rendscope.errors import FormatError
+from rendscope.geometry.part import Part
+from rendscope.kernel.process import call
+from rendscope.progress import Progress, silent
+from rendscope.readers.files import as_plain_text, first_bytes, foreign_content
+
+# The content decides, since parts are often saved under another format's name.
+_FORMS = {
+    "STEP": rb"(?s)\s*(/\*.*?\*/\s*)*ISO-10303-21",
+    "IGES": rb".{72}[SG][ 0]{6}1",
+    "BREP": rb"(?s).{0,200}CASCADE Topology V",
+}
+
+
+def form_of(path: Path) -> str:
+    head = first_bytes(path)
+    if form := next((form for form, start in _FORMS.items() if re.match(start, as_plain_text(head))), None):
+        return form
+    raise FormatError(foreign_content(head, "", "part") or "not a STEP, IGES or BREP part")
+
+
+def read_part(source: str | PathLike[str], progress: Progress = silent) -> Part:
+    """Raises `OSError` or a `RendscopeError` that gives the cause."""
+    path = Path(source).absolute()
+    return replace(call("rendscope.kernel.reading.read", path, form_of(path), progress=progress), path=path)
+
+
+def part_facts(path: Path, progress: Progress = silent) -> dict[str, Any]:
+    return call("rendscope.kernel.reading.facts", path.absolute(), form_of(path), progress=progress)

@@ -1,0 +1,91 @@
+"""From a class for each surface to features."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy import ndarray
+
+from rendscope.geometry.part import CONE, CYLINDER, FREE_FORM, TORUS
+from rendscope.hypergraph.chains import components
+from rendscope.hypergraph.solid.prepared import Prepared
+from rendscope.hypergraph.solid.surfaces import coincide
+from rendscope.recognition.bores import Bores
+from rendscope.recognition.cuts import STOCK, UNKNOWN, Feature, like_features
+from rendscope.recognition.sizes import measure
+
+# Surfaces that are this surely of one feature share their opinions of what it is.
+_SURELY = 0.9
+# Under this chance for its best class, a cut is called unknown.
+_LEAST_CHANCE = 0.35
+
+
+def find_features(
+    prepared: Prepared, chances: ndarray, together: ndarray, classes: Sequence[str]
+) -> list[Feature]:
+    """`chances` is (S, classes), and `together` (L,) the chance that two linked surfaces are of one feature."""
+    surfaces, (a, b), names = prepared.graph.surfaces, prepared.links.pairs.T, np.array(classes)
+    count, stock = len(surfaces), classes.index(STOCK)
+    label = chances.argmax(1)
+    label = np.where(chances[:, stock] < 0.5, np.argmax(chances * (names != STOCK), 1), label)
+    breaks = np.isin(names[label], ("round", "chamfer"))
+    cut = (label != stock) & ~breaks
+    sure = cut[a] & cut[b] & (together > _SURELY)
+    pool = components(count, a[sure], b[sure])
+    pooled = np.zeros_like(chances)
+    np.add.at(pooled, pool, chances)
+    label[cut] = np.argmax(pooled[pool[cut]] * ~np.isin(names, ("round", "chamfer", STOCK)), 1)
+
+    proven, owner = Bores(prepared).find(), np.full(count, -1)
+    for number, (_, members) in enumerate(proven):
+        owner[members] = number
+    # What the network puts with a proven hole, such as a free-form blend at its mouth, joins it.
+    holes, touching = np.char.endswith(names[label], "hole"), prepared.links.shared[:, 0] > 0
+    for here, there in ((a, b), (b, a)) * 2:
+        joins = (
+            touching & (together > 0.5) & (owner[here] < 0) & (owner[there] >= 0) & holes[here] & holes[there]
+        )
+        joins &= surfaces.shapes.kind[here] != CYLINDER
+        owner[here[joins]] = owner[there[joins]]
+
+    free = (owner < 0) & (label != stock)
+    joined = (
+        free[a] & free[b] & (label[a] == label[b]) & np.where(breaks[a], _runs_on(prepared), together > 0.5)
+    )
+    group = np.where(free, len(proven) + components(count, a[joined], b[joined]), owner)
+    of_face = np.r_[group, -1][surfaces.of_face]
+    features = []
+    for number, members, faces in zip(np.unique(group[group >= 0]), _rows_by(group), _rows_by(of_face)):
+        mean = chances[members].mean(0)
+        said = name = str(names[mean.argmax() if number < len(proven) else label[members[0]]])
+        score = float(mean[classes.index(name)])
+        turned = np.isin(surfaces.shapes.kind[members], (CYLINDER, CONE, TORUS)).any()
+        if number < len(proven):
+            name, score = proven[number][0], 1.0
+        elif score < _LEAST_CHANCE or (name.endswith(("hole", "Oring")) and not turned):
+            name, score = UNKNOWN, 1 - float(mean[stock])
+        size, position, direction = measure(prepared.graph, name, members)
+        # Nine digits drop the noise of arithmetic, and keep all that a file holds.
+        sizes = {key: float(f"{value:.9g}") for key, value in size.items()}
+        x, y, z, u, v, w = (np.r_[position, direction].round(9) + 0).tolist()
+        features.append(Feature(name, score, tuple(faces.tolist()), sizes, (x, y, z), (u, v, w), said))
+    return [features[row] for rows in like_features(features).values() for row in rows]
+
+
+def _runs_on(prepared: Prepared) -> ndarray:
+    """(L,) whether a round or a chamfer goes on from one surface to the other."""
+    surfaces, links = prepared.graph.surfaces, prepared.links
+    a, b = (surfaces.shapes[side] for side in links.pairs.T)
+    alike = (abs(a.radius - b.radius) <= 0.01 * a.radius) | np.isin([a.kind, b.kind], (CONE, FREE_FORM)).any(
+        0
+    )
+    return ((links.shared[:, 3] > links.shared[:, 0] / 2) & alike) | coincide(
+        a, b, surfaces.size[links.pairs[:, 0]]
+    )
+
+
+def _rows_by(group: ndarray) -> list[ndarray]:
+    rows = np.flatnonzero(group >= 0)
+    rows = rows[np.argsort(group[rows], kind="stable")]
+    return np.split(rows, np.flatnonzero(np.diff(group[rows])) + 1)

@@ -1,0 +1,1 @@
+"""Labelled parts, generated and public, and the recipes that learn from them."""
