@@ -1,13 +1,15 @@
 """Starting the window: for a person, or to take its picture."""
 
 import signal
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QBuffer, QByteArray, QEventLoop, QSettings
 from PySide6.QtWidgets import QApplication
 
+from rendscope import DEFAULT_THRESHOLD
 from rendscope.errors import RendscopeError
 from rendscope.readers.kinds import PARTS
 from rendscope_app.stages import stage_names
@@ -24,7 +26,7 @@ def application() -> QApplication:
 
 def _window(
     settings: QSettings,
-    paths: Sequence[str],
+    paths: Sequence[str | Path],
     model: str | None,
     threshold: float,
     device: str,
@@ -58,6 +60,28 @@ def wait_for_jobs(window: Window) -> None:
     QApplication.processEvents()
 
 
+@contextmanager
+def scratch_window(
+    paths: Sequence[str | Path] = (),
+    model: str | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
+    device: str = "cpu",
+    theme: Theme | None = None,
+) -> Iterator[Window]:
+    """A window for a script, which leaves no trace in a person's settings. `paths` only tell what `model` is for."""
+    application()
+    with TemporaryDirectory() as scratch:
+        settings = QSettings(str(Path(scratch) / "settings.ini"), QSettings.Format.IniFormat)
+        window = _window(settings, paths, model, threshold, device, theme)
+        window.show()
+        try:
+            yield window
+        finally:
+            window.state.close_all()
+            window.close()
+            settings.sync()
+
+
 def take_picture(
     paths: Sequence[str],
     model: str | None,
@@ -68,33 +92,22 @@ def take_picture(
     theme: str | None,
 ) -> tuple[bytes, dict[str, str]]:
     """A PNG of the window once its work is done, or nothing if no file opened; and each failure's cause."""
-    application()
     failures: dict[str, str] = {}
-    given = {Path(path): path for path in paths}
-    with TemporaryDirectory() as scratch:
-        # Scratch settings keep a script's files out of a person's recent list.
-        settings = QSettings(str(Path(scratch) / "settings.ini"), QSettings.Format.IniFormat)
-        window = _window(
-            settings, paths, model, threshold, device, {"light": LIGHT, "dark": DARK}.get(theme or "")
-        )
+    given, picture = {Path(path): path for path in paths}, QBuffer()
+    colours = {"light": LIGHT, "dark": DARK}.get(theme or "")
+    with scratch_window(paths, model, threshold, device, colours) as window:
         window.state.failed.connect(lambda path, cause: failures.update({given.get(path, str(path)): cause}))
-        window.show()
         window.state.open(paths, as_views=position is not None)
         wait_for_jobs(window)
-        picture = QBuffer()
-        try:
-            if stage not in stage_names(window.state.blocks):
-                raise RendscopeError(f"no stage {stage}: the model has {window.state.blocks} blocks")
-            window.state.set_stage(stage)
-            if position:
-                window.stepper.go_to(*position)
-            QApplication.processEvents()
-            current = window.state.current
-            if current and current.solid and (problem := current.solid.result.solution.problem):
-                failures[given.get(current.path, str(current.path))] = problem
-            if current and (current.analysed or current.solid or len(failures) < len(given)):
-                window.grab().save(picture, "PNG")
-        finally:
-            window.close()
-            settings.sync()
+        if stage not in stage_names(window.state.blocks):
+            raise RendscopeError(f"no stage {stage}: the model has {window.state.blocks} blocks")
+        window.state.set_stage(stage)
+        if position:
+            window.stepper.go_to(*position)
+        QApplication.processEvents()
+        current = window.state.current
+        if current and current.solid and (problem := current.solid.result.solution.problem):
+            failures[given.get(current.path, str(current.path))] = problem
+        if current and (current.analysed or current.solid or len(failures) < len(given)):
+            window.grab().save(picture, "PNG")
     return bytes(picture.data().data()), failures

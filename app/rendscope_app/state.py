@@ -193,6 +193,11 @@ class State(QObject):
         if document is self.current:
             self.show(self.documents[min(place, len(self.documents) - 1)] if self.documents else None)
 
+    def close_all(self) -> None:
+        self.show(None)
+        for document in list(self.documents):
+            self.close(document)
+
     def show(self, document: Document | None) -> None:
         self.current, self.selection, self.highlight = document, None, None
         if self.stage not in stages.stage_names(self.blocks):

@@ -1,5 +1,7 @@
 """The stages in order, and the progress of the work that makes them."""
 
+from collections.abc import Mapping
+
 from PySide6.QtWidgets import QButtonGroup, QFrame
 
 from rendscope_app import stages
@@ -9,10 +11,10 @@ from rendscope_app.state import State
 
 
 class Timeline(QFrame):
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, captions: Mapping[str, str] | None = None) -> None:
         super().__init__()
         self.setObjectName("timeline")
-        self._state, self._names = state, list[str]()
+        self._state, self._names, self._captions = state, list[str](), captions or {}
         self.buttons = QButtonGroup(self)
         self._row = row(None, spacing=2)
         self._caption, self.progress = label(name="muted"), JobProgress(state)
@@ -37,4 +39,4 @@ class Timeline(QFrame):
                 self.buttons.addButton(button(stages.title_of(name), checkable=True), number)
                 self._row.addWidget(self.buttons.button(number))
         self.buttons.button(self._names.index(state.stage)).setChecked(True)
-        self._caption.setText(stages.caption_of(state.stage))
+        self._caption.setText(self._captions.get(state.stage) or stages.caption_of(state.stage))
