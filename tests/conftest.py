@@ -1,6 +1,9 @@
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +13,7 @@ from rendscope_resources import samples
 
 
 def pytest_configure():
+    os.environ["RENDSCOPE_CACHE"] = "off"
     # The window's tests get a screen of their own, away from the desktop's focus and pointer.
     if shutil.which("Xvfb"):
         for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
@@ -35,6 +39,14 @@ def house(sample):
 
 
 @pytest.fixture
+def cache(tmp_path_factory, monkeypatch):
+    """Turns the cache on, in a folder of the test's own."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("RENDSCOPE_CACHE", str(folder))
+    return folder
+
+
+@pytest.fixture
 def svg(tmp_path):
     """Writes an SVG file whose shapes are stroked and not filled."""
 
@@ -46,3 +58,30 @@ def svg(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    """A dask scheduler and two workers on loopback, each in a process of its own."""
+    distributed = pytest.importorskip("distributed")
+    folder = tmp_path_factory.mktemp("cluster")
+    common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    common += ["--scheduler-file", str(folder / "scheduler.json")]
+    worker = ["worker", "--no-nanny", "--nthreads", "1", "--local-directory", str(folder)]
+    processes = [
+        subprocess.Popen(
+            [sys.executable, "-m", "dask", *words, *common],
+            cwd=Path(__file__).parents[1],
+            stderr=subprocess.DEVNULL,
+        )
+        for words in (["scheduler", "--port", "0"], worker, worker)
+    ]
+    try:
+        with distributed.Client(scheduler_file=str(folder / "scheduler.json"), timeout=120) as client:
+            client.wait_for_workers(2, timeout=120)
+            address = client.scheduler.address
+        yield SimpleNamespace(address=address, scheduler=processes[0], workers=processes[1:])
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()

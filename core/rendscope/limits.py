@@ -14,6 +14,8 @@ TRIANGLES = 20_000_000
 FACES = 200_000
 KERNEL_SECONDS = 900
 EXAMPLE_CURVES = 20_000
+CACHE_BYTES = 1 << 31
+CACHE_ENTRIES = 1000
 
 
 def check(count: float, limit: int, what: str) -> None:

@@ -44,3 +44,8 @@ output.add_argument(
 )
 as_json = argparse.ArgumentParser(add_help=False)
 as_json.add_argument("--json", action="store_true", help="print one JSON object a line")
+batch = argparse.ArgumentParser(add_help=False)
+batch.add_argument(
+    "--jobs", type=count, metavar="N", help="processes to use (default: every core, if there is enough work)"
+)
+batch.add_argument("--scheduler", metavar="ADDRESS", help="do the work on this dask.distributed cluster")

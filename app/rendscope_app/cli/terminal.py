@@ -1,16 +1,15 @@
 """What every command shows on a terminal: tables, progress and failures."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
-from rendscope.errors import RendscopeError, cause_of
+from rendscope.errors import RendscopeError
 from rendscope.progress import Progress, silent
+from rendscope.runtime.batches import Work, run_batch
 from rendscope.runtime.files import check_output
-
-_Result = TypeVar("_Result")
 
 
 class WrongCall(Exception):
@@ -57,15 +56,23 @@ def progress_bar(prefix: str = "") -> Iterator[Progress]:
         yield show
 
 
-def each_input(
-    paths: Sequence[str], work: Callable[[str, Progress], _Result]
-) -> Iterator[tuple[str, _Result]]:
-    """The results for the inputs that work. Each of the others gets its line on stderr."""
-    for number, path in enumerate(paths, 1):
-        try:
-            with progress_bar(f"{number}/{len(paths)} {Path(path).name}: ") as progress:
-                result = work(path, progress)
-        except Exception as error:  # whatever one file does, the others go on
-            report_failure(path, cause_of(error))
-        else:
-            yield path, result
+def each_input(paths: Sequence[str], work: Work, **how: Any) -> Iterator[tuple[str, Any]]:
+    """The results for the inputs that work. Each of the others gets its line on stderr.
+
+    `how` is for `run_batch`; without it, all the work is done in this process.
+    """
+    with progress_bar() as progress:
+        for path, result, failure in run_batch(work, paths, progress, **(how or {"jobs": 0})):
+            with _bar_cleared():
+                if failure:
+                    report_failure(path, failure)
+                else:
+                    yield path, result
+
+
+def _bar_cleared() -> AbstractContextManager[Any]:
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from tqdm import tqdm
+
+    return tqdm.external_write_mode()

@@ -1,0 +1,47 @@
+"""What a batch has finished, so that it can go on where it stopped."""
+
+import json
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from rendscope.runtime import cache
+
+
+class Journal:
+    """Results, which must be JSON values, each kept for as long as its file is unchanged.
+
+    `settings` are the JSON values and paths that decide a result besides the file. `also` gives the other files
+    that a result stands or falls with, such as the one that it was written to.
+    """
+
+    def __init__(
+        self, *settings: Any, also: Callable[[Any], Iterable[str | Path]] = lambda result: ()
+    ) -> None:
+        self._file, self._also = cache.entry("journal", os.getcwd(), settings), also
+        self._lines: dict[str, tuple[Any, Any]] = {}
+        if self._file:
+            cache.trim(self._file.parent)
+            with suppress(OSError), self._file.open("rb") as lines:
+                for line in lines:
+                    with suppress(ValueError, TypeError):  # a kill may have cut a line short
+                        path, stamps, result = json.loads(line)
+                        self._lines[path] = stamps, result
+
+    def _stamps(self, own: Any, result: Any) -> list[Any]:
+        return [own, *map(cache.stamp, self._also(result))]
+
+    def finished(self, path: str, stamp: Any) -> Any:
+        """The result for a file that now has this stamp, or None."""
+        stamps, result = self._lines.pop(path, (None, None))
+        return result if stamps and stamps == self._stamps(stamp, result) else None
+
+    def add(self, path: str, stamp: Any, result: Any) -> None:
+        """`stamp` is from before the work began, so a file that changed meanwhile is done again."""
+        if self._file:
+            with suppress(OSError):
+                self._file.parent.mkdir(0o700, parents=True, exist_ok=True)
+                with self._file.open("a") as lines:
+                    lines.write("\n" + json.dumps([path, self._stamps(stamp, result), result]))
