@@ -4,34 +4,46 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import rendscope
 from rendscope import DEFAULT_POINTS
 from rendscope.errors import RendscopeError, cause_of
+from rendscope.multiview import DEFAULT_METHOD, METHODS
 from rendscope.progress import Progress
-from rendscope_app.cli.options import Commands, as_json, count, device
+from rendscope_app.cli.options import Commands, as_json, batch, count, device
 from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_table
+
+Report = dict[str, Any]  # as --json prints it
 
 
 def add_commands(commands: Commands) -> None:
     solid = commands.add_parser(
-        "reconstruct", parents=[device, as_json], help="a point cloud from an object's views"
+        "reconstruct", parents=[device, as_json, batch], help="a point cloud from an object's views"
     )
     solid.add_argument(
-        "-o", "--out", type=Path, required=True, help="a .ply, .xyz or .npy file; with --each, a folder"
+        "-o",
+        "--out",
+        type=Path,
+        required=True,
+        help="a .ply, .xyz or .npy cloud, or an .stl mesh; with --each, a folder",
     )
     solid.add_argument(
         "--points", type=count, default=DEFAULT_POINTS, metavar="N", help="default: %(default)s"
     )
     solid.add_argument("--seed", type=int, default=0)
     solid.add_argument(
-        "--method", choices=["hull", "paper"], default="hull", help="check rays against all views, or two"
+        "--method",
+        choices=METHODS,
+        default=DEFAULT_METHOD,
+        help="the hull less its hollows, the hull, or the paper's sampling; default: %(default)s",
     )
+    solid.add_argument("--model", default="carved", metavar="FILE", help="another model to carve with")
     solid.add_argument("--each", action="store_true", help="one cloud for each document under the paths")
     solid.add_argument(
-        "--format", choices=["ply", "xyz", "npy"], default="ply", help="of the clouds of --each"
+        "--format", choices=["ply", "xyz", "npy", "stl"], default="ply", help="of the files of --each"
     )
     solid.add_argument("paths", nargs="+", metavar="PATH")
     solid.set_defaults(run=run_reconstruct)
@@ -71,55 +83,84 @@ def _outputs(options: Namespace) -> dict[str, Path]:
                 options.out / f"{name}.{options.format}"
             )
     if {path.resolve() for path in outputs.values()} & {Path(path).resolve() for path in outputs}:
-        raise WrongCall(f"{options.out}: a cloud would replace an input")
+        raise WrongCall(f"{options.out}: an output would replace an input")
     return outputs
 
 
 def run_reconstruct(options: Namespace) -> int:
-    from rendscope.export.clouds import SUFFIXES
+    from rendscope.export.clouds import SOLID_SUFFIXES
 
     if options.each and options.out.is_file():
         raise WrongCall(f"{options.out}: with --each the output is a folder")
     if not options.each:
-        check_call(options.out, options.paths, SUFFIXES)
+        check_call(options.out, options.paths, SOLID_SUFFIXES)
+    if not options.each and (options.jobs or options.scheduler):
+        raise WrongCall("--jobs and --scheduler share out the documents of --each")
     outputs = _outputs(options) if options.each else {options.paths[0]: options.out}
-
-    def work(path: str, progress: Progress) -> rendscope.Reconstruction:
-        paths = [path] if options.each else options.paths
-        result = rendscope.reconstruct(
-            paths, options.points, options.seed, options.method, options.device, progress
-        )
-        try:
-            rendscope.export_cloud(outputs[path], result.points)
-        except OSError as error:
-            raise RendscopeError(f"cannot write {outputs[path]}: {cause_of(error)}") from error
-        return result
-
-    done = 0
-    for path, result in each_input(list(outputs), work):
+    settings = {name: getattr(options, name) for name in ("points", "seed", "method", "device", "model")}
+    work = partial(_reconstruct, outputs, None if options.each else options.paths, settings)
+    done, how = 0, _as_batch(options, outputs, settings) if options.each else {}
+    for _, report in each_input(list(outputs), work, **how):
         done += 1
-        solution, views = result.solution, _views(result)
         if options.json:
-            facts = {
-                "points": len(result.points),
-                "confidence": round(solution.confidence, 3),
-                "notes": list(solution.notes),
-            }
-            print(json.dumps({"file": path, "out": str(outputs[path]), **facts, "views": views}), flush=True)
-            continue
-        rows = [
-            (v["view"], Path(v.get("file", "")).name, f"{v.get('turn', 0)}°", f"{v['error']:.1f} px")
-            for v in views
-        ]
-        print_table(
-            f"{path}: {len(result.points):,} points in {outputs[path]}",
-            [("view", "from", "turn", "error"), *rows],
-        )
-        print_table(
-            f"  Confidence {solution.confidence:.0%}, from {solution.source}.",
-            [(note,) for note in solution.notes],
-        )
+            print(json.dumps(report), flush=True)
+        else:
+            _print_report(report)
     return int(done < len(outputs))
+
+
+def _as_batch(options: Namespace, outputs: dict[str, Path], settings: dict[str, Any]) -> dict[str, Any]:
+    from rendscope.multiview.corrections import corrections_file
+    from rendscope.runtime.cache import stamp
+    from rendscope.runtime.journal import Journal
+
+    def also(report: Report) -> list[Path]:
+        return [outputs[report["file"]], corrections_file(Path(report["file"]).resolve())]
+
+    journal = Journal("reconstruct", options.out, options.format, settings, stamp(options.model), also=also)
+    return {"jobs": options.jobs, "scheduler": options.scheduler, "journal": journal}
+
+
+def _reconstruct(
+    outputs: dict[str, Path],
+    joined: list[str] | None,
+    settings: dict[str, Any],
+    path: str,
+    progress: Progress,
+) -> Report:
+    from rendscope.export.clouds import export_solid
+
+    result = rendscope.reconstruct(joined or path, progress=progress, **settings)
+    try:
+        export_solid(outputs[path], result.points, result.sampler)
+    except OSError as error:
+        raise RendscopeError(f"cannot write {outputs[path]}: {cause_of(error)}") from error
+    return {
+        "file": path,
+        "out": str(outputs[path]),
+        "method": result.sampler.method,
+        "points": len(result.points),
+        "confidence": round(result.solution.confidence, 3),
+        "source": result.solution.source,
+        "notes": list(result.solution.notes),
+        "views": _views(result),
+    }
+
+
+def _print_report(report: Report) -> None:
+    rows = [
+        (view["view"], Path(view.get("file", "")).name, f"{view.get('turn', 0)}°", f"{view['error']:.1f} px")
+        for view in report["views"]
+    ]
+    written = "a closed mesh" if report["out"].lower().endswith(".stl") else f"{report['points']:,} points"
+    print_table(
+        f"{report['file']}: {written} ({report['method']}) in {report['out']}",
+        [("view", "from", "turn", "error"), *rows],
+    )
+    print_table(
+        f"  Confidence {report['confidence']:.0%}, from {report['source']}.",
+        [(note,) for note in report["notes"]],
+    )
 
 
 def _views(result: rendscope.Reconstruction) -> list[dict[str, Any]]:

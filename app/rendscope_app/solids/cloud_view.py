@@ -14,11 +14,11 @@ from rendscope_app.views.canvas import Canvas
 from rendscope_app.views.marks import SpaceScene
 from rendscope_app.views.sheet_view import PICK_PIXELS
 
-COLOURINGS = ("Position", "Source view", "Error")
+COLOURINGS = ("Position", "Source view", "Confidence", "Error")
 ERROR_COLOURS, LARGEST_ERROR = ("#2f7de1", "#e6c229", "#d93a3a"), 0.05
 # While stepping, this much of the cloud still to come is shown faintly, so that the ray has something to hit.
 _GHOST_POINTS = 2500
-_MOST_SHOWN, _MOST_TRIANGLES = 400_000, 300_000
+_MOST_SHOWN = 400_000
 
 
 class CloudView(Canvas):
@@ -62,8 +62,8 @@ class CloudView(Canvas):
             for tile in solid.result.tiles if self._planes else ():
                 if tile.view is not None:
                     _add_plane(scene, rig, tile.view, tile.outlines, self.theme)
-            if self._mesh and solid.mesh:
-                corners = to_scene(solid.mesh.vertices, rig)[solid.mesh.faces[:_MOST_TRIANGLES]]
+            if self._mesh and solid.triangles is not None:
+                corners = to_scene(solid.triangles, rig)
                 normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
                 light = abs(normals @ [0.3, -0.55, 0.78]) / (np.linalg.norm(normals, axis=1) + 1e-30)
                 scene.cards.add(corners, (0.45 + 0.4 * light)[:, None, None])
@@ -72,10 +72,9 @@ class CloudView(Canvas):
 
     def _point_colours(self, result: Result) -> ndarray:
         if self._colouring == "Error" and result.distances is not None:
-            ramp = np.array([rgb(colour) for colour in ERROR_COLOURS])
-            return np.column_stack(
-                [np.interp(result.distances, np.linspace(0, LARGEST_ERROR, 3), channel) for channel in ramp.T]
-            )
+            return _ramp(result.distances / LARGEST_ERROR)
+        if self._colouring == "Confidence" and result.confidence is not None:
+            return _ramp(1 - result.confidence)
         if self._colouring == "Source view":
             return np.array([rgb(drawn.view_colour(view)) for view in range(result.sources.max() + 1)])[
                 result.sources
@@ -114,6 +113,11 @@ class CloudView(Canvas):
             depth = self.dots.get_transform("visual", "render").map(points[under])[:, 2]
             self._stepper.pause()
             self._stepper.go_to(int(result.cloud.samples[under[depth.argmin()]]), steps.POINT)
+
+
+def _ramp(badness: ndarray) -> ndarray:
+    ramp = np.array([rgb(colour) for colour in ERROR_COLOURS])
+    return np.column_stack([np.interp(badness, np.linspace(0, 1, 3), channel) for channel in ramp.T])
 
 
 def to_scene(points: ndarray, rig: Rig) -> ndarray:

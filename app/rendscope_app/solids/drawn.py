@@ -9,9 +9,9 @@ from rendscope.multiview.sampler import Sample
 from rendscope_app.solids import steps
 from rendscope_app.theme import Theme
 
-# A view has one colour everywhere. Green and pink are kept for the ray and the chosen point.
+# A view has one colour everywhere. Green, yellow and pink are kept for the ray, its hollows and the point.
 _VIEW_COLOURS = ("#2f7de1", "#0f9fb0", "#a8761a", "#e8710a", "#8e5bd9", "#b5533c", "#5560d6", "#7a8794")
-RAY_COLOUR = "#16a34a"
+RAY_COLOUR, CARVED_COLOUR = "#16a34a", "#f2b705"
 
 
 def view_colour(view: int) -> str:
@@ -35,11 +35,16 @@ def _outcome(sample: Sample, step: int, theme: Theme) -> Marked:
     if step >= steps.OVERLAP:
         marked.lines.append((sample.at(sample.overlap), theme.text, 2.5))
     if step >= steps.CANDIDATES:
+        hollows = np.sort(np.append(sample.overlap, sample.left)).reshape(-1, 2)
+        if len(hollows := hollows[hollows[:, 0] < hollows[:, 1]]):
+            marked.lines.append((sample.at(hollows), CARVED_COLOUR, 2.5))
         marked.dots += [
             (sample.at(sample.overlap.ravel()), colour, radius)
             for colour, radius in ((theme.text, 4), (theme.paper, 2.5))
         ]
     if step >= steps.POINT and sample.point is not None:
+        if (move := sample.move) is not None and move[0] != move[1]:
+            marked.lines.append((sample.at(move[None]), theme.selected, 2.5))
         marked.dots.append((sample.point[None], theme.selected, 5))
     return marked
 

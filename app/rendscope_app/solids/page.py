@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QSplitter, QWidget
 
 from rendscope_app.panels.widgets import button, label, make, workspace
 from rendscope_app.solids.board_view import BoardView
-from rendscope_app.solids.drawn import RAY_COLOUR
+from rendscope_app.solids.drawn import CARVED_COLOUR, RAY_COLOUR
 from rendscope_app.solids.panels import ToolsPanel, ViewsPanel
 from rendscope_app.solids.step_bar import StepBar
 from rendscope_app.solids.stepper import Stepper
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _KEY = (
     f'<span style="color:{RAY_COLOUR}">━</span> ray &nbsp; ○ candidate &nbsp; '
+    f'<span style="color:{CARVED_COLOUR}">━</span> hollow &nbsp; '
     f'<span style="color:{LIGHT.selected}">●</span> chosen point'
 )
 
@@ -66,12 +67,17 @@ class SolidsPage(QWidget):
         self.cloud = cloud = CloudView(self._stepper, theme)
         self.colouring = make(QComboBox, accessibleName="Colour the cloud by", toolTip="Colour the cloud by")
         self.planes, self.mesh = make(QCheckBox, "Cameras", checked=True), QCheckBox("Mesh")
-        legend = label(
-            "".join(f'<span style="color:{colour}">■</span>' for colour in ERROR_COLOURS)
-            + f" 0–{LARGEST_ERROR:.0%}",
-            "muted",
-        )
+        self.legend = legend = label(name="muted")
         legend.setTextFormat(Qt.TextFormat.RichText)
+
+        def show_legend() -> None:
+            ramp = "".join(f'<span style="color:{colour}">■</span>' for colour in ERROR_COLOURS)
+            carved = (result := self._stepper.result) and result.confidence is not None
+            texts = {
+                "Error": f"{ramp} 0–{LARGEST_ERROR:.0%}",
+                "Confidence": f"{ramp} 100–0%" if carved else "Not carved",
+            }
+            legend.setText(texts.get(self.colouring.currentText(), ""))
 
         def follow_object() -> None:
             solid = self._stepper.solid
@@ -83,9 +89,10 @@ class SolidsPage(QWidget):
                 self.mesh.setVisible(has_mesh)
                 self.mesh.setChecked(has_mesh)
                 cloud.fit()
+            show_legend()
 
         self.colouring.currentTextChanged.connect(cloud.set_colouring)
-        self.colouring.currentTextChanged.connect(lambda colouring: legend.setVisible(colouring == "Error"))
+        self.colouring.currentTextChanged.connect(show_legend)
         self.planes.toggled.connect(cloud.show_planes)
         self.mesh.toggled.connect(cloud.show_mesh)
         self._stepper.result_changed.connect(follow_object)

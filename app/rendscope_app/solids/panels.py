@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QButtonGroup,
+    QCheckBox,
     QComboBox,
     QHeaderView,
     QPushButton,
@@ -16,8 +17,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from rendscope.multiview import METHODS
 from rendscope.multiview.poses import VIEWS, Pose
-from rendscope.multiview.sampler import METHODS
 from rendscope_app.panels.files import FileList
 from rendscope_app.panels.widgets import column, label, make, row
 from rendscope_app.solids.drawn import view_colour
@@ -56,9 +57,10 @@ class ToolsPanel(QWidget):
         self.method = make(
             QComboBox,
             accessibleName="Method",
-            toolTip="hull checks each ray against every view, paper against two.",
+            toolTip="hull checks each ray against every view, and paper against two. carved hollows out the hull.",
         )
         self.method.addItems(METHODS)
+        self.carved = make(QCheckBox, "Carve the hull", toolTip="Switch between the hull and its carving.")
         column(
             self,
             *(label("Files", "heading"), self.files),
@@ -74,6 +76,7 @@ class ToolsPanel(QWidget):
                 self._count,
                 self.points,
                 row(None, label("Method"), self.method),
+                self.carved,
             ),
             margins=(10, 10, 10, 10),
         )
@@ -81,6 +84,7 @@ class ToolsPanel(QWidget):
         self._brush.valueChanged.connect(lambda value: setattr(stepper, "brush", value / 1000))
         self.points.valueChanged.connect(lambda number: stepper.change(points=POINT_COUNTS[number]))
         self.method.textActivated.connect(lambda method: stepper.change(method=method))
+        self.carved.clicked.connect(lambda wanted: stepper.change(method="carved" if wanted else "hull"))
         stepper.editing_changed.connect(self._refresh)
         self._refresh()
 
@@ -96,7 +100,10 @@ class ToolsPanel(QWidget):
             self.points.setValue(POINT_COUNTS.index(solid.settings.points))
             self.points.blockSignals(False)
             self._count.setText(f"{solid.settings.points:,} points")
-            self.method.setCurrentText(solid.settings.method)
+            can_carve, method = not solid.drawings.calibrated, solid.settings.method
+            self.method.setCurrentText(method if can_carve or method != "carved" else "hull")
+            self.carved.setEnabled(can_carve)
+            self.carved.setChecked(can_carve and method == "carved")
 
 
 class ViewsPanel(QWidget):

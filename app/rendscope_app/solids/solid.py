@@ -12,15 +12,18 @@ from scipy.spatial import KDTree
 
 from rendscope import DEFAULT_POINTS
 from rendscope.errors import ViewsError
+from rendscope.multiview import DEFAULT_METHOD
+from rendscope.multiview.carving.field import Field, confidence
 from rendscope.multiview.corrections import Corrections, save_corrections
 from rendscope.multiview.documents import Drawings, read_drawings
 from rendscope.multiview.fitting import Solution
 from rendscope.multiview.reconstruction import drawings_of
-from rendscope.multiview.sampler import Cloud, Sample, Sampler
+from rendscope.multiview.sampler import Cloud, Sample, Sampler, carving_of
 from rendscope.multiview.scoring import f_score
 from rendscope.progress import Progress
 from rendscope.readers import kinds
 from rendscope.readers.meshes import Mesh, read_mesh
+from rendscope_app.solids.simplifying import shown_triangles
 from rendscope_app.solids.tiles import Tile, lay_out
 
 _TRUTH_POINTS = 200_000
@@ -30,7 +33,7 @@ _TRUTH_POINTS = 200_000
 class Settings:
     corrections: Corrections
     points: int = DEFAULT_POINTS
-    method: str = "hull"
+    method: str = DEFAULT_METHOD
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ class Result:
     sources: ndarray = field(default_factory=lambda: np.zeros(0, int))  # each point's view
     distances: ndarray | None = None  # from each point to the true mesh
     score: float | None = None
+    carving: Field | None = None  # kept while the hull is shown, so that the switch is quick
+    confidence: ndarray | None = None  # of each point, if the cloud is carved
 
 
 def compute(
@@ -55,18 +60,25 @@ def compute(
 ) -> Result:
     progress("Matching views", 0)
     if earlier and earlier.settings.corrections == settings.corrections:
-        solution, tiles = earlier.solution, earlier.tiles
+        solution, tiles, carving = earlier.solution, earlier.tiles, earlier.carving
     else:
-        solution = drawings.solve(settings.corrections)
+        solution, carving = drawings.solve(settings.corrections), None
         tiles = lay_out(solution)
     if solution.rig is None:
         return Result(settings, solution, tiles)
-    sampler = Sampler(solution.rig, settings.method)
+    # Views that disagree show best in the hull itself.
+    method = "hull" if settings.method == "carved" and solution.problem else settings.method
+    if method == "carved" and carving is None:
+        progress("Carving", 0)
+        carving = carving_of(solution.rig, device=device)
+    sampler = Sampler(solution.rig, method, field=carving)
     try:
         cloud = sampler.cloud(settings.points, device, progress)
     except ViewsError as error:
         return Result(settings, replace(solution, problem=solution.problem or str(error)), tiles)
-    result = Result(settings, solution, tiles, sampler, cloud, sampler.sources(cloud))
+    result = Result(settings, solution, tiles, sampler, cloud, sampler.sources(cloud), carving=carving)
+    if sampler.field:
+        result = replace(result, confidence=confidence(sampler.field, cloud.points))
     if truth is None:
         return result
     score = f_score(cloud.points[:DEFAULT_POINTS], truth.data[:DEFAULT_POINTS])
@@ -83,6 +95,7 @@ class Solid:
     result: Result
     settings: Settings  # as last asked for; the result catches up
     saved: Corrections
+    triangles: ndarray | None  # (F, 3, 3) the mesh as it is shown
     undone: list[Corrections] = field(default_factory=list)
     done: list[Corrections] = field(default_factory=list)
     sample: int = 0
@@ -92,13 +105,16 @@ class Solid:
 
     @staticmethod
     def read(paths: Sequence[Path], device: str, progress: Progress) -> Solid:
-        mesh = read_mesh(paths[0]) if paths[0].suffix.lower() in kinds.MESHES else None
+        mesh = read_mesh(paths[0]) if paths[0].suffix.lower() in kinds.MESHES + kinds.PARTS else None
         drawings = drawings_of(mesh, progress) if mesh else read_drawings(paths, progress)
         truth, settings = KDTree(mesh.sample(_TRUTH_POINTS)) if mesh else None, Settings(drawings.saved)
-        result = compute(drawings, truth, settings, None, device, progress)
+        # The hull is on the screen before the network has run.
+        result = compute(drawings, truth, replace(settings, method="hull"), None, device, progress)
         if not result.tiles:
             raise ViewsError(result.solution.problem)
-        return Solid(drawings, mesh, truth, result, settings, drawings.saved)
+        return Solid(
+            drawings, mesh, truth, result, settings, drawings.saved, shown_triangles(mesh) if mesh else None
+        )
 
     @property
     def corrections(self) -> Corrections:

@@ -36,6 +36,7 @@ class Stepper(QObject):
         self._timer.timeout.connect(self._tick)
         state.content_changed.connect(self._timer.stop)
         state.content_changed.connect(self._announce)
+        state.content_changed.connect(self._catch_up)
 
     @property
     def solid(self) -> Solid | None:
@@ -69,9 +70,11 @@ class Stepper(QObject):
             return ""
         if not self.sample:
             return steps.OVERVIEW
-        return steps.sentence(
-            self.sample, self.solid.result.sampler.rig, self.step, self.solid.cast is not None
-        )
+        return steps.sentence(self.sample, self.solid.result.sampler, self.step, self.solid.cast is not None)
+
+    def _catch_up(self) -> None:
+        if (solid := self.solid) and solid.settings != solid.result.settings:
+            self.change()
 
     def _announce(self) -> None:
         self._trace()

@@ -10,7 +10,6 @@ from numpy import ndarray
 from rendscope.multiview.figures import Figure
 from rendscope.multiview.morphology import as_bytes, box_of, grown, resampled, window
 from rendscope.multiview.poses import FRAMES, Pose
-from rendscope.readers.pages import INK_LEVEL
 
 GRID = 80
 # How far a drafter's lengths stray, as a share.
@@ -32,7 +31,7 @@ class Shape:
     @cached_property
     def drawn(self) -> tuple[ndarray, ndarray]:
         """For lines along the page's width, then its height: how much of each cell's length is inked."""
-        ink = (self.figure.lines & (self.figure.darkness > INK_LEVEL))[self._crop]
+        ink = self.figure.inked_lines[self._crop]
         tall, wide = (int(3 * side / GRID) + 1 for side in ink.shape)
         spread = (cv2.dilate(as_bytes(ink), np.ones(shape, np.uint8)) for shape in ((tall, 1), (1, wide)))
         along_width, along_height = (resampled(mask, GRID, GRID) for mask in spread)

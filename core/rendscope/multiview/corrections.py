@@ -50,7 +50,7 @@ def page_unit(figure: Figure) -> int:
 def corrected(figure: Figure, strokes: Iterable[Stroke]) -> Figure:
     if not strokes:
         return figure
-    mask = figure.silhouette.copy()
+    mask, painted = figure.silhouette.copy(), np.zeros(figure.silhouette.shape, bool)
     for stroke in strokes:
         points = np.round(np.array(stroke.points) * page_unit(figure) - figure.box[:2] - 0.5).astype(np.int32)
         if stroke.tool == "crop":
@@ -60,8 +60,11 @@ def corrected(figure: Figure, strokes: Iterable[Stroke]) -> Figure:
             mask &= ~_region_at(figure, *points[0])
         else:
             width = max(1, round(2 * stroke.radius * page_unit(figure)))
-            cv2.polylines(as_bytes(mask), [points.repeat(2, 0)], False, int(stroke.tool == "paint"), width)
-    return replace(figure, silhouette=mask)
+            for layer in (mask, painted):
+                cv2.polylines(
+                    as_bytes(layer), [points.repeat(2, 0)], False, int(stroke.tool == "paint"), width
+                )
+    return replace(figure, silhouette=mask, painted=painted & mask if painted.any() else None)
 
 
 def _region_at(figure: Figure, x: int, y: int) -> ndarray:
@@ -84,7 +87,7 @@ def reassigned(corrections: Corrections, figure: int, pose: Pose | None) -> Corr
     return result
 
 
-def _beside(path: Path) -> Path:
+def corrections_file(path: Path) -> Path:
     return path.with_name(path.name + SUFFIX)
 
 
@@ -99,28 +102,31 @@ def save_corrections(figures: Sequence[Figure], corrections: Corrections) -> Non
             {
                 "page": figures[n].page.number + 1,
                 "box": _box(figures[n]).round(5).tolist(),
-                **(correction.pose._asdict() if correction.pose else {"view": None}),
-                "strokes": [vars(stroke) for stroke in correction.strokes],
+                **correction_row(correction),
             }
             for n, correction in corrections.items()
             if figures[n].page.path == path
         ]
         if rows:
-            write_whole(_beside(path), json.dumps({"format": FORMAT_VERSION, "figures": rows}).encode())
+            write_whole(
+                corrections_file(path), json.dumps({"format": FORMAT_VERSION, "figures": rows}).encode()
+            )
         else:
-            _beside(path).unlink(missing_ok=True)
+            corrections_file(path).unlink(missing_ok=True)
 
 
 def load_corrections(figures: Sequence[Figure]) -> Corrections:
     """Those that were saved. A figure that they do not mention is not among them."""
     result = {}
     for path in dict.fromkeys(figure.page.path for figure in figures):
-        if not _beside(path).exists():
+        if not corrections_file(path).exists():
             continue
         try:
-            saved = json.loads(_beside(path).read_bytes())
+            saved = json.loads(corrections_file(path).read_bytes())
             if saved["format"] > FORMAT_VERSION:
-                raise FormatError(f"{_beside(path).name} was made by a newer Rendscope; upgrade to use it")
+                raise FormatError(
+                    f"{corrections_file(path).name} was made by a newer Rendscope; upgrade to use it"
+                )
             for row in saved["figures"]:
                 same = [
                     n
@@ -129,17 +135,27 @@ def load_corrections(figures: Sequence[Figure]) -> Corrections:
                     and abs(_box(figure) - row["box"]).max() < _SAME_FIGURE
                 ]
                 if same:
-                    result[same[0]] = _parse(row)
+                    result[same[0]] = parse_correction(row)
                 elif row["view"]:
                     raise ViewsError(
-                        f"{path.name} has changed since it was corrected; delete {_beside(path).name} to start again"
+                        f"{path.name} has changed since it was corrected; "
+                        f"delete {corrections_file(path).name} to start again"
                     )
         except (ValueError, KeyError, TypeError) as error:
-            raise FormatError(f"{_beside(path).name} is damaged; delete it to start again") from error
+            raise FormatError(
+                f"{corrections_file(path).name} is damaged; delete it to start again"
+            ) from error
     return result
 
 
-def _parse(row: dict) -> Correction:
+def correction_row(correction: Correction) -> dict:
+    """As JSON can hold it."""
+    pose = correction.pose._asdict() if correction.pose else {"view": None}
+    return {**pose, "strokes": [vars(stroke) for stroke in correction.strokes]}
+
+
+def parse_correction(row: dict) -> Correction:
+    """Raises `ValueError`, `KeyError` or `TypeError` if the row is damaged."""
     strokes = tuple(
         Stroke(s["tool"], tuple((float(x), float(y)) for x, y in s["points"]), float(s["radius"]))
         for s in row["strokes"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rendscope import limits
@@ -15,6 +15,7 @@ from rendscope.multiview.corrections import Corrections, load_corrections
 from rendscope.multiview.figures import Figure, find_figures
 from rendscope.multiview.fitting import Solution
 from rendscope.multiview.frames import Frame, are_frames, find_frame, tidied
+from rendscope.multiview.literal import reread
 from rendscope.multiview.solving import solve
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds
@@ -58,7 +59,7 @@ def _pages_in(folder: Path) -> list[Path]:
 
 
 def documents_under(path: Path) -> Iterator[Path]:
-    """Each mesh, PDF and vector sheet, and each folder that holds images."""
+    """Each mesh, part, PDF and vector sheet, and each folder that holds images."""
     if not path.is_dir():
         yield path
         return
@@ -67,7 +68,7 @@ def documents_under(path: Path) -> Iterator[Path]:
         return
     if _listed(path, kinds.IMAGES):
         yield path
-    yield from _listed(path, (".pdf", *kinds.DRAWINGS, *kinds.MESHES))
+    yield from _listed(path, (".pdf", *kinds.DRAWINGS, *kinds.MESHES, *kinds.PARTS))
     for folder in sorted(path.iterdir()):
         if folder.is_dir() and not folder.is_symlink() and folder.name[0] != ".":
             yield from documents_under(folder)
@@ -95,7 +96,12 @@ def read_drawings(paths: Sequence[Path], progress: Progress = silent) -> Drawing
                 raise
             raise FormatError(f"{file.name}: {cause_of(error)}") from error
         limits.check(len(pages), limits.PAGES, "pages")
-    names = clues.names_of(files) if len(pages) == len(files) else {}
+    drawings = drawings_on(pages, clues.names_of(files) if len(pages) == len(files) else {}, progress)
+    return replace(drawings, saved=load_corrections(drawings.figures))
+
+
+def drawings_on(pages: Sequence[Page], names: dict[Path, str], progress: Progress = silent) -> Drawings:
+    """With no corrections."""
 
     def figures_on(page: Page, frame: Frame | None) -> list[Figure]:
         named = names.get(page.path) in clues.MEANINGS
@@ -110,6 +116,7 @@ def read_drawings(paths: Sequence[Path], progress: Progress = silent) -> Drawing
         for number, on_page in enumerate(pool.map(figures_on, inked, frames), 1):
             progress("Finding figures", number / len(inked))
             figures += on_page
+    figures = reread(figures, inked, names, framed)
     for path in names.keys() - {figure.page.path for figure in figures}:
         raise FormatError(f"{path.name} is blank; replace it with that view, or leave it out")
-    return Drawings(figures, names, load_corrections(figures))
+    return Drawings(figures, names, {})

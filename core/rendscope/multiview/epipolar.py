@@ -12,6 +12,7 @@ import numba
 import numpy as np
 from numpy import ndarray
 
+from rendscope.multiview.carving.field import NO_FIELD, Field, carve_ray
 from rendscope.multiview.morphology import as_bytes
 from rendscope.multiview.rig import Rig
 from rendscope.ragged import offsets
@@ -38,9 +39,10 @@ class Tables(NamedTuple):
     groups: ndarray  # (V,) shared by orthographic views along one axis
     bounds: ndarray  # (2, 3)
     perspective: ndarray  # (V,)
+    field: Field  # what carving leaves of the hull; empty if the hull is left whole
 
 
-def tabulate(rig: Rig, with_implied: bool) -> Tables:
+def tabulate(rig: Rig, with_implied: bool, field: Field = NO_FIELD) -> Tables:
     views = rig.views
     runs, counts, sources, layout = [], list[ndarray](), [], []
     for number, view in enumerate(views):
@@ -84,6 +86,7 @@ def tabulate(rig: Rig, with_implied: bool) -> Tables:
         groups,
         rig.bounds.astype(float),
         ~flat,
+        field,
     )
 
 
@@ -192,8 +195,8 @@ def cast(tables: Tables, views: ndarray, draws: ndarray) -> ndarray:
 def follow(tables: Tables, views: ndarray, draws: ndarray, rays: ndarray, record: ndarray) -> ndarray:
     """Each ray's chosen point (N, 3), or not a number if it has no candidate.
 
-    Given a `record` (V + 1, room), this leaves the last ray's stretches in it: for each view, and last for
-    their overlap, the number of ends and then their parameters.
+    Given a `record` (V + 2, room), this leaves the last ray's stretches in it: for each view, for their
+    overlap, and for what carving leaves of that, the number of ends and then their parameters.
     """
     cameras, layout, starts, runs, checks = (
         tables.cameras,
@@ -203,6 +206,7 @@ def follow(tables: Tables, views: ndarray, draws: ndarray, rays: ndarray, record
         tables.checks,
     )
     recording, room = len(record) > 0, 2 * (layout[:, :2].max() + 8)
+    field, carving = tables.field, len(tables.field.cells) > 0
     # Rows 0 and 1 take turns to hold the overlap so far. Row 2 holds one view's stretches.
     ends, points = np.empty((3, 2 * room)), np.full((len(rays), 3), np.nan)
     for n in range(len(rays)):
@@ -253,6 +257,10 @@ def follow(tables: Tables, views: ndarray, draws: ndarray, rays: ndarray, record
                 else:
                     b += 2
             held, count = 1 - held, kept
+        if recording:
+            record[-2, 0], record[-2, 1 : count + 1] = count, ends[held, :count]
+        if carving:
+            held, count = 1 - held, carve_ray(field, rays[n], ends[held], count, ends[1 - held])
         if recording:
             record[-1, 0], record[-1, 1 : count + 1] = count, ends[held, :count]
         if count:

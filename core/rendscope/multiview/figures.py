@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -31,10 +32,16 @@ class Figure:
     line_width: float
     upright: int = 0  # clockwise quarter turns that make the page's captions upright
     drafted: bool = False  # on an engineering sheet, among much that is no view
+    painted: ndarray | None = None  # bool: where a person has said that there is material
 
     @property
     def darkness(self) -> ndarray:
         return self.page.ink[window(self.box)]
+
+    @property
+    def inked_lines(self) -> ndarray:
+        """The lines as they were drawn, with the gaps between their dashes."""
+        return self.lines & (self.darkness > INK_LEVEL)
 
     @cached_property
     def extent(self) -> ndarray:
@@ -86,6 +93,22 @@ def find_figures(
     return [replace(figure, drafted=drafted) for figure in figures]
 
 
+def whole_figures(pages: Sequence[Page]) -> list[Figure]:
+    """One for each page, of all its ink."""
+    inks = [page.ink > INK_LEVEL for page in pages]
+    solid = all(map(_is_solid, inks))
+    # Crowded lines run together and seem wider than the pen.
+    width, figures = 0 if solid else min(map(drafting.line_width, inks)), []
+    for page, ink in zip(pages, inks):
+        low, high = np.reshape(box_of(ink), (2, 2))
+        box = _with_margin(low, high, page)
+        lines = ink[window(box)]
+        figures.append(
+            Figure(page, box, _to_centre_line(lines if solid else filled(lines), width), lines, width)
+        )
+    return figures
+
+
 def _drafted_outlines(page: Page, ink: ndarray, width: float, alone: bool, framed: bool) -> ndarray | None:
     """The ink without what a drafter has added, or None if nothing says that this is an engineering sheet."""
     undimensioned = drafting.without_dimensions(ink, width)
@@ -132,18 +155,21 @@ def _gather(
     hosts = np.unique(host[host >= 0])
     figures = []
     for group in (chosen[host == n] for n in hosts[_reading_order(boxes[chosen[hosts]], upright)]):
-        low, high = boxes[group, :2].min(0), boxes[group, 2:].max(0)
-        margin = int(_MARGIN * (high - low).max()) + 2
-        (x0, y0), (x1, y1) = (
-            (low - margin).clip(0).tolist(),
-            np.minimum(high + margin, ink.shape[::-1]).tolist(),
-        )
-        box = x0, y0, x1, y1
+        box = _with_margin(boxes[group, :2].min(0), boxes[group, 2:].max(0), page)
         shape = np.isin(labels[window(box)], group + 1)
         figures.append(
             Figure(page, box, _to_centre_line(shape, width), lines[window(box)] & shape, width, upright)
         )
     return figures
+
+
+def _with_margin(low: ndarray, high: ndarray, page: Page) -> Box:
+    margin = int(_MARGIN * (high - low).max()) + 2
+    x0, y0, x1, y1 = (
+        *(low - margin).clip(0).tolist(),
+        *np.minimum(high + margin, page.ink.shape[::-1]).tolist(),
+    )
+    return x0, y0, x1, y1
 
 
 def _hosts(boxes: ndarray, areas: ndarray, one_figure: bool) -> ndarray:

@@ -49,10 +49,7 @@ def fit(figures: Sequence[Figure], assignment: Assignment, notes: Sequence[str] 
 
     posed = [(Shape(figures[n]), pose) for n, pose in poses.items()]
     sides, outlines, notes = agreement.proportions(posed), _hull_outlines(posed), list(notes)
-    views = [
-        axis_view(p.view, p.upright(s.figure.silhouette), sides, p.upright(s.figure.darkness))
-        for s, p in posed
-    ]
+    views = [_drawn_view(shape.figure, pose, sides) for shape, pose in posed]
     errors = [_outline_error(shape.figure, pose, outlines[pose.axis], sides) for shape, pose in posed]
     scales = [abs(view.camera[:2, :3]).max() for view in views]
     if unseen and max(scales) > 1.05 * min(scales):
@@ -90,6 +87,14 @@ def fit(figures: Sequence[Figure], assignment: Assignment, notes: Sequence[str] 
     confidence *= 0 if problem else 0.9 if assignment.source == clues.AGREEMENT else 1
     rig = Rig(tuple(views), np.array([-sides / 2, sides / 2]))
     return Solution(figures, poses, rig, problem, assignment.source, float(confidence), notes, errors)
+
+
+def _drawn_view(figure: Figure, pose: Pose, sides: ndarray) -> View:
+    return replace(
+        axis_view(pose.view, pose.upright(figure.silhouette), sides, pose.upright(figure.darkness)),
+        lines=pose.upright(figure.inked_lines) if figure.line_width else None,
+        painted=None if figure.painted is None else pose.upright(figure.painted),
+    )
 
 
 def _on_fine_grid(figure: Figure, pose: Pose) -> ndarray:

@@ -10,11 +10,11 @@ from numpy import ndarray
 
 from rendscope import DEFAULT_POINTS
 from rendscope.errors import ViewsError
-from rendscope.multiview.documents import Drawings, read_drawings
-from rendscope.multiview.figures import find_figures
+from rendscope.multiview import DEFAULT_METHOD
+from rendscope.multiview.documents import Drawings, drawings_on, read_drawings
 from rendscope.multiview.fitting import Solution
 from rendscope.multiview.rig import Rig
-from rendscope.multiview.sampler import Sampler
+from rendscope.multiview.sampler import Sampler, carving_of
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds
 from rendscope.readers.meshes import Mesh, read_mesh
@@ -38,8 +38,7 @@ def drawings_of(mesh: Mesh, progress: Progress = silent) -> Drawings:
         Page(Path(name), 0, 255 - picture)
         for name, (picture, _) in draw_views(mesh, progress=progress).items()
     ]
-    figures = [figure for page in pages for figure in find_figures(page, one_figure=True)]
-    return Drawings(figures, {page.path: page.path.name for page in pages}, {})
+    return drawings_on(pages, {page.path: page.path.name for page in pages}, progress)
 
 
 def framed(points: ndarray, rig: Rig) -> ndarray:
@@ -52,13 +51,17 @@ def reconstruct(
     paths: Paths,
     points: int = DEFAULT_POINTS,
     seed: int = 0,
-    method: str = "hull",
+    method: str = DEFAULT_METHOD,
     device: str = "auto",
     progress: Progress = silent,
+    model: str | PathLike[str] = "carved",
 ) -> Reconstruction:
-    """Join images, sheets, PDFs or folders of them into one object, honouring corrections saved beside them."""
+    """Join images, sheets, PDFs or folders of them into one object, honouring corrections saved beside them.
+
+    `model` is the network that the method `carved` uses.
+    """
     files = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
-    if len(files) == 1 and files[0].suffix.lower() in kinds.MESHES:
+    if len(files) == 1 and files[0].suffix.lower() in kinds.MESHES + kinds.PARTS:
         drawings = drawings_of(read_mesh(files[0]), progress)
     else:
         drawings = read_drawings(files, progress)
@@ -66,7 +69,9 @@ def reconstruct(
     solution = drawings.solve()
     if solution.problem or solution.rig is None:
         raise ViewsError(solution.problem)
-    sampler = Sampler(solution.rig, method, seed)
+    progress("Carving" if method == "carved" else "Sampling", 0)
+    field = carving_of(solution.rig, model, device) if method == "carved" else None
+    sampler = Sampler(solution.rig, method, seed, field)
     return Reconstruction(
         framed(sampler.cloud(points, device, progress).points, solution.rig), solution, sampler
     )

@@ -20,12 +20,12 @@ from rendscope.runtime.files import write_whole
 RIGS, STYLES = ("six", "ring"), ("lines", "silhouette", "shaded")
 DEFAULT_SIZE = 1024
 # The paper's Freestyle setting: faces that meet at less than 2.44 radians make a crease.
-_CREASE = np.cos(np.pi - 2.44)
+CREASE = np.cos(np.pi - 2.44)
 _MARGIN = 1.1
 
 
 def draw(
-    model: str | PathLike[str],
+    model: str | PathLike[str] | Mesh,
     folder: str | PathLike[str],
     rig: str = "six",
     style: str = "lines",
@@ -33,7 +33,7 @@ def draw(
     progress: Progress = silent,
 ) -> list[Path]:
     """Write a mesh's views as a folder that `reconstruct` reads. Returns the files."""
-    mesh, folder = read_mesh(Path(model)), Path(folder)
+    mesh, folder = model if isinstance(model, Mesh) else read_mesh(Path(model)), Path(folder)
     other = folder / ("front.png" if rig == "ring" else calibration.FILE_NAME)
     if other.exists():
         raise RendscopeError(f"{folder} holds the views of another rig; choose another folder")
@@ -58,9 +58,7 @@ def draw_views(
     limits.check(size * size, limits.PIXELS, "pixels on a page")
     radius = float(np.linalg.norm(mesh.vertices, axis=1).max())
     cameras = six_cameras(size, _MARGIN) if rig == "six" else ring_cameras(size, _MARGIN * radius)
-    corners = mesh.vertices[mesh.faces]
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-300
+    normals = face_normals(mesh.vertices[mesh.faces])
     # Drawn larger and then reduced, which smooths the lines.
     fine = size * (2 if size <= 2048 else 1)
     views = {}
@@ -76,12 +74,18 @@ def draw_views(
     return views
 
 
+def face_normals(corners: ndarray) -> ndarray:
+    """Of triangles (F, 3, 3), one unit long, or zero for a triangle with no area."""
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    return normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-300)
+
+
 def _picture(mesh: Mesh, normals: ndarray, view: View, style: str, size: int) -> ndarray:
     depth = mesh.vertices @ view.camera[2, :3] + view.camera[2, 3]
     # What varies linearly across a triangle's pixels, and is larger nearer the camera.
     nearness = -mesh.vertices @ view.forward if view.orthographic else 1 / depth
     corners = np.column_stack([view.project(mesh.vertices), nearness])[mesh.faces]
-    face, near, slopes = _rasterize(corners, size)
+    face, near, slopes = rasterize(corners, size)
     if style == "silhouette":
         return np.where(face < 0, 255, 0).astype(np.uint8)
     # A mesh's faces may be wound either way, so each normal is turned toward the camera.
@@ -93,12 +97,12 @@ def _picture(mesh: Mesh, normals: ndarray, view: View, style: str, size: int) ->
         return np.append(25 + 150 * (normals @ light / np.linalg.norm(light)).clip(0), 255).astype(np.uint8)[
             face
         ]
-    edges = _edges(face, near, slopes, normals, 3 * np.ptp(nearness) / size + 1e-12, _CREASE)
+    edges = find_edges(face, near, slopes, normals, 3 * np.ptp(nearness) / size + 1e-12, CREASE)
     return np.where(grown(edges, max(1, size / 1000)), 0, 255).astype(np.uint8)
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
-def _rasterize(corners: ndarray, size: int) -> tuple[ndarray, ndarray, ndarray]:
+def rasterize(corners: ndarray, size: int) -> tuple[ndarray, ndarray, ndarray]:
     """Triangles (F, 3, 3) of x, y and nearness: each pixel's face or -1, its nearness, and each face's slope."""
     face, near = np.full((size, size), -1, np.int32), np.full((size, size), -np.inf, np.float32)
     slopes = np.zeros((len(corners), 2))
@@ -140,7 +144,7 @@ def _rasterize(corners: ndarray, size: int) -> tuple[ndarray, ndarray, ndarray]:
 
 
 @numba.njit(cache=True, nogil=True)
-def _edges(
+def find_edges(
     face: ndarray, near: ndarray, slopes: ndarray, normals: ndarray, jump: float, crease: float
 ) -> ndarray:
     """Pixels at an outline, a crease, or a step in depth that neither face's slope explains."""

@@ -22,6 +22,8 @@ class View:
     darkness: ndarray | None = None  # (H, W) uint8, the picture to show
     cut_off: bool = False  # the object leaves the picture, so nothing is known outside it
     implied: bool = False  # not drawn: the hull's own outline, along an axis that no view looks along
+    lines: ndarray | None = None  # (H, W) bool, the object's own ink, if this is a line drawing
+    painted: ndarray | None = None  # (H, W) bool, where a person has said that there is material
 
     @property
     def orthographic(self) -> bool:

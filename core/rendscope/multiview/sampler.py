@@ -1,23 +1,26 @@
-"""Point clouds on a rig's visual hull, and the record of any one sample."""
+"""Point clouds on a rig's visual hull, or on what carving leaves of it, and the record of any one sample."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from os import PathLike
 
 import numpy as np
 from numpy import ndarray
 
 from rendscope import limits
 from rendscope.errors import RendscopeError, ViewsError
-from rendscope.multiview import epipolar
+from rendscope.multiview import METHODS, epipolar
+from rendscope.multiview.carving.field import NO_FIELD, Field
 from rendscope.multiview.rig import Rig
 from rendscope.progress import Progress, silent
 
-METHODS = ("hull", "paper")
 _BATCH = 1 << 17
 # If fewer rays than this meet the hull, the views describe no one object.
 _LEAST_YIELD = 0.02
+# Most rays rightly pass through a carved frame or ring.
+_LEAST_CARVED_YIELD = 0.001
 # Axis-aligned views take a CPU well under a microsecond a point. Slanted ones are worth a GPU from here.
 _SLANTED_POINTS_WORTH_A_GPU = 500_000
 _NO_RECORD = np.zeros((0, 0))
@@ -40,20 +43,46 @@ class Sample:
     span: ndarray  # (2,) where the ray enters and leaves the bounds
     stretches: dict[int, ndarray]  # for each view that was checked, (K, 2) inside its silhouette
     overlap: ndarray  # (K, 2), whose ends are the candidates
+    left: ndarray  # (K, 2) what carving leaves of the overlap, or else all of it. The point is at an end
     point: ndarray | None
+
+    @property
+    def move(self) -> ndarray | None:
+        """(2,) the parameters of the hull's candidate that the point set out from, and of the point."""
+        if self.point is None:
+            return None
+        t = (self.point - self.origin) @ self.direction / (self.direction @ self.direction)
+        stretch, leaving = divmod(int(abs(self.left - t).argmin()), 2)
+        within = (self.overlap[:, 0] <= self.left[stretch, 0]).sum() - 1
+        return np.array([self.overlap[within, leaving], self.left[stretch, leaving]])
 
     def at(self, t: ndarray) -> ndarray:
         return self.origin + np.asarray(t)[..., None] * self.direction
 
 
-class Sampler:
-    """`paper` checks each ray against two other views, as the paper does; `hull` checks it against all."""
+def carving_of(rig: Rig, model: str | PathLike[str] = "carved", device: str = "auto") -> Field | None:
+    """None for calibrated views. Only this brings in torch."""
+    if rig.calibrated:
+        return None
+    from rendscope.multiview.carving.inference import carve
 
-    def __init__(self, rig: Rig, method: str = "hull", seed: int = 0) -> None:
+    return carve(rig, model, device)
+
+
+class Sampler:
+    """`paper` checks each ray against two other views, as the paper does; `hull` checks it against all.
+
+    `carved` goes on to drop what its `field` says is hollow. The bundled model makes one if none is given.
+    Calibrated views cannot be carved, so there it is `hull`.
+    """
+
+    def __init__(self, rig: Rig, method: str = "hull", seed: int = 0, field: Field | None = None) -> None:
         if method not in METHODS:
-            raise RendscopeError(f"no method {method!r}; there are {' and '.join(METHODS)}")
-        self.rig, self.method, self.seed = rig, method, seed
-        self._tables = epipolar.tabulate(rig, with_implied=method == "hull")
+            raise RendscopeError(f"no method {method!r}; there are {', '.join(METHODS)}")
+        self.rig, self.seed = rig, seed
+        self.method = "hull" if method == "carved" and rig.calibrated else method
+        self.field = (field or carving_of(rig)) if self.method == "carved" else None
+        self._tables = epipolar.tabulate(rig, method != "paper", self.field or NO_FIELD)
 
     def _choose(self, first: int, count: int) -> tuple[ndarray, ndarray]:
         return epipolar.choose(self._tables, self.seed % 2**63, first, count, self.method == "paper")
@@ -67,7 +96,7 @@ class Sampler:
         drawn = kept = 0
         while kept < points:
             progress("Sampling", kept / points)
-            if drawn > 5000 and kept < _LEAST_YIELD * drawn:
+            if drawn > 5000 and kept < (_LEAST_CARVED_YIELD if self.field else _LEAST_YIELD) * drawn:
                 raise ViewsError(
                     "the views cannot agree: next to no ray from one of them meets the silhouettes of the rest"
                 )
@@ -81,9 +110,8 @@ class Sampler:
         return Cloud(np.concatenate(found), np.concatenate(numbers))
 
     def _follower(self, points: int, device: str) -> Callable[[ndarray, ndarray, ndarray], ndarray]:
-        if device != "cpu" and (
-            device != "auto" or (self.rig.calibrated and points >= _SLANTED_POINTS_WORTH_A_GPU)
-        ):
+        worth_it = device != "auto" or (self.rig.calibrated and points >= _SLANTED_POINTS_WORTH_A_GPU)
+        if device != "cpu" and worth_it and not self.field:
             from rendscope.multiview.epipolar_batched import BatchedFollower
             from rendscope.runtime.devices import pick_device
 
@@ -108,22 +136,22 @@ class Sampler:
         return (
             sample
             if self.rig.views[view].covers(pixel[None])[0]
-            else replace(sample, overlap=sample.overlap[:0], point=None)
+            else replace(sample, overlap=sample.overlap[:0], left=sample.left[:0], point=None)
         )
 
     def _record(self, views: ndarray, draws: ndarray) -> Sample:
         rays = epipolar.cast(self._tables, views, draws)
-        record = np.full((len(self.rig.views) + 1, 4 * self._tables.layout[:, :2].max() + 40), -1.0)
+        record = np.full((len(self.rig.views) + 2, 4 * self._tables.layout[:, :2].max() + 40), -1.0)
         (point,) = epipolar.follow(self._tables, views, draws, rays, record)
         ends = {
             view: row[1 : 1 + int(row[0])].reshape(-1, 2) for view, row in enumerate(record) if row[0] >= 0
         }
-        overlap, span = ends.pop(len(record) - 1), rays[0, 6:]
+        overlap, left, span = ends.pop(len(record) - 2), ends.pop(len(record) - 1), rays[0, 6:]
         stretches = {
             view: rows.clip(*span)[(rows[:, 1] > span[0]) & (rows[:, 0] < span[1])]
             for view, rows in ends.items()
         }
         chosen = None if np.isnan(point[0]) else point
         return Sample(
-            int(views[0, 0]), draws[0, :2], rays[0, :3], rays[0, 3:6], span, stretches, overlap, chosen
+            int(views[0, 0]), draws[0, :2], rays[0, :3], rays[0, 3:6], span, stretches, overlap, left, chosen
         )

@@ -1,0 +1,78 @@
+"""What the carving network is shown: the views' lines and outlines, on one grid around the object's box.
+
+Every picture is indexed by its two world axes in order, each rising. The six sides come in the order
+-X, +X, -Y, +Y, -Z, +Z of their viewers.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from rendscope.multiview.morphology import box_of, resampled, window
+from rendscope.multiview.poses import FRAMES, Pose
+from rendscope.multiview.rig import Rig, View
+
+PIXELS = 256
+# The two axes that span the picture seen along each axis.
+PLANE_AXES = ((1, 2), (0, 2), (0, 1))
+_MARGIN = 4
+# Each side of the box is stretched to fill the grid, but by no more than this.
+_MOST_STRETCH = 3
+# A pixel counts as inked from this share, which a hairline on a large scan still reaches.
+_LEAST_COVER = 0.04
+
+
+class Evidence(NamedTuple):
+    lines: ndarray  # (6, PIXELS, PIXELS) bool, empty for a side that has no line drawing
+    outlines: ndarray  # (3, PIXELS, PIXELS) bool, the box's own along an axis that no view looks along
+    seen: ndarray  # (3,) bool, whether a view looks along each axis
+    extents: ndarray  # (3,) the grid's sides, if the object's longest is 1
+
+
+class Grid:
+    """Centred on a box with these sides, whose faces fall between its pixels."""
+
+    def __init__(self, sides: ndarray) -> None:
+        shares = np.minimum(1, _MOST_STRETCH * sides)
+        self.spanned = 2 * np.ceil((PIXELS / 2 - _MARGIN) * shares).astype(int)
+        self.extents = sides * PIXELS / self.spanned
+
+    def plane(self, picture: ndarray, axis: int) -> ndarray:
+        """A picture that just spans the box, as seen along an axis, on the grid."""
+        height, width = self.spanned[list(PLANE_AXES[axis])].tolist()
+        inked = resampled(picture, width, height) > _LEAST_COVER
+        return np.pad(inked, [[(PIXELS - height) // 2], [(PIXELS - width) // 2]])
+
+    def plane_of(self, picture: ndarray, view: View) -> ndarray:
+        """A picture that lies over one of the six views, on the grid."""
+        pose = Pose(view.name)
+        return self.plane(pose.on_plane(picture[window(box_of(view.silhouette))]), pose.axis)
+
+    def evidence(self, lines: dict[int, ndarray], outlines: dict[int, ndarray]) -> Evidence:
+        """From the planes of the sides that are drawn."""
+        all_lines = np.zeros((6, PIXELS, PIXELS), bool)
+        for side, plane in lines.items():
+            all_lines[side] = plane & outlines[side]
+        common = np.array([self.plane(np.ones((1, 1), bool), axis) for axis in range(3)])
+        for side, plane in outlines.items():
+            common[side // 2] &= plane
+        seen = np.isin(range(3), [side // 2 for side in outlines])
+        return Evidence(all_lines, common, seen, self.extents.astype(np.float32))
+
+
+def evidence_of(rig: Rig, grid: Grid) -> Evidence:
+    drawn = {
+        2 * Pose(view.name).axis + int(FRAMES[view.name][2].sum() > 0): view
+        for view in rig.views
+        if not view.implied
+    }
+    return grid.evidence(
+        {side: grid.plane_of(view.lines, view) for side, view in drawn.items() if view.lines is not None},
+        {side: grid.plane_of(view.silhouette, view) for side, view in drawn.items()},
+    )
+
+
+def hull_of(planes: ndarray) -> ndarray:
+    """The cells that lie behind all three planes."""
+    return planes[0][None] & planes[1][:, None] & planes[2][:, :, None]

@@ -1,0 +1,44 @@
+"""A second reading of named views, in which every line belongs to the object.
+
+A mast can pass for a centre line, rigging for dimensions and a cabinet for a frame. Such a mistake
+makes the views disagree, whereas a true caption or dimension makes them disagree if it is kept.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from rendscope.multiview import agreement, clues
+from rendscope.multiview.figures import Figure, whole_figures
+from rendscope.multiview.poses import Pose
+from rendscope.readers.pages import Page
+
+_CLOSE = 0.004
+
+
+def _misfit(figures: Sequence[Figure], names: dict[Path, str]) -> float:
+    posed = [
+        (agreement.Shape(figure), Pose(clues.MEANINGS[names[figure.page.path]][0], figure.upright))
+        for figure in figures
+    ]
+    return sum(agreement.stretches(posed)) + max(agreement.missed(posed))
+
+
+def reread(
+    figures: list[Figure], pages: Sequence[Page], names: dict[Path, str], framed: bool
+) -> list[Figure]:
+    """The figures as they were found, unless they disagree and all the ink of the pages agrees closely."""
+    views = [clues.MEANINGS.get(names.get(page.path, "")) for page in pages]
+    # Two axes agree too easily to show anything.
+    if None in views or len({Pose(meanings[0]).axis for meanings in views if meanings}) < 3:
+        return figures
+    found = _misfit(figures, names) if len(figures) == len(pages) else np.inf
+    if found <= _CLOSE:
+        return figures
+    whole = whole_figures(pages)
+    sizes = np.array([figure.size for figure in whole])
+    # Equal square frames agree, as a cube.
+    if framed and np.ptp(sizes) < 0.02 * sizes.max():
+        return figures
+    return whole if _misfit(whole, names) <= min(found / 2, 2 * _CLOSE) else figures
