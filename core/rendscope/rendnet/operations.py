@@ -19,14 +19,28 @@ def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(inplace=True), nn.Linear(hidden, outputs))
 
 
+def tally(index: Tensor, rows: int) -> Tensor:
+    """(rows, 1) how often each is named. `bincount` would make the host wait for a GPU."""
+    return index.new_zeros(rows).index_add_(0, index, torch.ones_like(index))[:, None]
+
+
 def to_mean(sums: Tensor, index: Tensor) -> Tensor:
     """Sums (R, W) over `index` as means. An empty mean is zero."""
-    return sums / torch.bincount(index, minlength=len(sums)).clamp(min=1)[:, None]
+    return sums / tally(index, len(sums)).clamp(min=1)
 
 
 def raise_to_max(best: Tensor, index: Tensor, values: Tensor) -> Tensor:
     """`best` (R, W), with row `index[m]` raised to at least `values[m]`."""
     return best.scatter_reduce_(0, index[:, None].expand_as(values), values.to(best.dtype), "amax")
+
+
+def max_of(values: Tensor, index: Tensor, rows: int) -> Tensor:
+    """(rows, W) the max of the values (M, W) that `index` gives to each row."""
+    return raise_to_max(values.new_full((rows, values.shape[1]), -torch.inf), index, values)
+
+
+def pre_activation(width: int) -> nn.Sequential:
+    return nn.Sequential(nn.BatchNorm1d(width), nn.ReLU(inplace=True))
 
 
 class SplitMlp(nn.Module):

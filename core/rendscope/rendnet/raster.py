@@ -1,5 +1,6 @@
 """Latent space rasterization (3.4), the raster encoder (3.5) and global feature aggregation (3.7)."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
@@ -62,11 +63,15 @@ class GlobalBlock(nn.Module):
         super().__init__()
         self.g = SplitMlp(width, place_features, width, outputs)
 
-    def forward(self, h: Tensor, graph: Inputs, regions: Regions) -> Tensor:
-        """(N, W) -> (regions, outputs)."""
-        projected, outputs = self.g.features(h), self.g.output.out_features
-        best = h.new_full((int(regions.region[-1]) + 1, outputs), -torch.inf)
-        for rows in chunks(len(regions.region), outputs, h.device):
-            points = self.g(interpolate(projected, graph, regions.fragment[rows]), regions.places[rows])
+    def responses(self, h: Tensor, graph: Inputs, regions: Regions) -> Iterator[tuple[slice, Tensor]]:
+        """What the max is taken of, a few rows of `regions` at a time."""
+        projected = self.g.features(h)
+        for rows in chunks(len(regions.region), self.g.output.out_features, h.device):
+            yield rows, self.g(interpolate(projected, graph, regions.fragment[rows]), regions.places[rows])
+
+    def forward(self, h: Tensor, graph: Inputs, regions: Regions, count: int | None = None) -> Tensor:
+        """(N, W) -> (regions, outputs). Giving their `count` spares a wait for the GPU."""
+        best = h.new_full((count or int(regions.region[-1]) + 1, self.g.output.out_features), -torch.inf)
+        for rows, points in self.responses(h, graph, regions):
             raise_to_max(best, regions.region[rows], points)
         return best

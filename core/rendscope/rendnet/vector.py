@@ -1,10 +1,12 @@
 """The vector encoder (3.3)."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 
 from rendscope.rendnet.inputs import Inputs
-from rendscope.rendnet.operations import SplitMlp, chunks, mlp, raise_to_max, to_mean
+from rendscope.rendnet.operations import SplitMlp, chunks, mlp, raise_to_max, tally, to_mean
 
 
 class NNConv(nn.Module):
@@ -22,21 +24,38 @@ class NNConv(nn.Module):
     def forward(self, h: Tensor, graph: Inputs) -> Tensor:
         """(N, W) -> (N, W)."""
         here, there = graph.ends.ravel(), graph.ends.flip(1).ravel()
+        features = graph.half_edges.flatten(0, 1)
+        pieces = list(chunks(len(h), 2 * self.matrices.in_features, h.device))
+        if len(pieces) == 1:
+            return to_mean(self._sums(h, here, there, features, len(h)), here)
         order = here.argsort(stable=True)
-        here, there, features = here[order], there[order], graph.half_edges.flatten(0, 1)[order]
-        starts = torch.searchsorted(here, torch.arange(len(h) + 1, device=h.device))
-        messages = []
-        for rows in chunks(len(h), 2 * self.matrices.in_features, h.device):
-            bounds = starts[rows.start : rows.stop + 1]
-            span = slice(int(bounds[0]), int(bounds[-1]))
-            mixed = (self.mix(features[span])[:, :, None] * h.index_select(0, there[span])[:, None]).flatten(
-                1
-            )
-            sums = mixed.new_zeros(len(bounds) - 1, mixed.shape[1]).index_add_(
-                0, here[span] - rows.start, mixed
-            )
-            messages.append(self.matrices(sums))
-        return to_mean(torch.cat(messages).to(h.dtype), here)
+        here, there, features = here[order], there[order], features[order]
+        firsts = [rows.start for rows in pieces] + [len(h)]
+        bounds = torch.searchsorted(here, here.new_tensor(firsts)).tolist()
+        sums = [
+            self._sums(h, here[low:high] - first, there[low:high], features[low:high], last - first)
+            for (first, last), (low, high) in zip(pairwise(firsts), pairwise(bounds))
+        ]
+        return to_mean(torch.cat(sums), here)
+
+    def _sums(self, h: Tensor, here: Tensor, there: Tensor, features: Tensor, nodes: int) -> Tensor:
+        mixed = (self.mix(features)[:, :, None] * h.index_select(0, there)[:, None]).flatten(1)
+        return self.matrices(mixed.new_zeros(nodes, mixed.shape[1]).index_add_(0, here, mixed)).to(h.dtype)
+
+
+class GraphConv(nn.Module):
+    """Kipf and Welling's convolution, which knows no edge features: the stand-in for Eq. 1 in section 4.3."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.matrix = nn.Linear(width, width)
+
+    def forward(self, h: Tensor, graph: Inputs) -> Tensor:
+        """(N, W) -> (N, W)."""
+        here, there = graph.ends.ravel(), graph.ends.flip(1).ravel()
+        scale = (tally(here, len(h)) + 1.0).rsqrt()
+        scaled = h * scale
+        return self.matrix(scaled.index_add(0, here, scaled.index_select(0, there)) * scale)
 
 
 class HyperedgeConv(nn.Module):
@@ -50,7 +69,8 @@ class HyperedgeConv(nn.Module):
         """(N, W) -> (N, W)."""
         node, surface = graph.member_node, graph.member_surface
         projected = self.f.features(h)
-        surfaces = h.new_full((graph.surfaces, h.shape[1]), -torch.inf)
+        # Asking a GPU for the count would stall it; spare rows are never read.
+        surfaces = h.new_full((graph.surfaces if h.is_cpu else len(node), h.shape[1]), -torch.inf)
         for rows in chunks(len(node), h.shape[1], h.device):
             members = self.f(projected.index_select(0, node[rows]), graph.members[rows])
             raise_to_max(surfaces, surface[rows], members)
