@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -177,24 +177,23 @@ class CurveBuilder:
 
     def __init__(self, dimensions: int = 2) -> None:
         self._dimensions = dimensions
-        self._kinds: list[int] = []
-        self._rows: list[tuple[Any, ...]] = []
+        self._kinds, self._rows = array("b"), array("d")
 
     def __len__(self) -> int:
         return len(self._kinds)
 
     def line(self, start: Point, end: Point) -> None:
         self._kinds.append(0)
-        self._rows.append((*start, *start, *end, *end, 0.0, 0.0))
+        self._rows.fromlist([*start, *start, *end, *end, 0.0, 0.0])
 
     def conic(self, centre: Point, u: Point, v: Point, first: float, last: float) -> None:
         """An arc or ellipse; `u` and `v` are vectors from the centre."""
         self._kinds.append(Kind.ARC)
-        self._rows.append((*centre, *u, *v, *centre, first, last))
+        self._rows.fromlist([*centre, *u, *v, *centre, first, last])
 
     def cubic(self, p0: Point, p1: Point, p2: Point, p3: Point, kind: Kind = Kind.BEZIER) -> None:
         self._kinds.append(kind)
-        self._rows.append((*p0, *p1, *p2, *p3, 0.0, 0.0))
+        self._rows.fromlist([*p0, *p1, *p2, *p3, 0.0, 0.0])
 
     def build(self) -> Curves:
         size = self._dimensions

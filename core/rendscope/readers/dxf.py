@@ -23,11 +23,13 @@ from ezdxf.xclip import XClip
 from numpy import ndarray
 
 from rendscope import limits
-from rendscope.errors import FormatError
+from rendscope.errors import FormatError, cause_of
 from rendscope.geometry.curves import CurveBuilder, Curves
 from rendscope.geometry.drawing import Drawing, Ink, Picture, Reference, Text
 from rendscope.progress import Progress, watched
-from rendscope.readers.dxf_document import block_name, drawn_space, open_document, open_external
+from rendscope.ragged import spread
+from rendscope.readers.dxf_document import block_name, drawn_space, find_external, open_quickly
+from rendscope.readers.dxf_plain import Alike
 from rendscope.readers.dxf_shapes import SHAPES, add_path
 from rendscope.readers.dxf_text import readable, text_lines
 from rendscope.readers.files import linked_bytes, picture_size
@@ -78,11 +80,11 @@ class _Block:
 def read_dxf(path: Path, progress: Progress) -> Drawing:
     skipped: Counter[str] = Counter()
     progress("Reading", 0)
-    document = open_document(path, skipped)
-    reader = _Reader(document, (path,), skipped, {})
+    reader = _Reader((path,), skipped, {}, progress)
+    document = reader.document
     chosen = [entity for entity in drawn_space(document) if entity.dxftype() != "VIEWPORT"]
-    every = sum(entity.dxftype() != "VIEWPORT" for space in document.layouts for entity in space)
-    skipped["entity in paper space"] += every - len(chosen)
+    every = [entity for space in document.layouts for entity in space if entity.dxftype() != "VIEWPORT"]
+    skipped["entity in paper space"] += reader.short_cut.count(every) - reader.short_cut.count(chosen)
     block = reader.read_block(watched(chosen, "Reading", progress), 0)
 
     layer_colours, hidden = np.array(reader.layer_colours), np.array(reader.hidden)
@@ -142,13 +144,14 @@ def _colour(dxf: Any) -> int:
 class _Reader:
     def __init__(
         self,
-        document: Document,
         paths: tuple[Path, ...],
         skipped: Counter[str],
         externals: dict[str, Path | None],
+        progress: Progress,
     ) -> None:
         """`paths` lead from the drawing that was opened, through external references, to this one."""
-        self.document, self.paths, self.skipped, self.externals = document, paths, skipped, externals
+        self.paths, self.skipped, self.externals, self.progress = paths, skipped, externals, progress
+        self.document, self.short_cut = open_quickly(paths[-1], skipped, progress)
         self.layers: list[str] = []
         self.layer_colours: list[int] = []
         self.hidden: list[bool] = []
@@ -156,7 +159,7 @@ class _Reader:
         self._layer_pens: list[tuple[int, str]] = []
         self._chain_lines = {
             kind.dxf.name.lower()
-            for kind in document.linetypes
+            for kind in self.document.linetypes
             if len(set(kind.simplified_line_pattern()[::2])) > 1
         }
         self._layer_numbers: dict[str, int] = {}
@@ -208,7 +211,12 @@ class _Reader:
             layer, colour, name = self.layer(dxf.layer), _colour(dxf), handle or dxf.handle or ""
             hatch = kind in ("HATCH", "MPOLYGON")
             with self._forgiving(entity):
-                if kind == "POLYLINE" and (entity.is_polygon_mesh or entity.is_poly_face_mesh):
+                if alike := self.short_cut.behind(entity):
+                    if handle is not None:
+                        raise ValueError("moved by ezdxf, without those that it stands for")
+                    placed.append(_block_of(alike, layer, colour, self._weight(dxf, layer)))
+                    total += placed[-1].size
+                elif kind == "POLYLINE" and (entity.is_polygon_mesh or entity.is_poly_face_mesh):
                     self.skipped["POLYLINE mesh"] += 1
                 elif kind in SHAPES:
                     SHAPES[kind](curves, entity)
@@ -303,14 +311,14 @@ class _Reader:
         if layout.block.is_xref_overlay and len(self.paths) > 1:
             return None  # an overlay shows only in the drawing that holds it
         try:
-            path, document = open_external(link, self.paths, self.skipped)
-        except FormatError as error:
+            path = find_external(link, self.paths)
+            other = _Reader((*self.paths, path), self.skipped, self.externals, self.progress)
+        except (FormatError, OSError) as error:
             self.externals[link] = None
-            self.skipped[f"external reference {link} ({error})"] += 1
+            self.skipped[f"external reference {link} ({cause_of(error)})"] += 1
             return None
         self.externals[link] = path
-        other = _Reader(document, (*self.paths, path), self.skipped, self.externals)
-        number = [0]
+        document, number = other.document, [0]
         block = other.read_block(document.modelspace(), depth + 1)
         for own, name in list(enumerate(other.layers))[1:]:
             number.append(mine := self.layer(f"{layout.name}|{name}"))
@@ -338,6 +346,12 @@ class _Reader:
             return []
         across, up = dxf.u_pixel * dxf.image_size.x, dxf.v_pixel * dxf.image_size.y
         return [_Mark(data, np.array([(dxf.insert + up).xyz, across.xyz, (-up).xyz]), (0, 0), layer, 0)]
+
+
+def _block_of(alike: Alike, layer: int, colour: int, weight: int) -> _Block:
+    columns = np.tile([0, layer, colour, weight, 0, 0], (len(alike.curves), 1))
+    columns[:, _SOURCE] = spread(np.diff(alike.ends, prepend=0))[0]
+    return _Block(alike.curves.build(), columns, alike.names)
 
 
 def _joined(blocks: list[_Block]) -> _Block:

@@ -3,16 +3,22 @@
 import io
 import logging
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from ezdxf import recover
 from ezdxf.document import Drawing as Document
-from ezdxf.filemanagement import readfile
+from ezdxf.filemanagement import dxf_file_info, readfile
 from ezdxf.layouts.layout import Layout
+from ezdxf.lldxf.const import DXFError
+from ezdxf.lldxf.types import DXFTag
+from ezdxf.lldxf.validator import is_dxf_file
 
-from rendscope.errors import FormatError, cause_of
+from rendscope.errors import FormatError
+from rendscope.progress import Progress
+from rendscope.readers.dxf_plain import UNSUITED, ShortCut
 from rendscope.readers.dxf_text import readable
 from rendscope.readers.files import first_bytes, inside
 
@@ -50,6 +56,19 @@ def open_document(path: Path, skipped: Counter[str]) -> Document:
     return document
 
 
+def open_quickly(path: Path, skipped: Counter[str], progress: Progress) -> tuple[Document, ShortCut]:
+    """A document that is good only for reading, as most of its plain entities are in the short cut."""
+    short_cut, size = ShortCut(), path.stat().st_size
+    tags: deque[DXFTag] = deque()
+    with suppress(DXFError, *UNSUITED):
+        if is_dxf_file(str(path)):
+            with path.open(encoding=dxf_file_info(path).encoding, errors="surrogateescape") as text:
+                tags = deque(short_cut.tags(text, lambda: progress("Reading", text.buffer.tell() / size)))
+    with suppress(Exception):  # `open_document` says what is wrong
+        return Document.load(tags.popleft() for _ in range(len(tags))), short_cut
+    return open_document(path, skipped), ShortCut()
+
+
 def drawn_space(document: Document) -> Layout:
     """The model. A drawing made on a sheet, with an empty model, is that sheet."""
     sheets = [document.layouts.get(name) for name in document.layouts.names_in_taborder() if name != "Model"]
@@ -57,7 +76,7 @@ def drawn_space(document: Document) -> Layout:
     return next((s for s in spaces if any(e.dxftype() not in ("POINT", "VIEWPORT") for e in s)), spaces[0])
 
 
-def open_external(link: str, hosts: Sequence[Path], skipped: Counter[str]) -> tuple[Path, Document]:
+def find_external(link: str, hosts: Sequence[Path]) -> Path:
     """An external reference, if it lies in or under the folder of the first of the drawings that lead to it."""
     # A link names the DWG on its author's machine, in any case of letters; what can be read is a DXF of that name.
     given = PurePosixPath(link.replace("\\", "/").replace("\0", ""))
@@ -77,11 +96,8 @@ def open_external(link: str, hosts: Sequence[Path], skipped: Counter[str]) -> tu
     path = named[".dxf"]
     if any(map(path.samefile, hosts)):
         raise FormatError("it refers back to itself")
-    try:
-        first_bytes(path)
-        return path, open_document(path, skipped)
-    except OSError as error:
-        raise FormatError(cause_of(error)) from error
+    first_bytes(path)
+    return path
 
 
 def block_name(document: Document, name: str) -> str:

@@ -12,7 +12,7 @@ from scipy import interpolate
 
 from rendscope.geometry.curves import CurveBuilder, Kind
 
-_WORLD = OCS()
+WORLD = OCS()
 _MOST_HALVINGS = 6
 # Of a spline's size. Only rational splines and those above degree 3 are approximated at all.
 _SPLINE_TOLERANCE = 1e-7
@@ -23,10 +23,12 @@ def _line(curves: CurveBuilder, entity: Any) -> None:
 
 
 def _ocs(entity: Any) -> OCS:
-    return entity.ocs() if entity.dxf.hasattr("extrusion") else _WORLD
+    return entity.ocs() if entity.dxf.hasattr("extrusion") else WORLD
 
 
-def _add_arc(curves: CurveBuilder, ocs: OCS, centre: Vec3, radius: float, first: float, last: float) -> None:
+def _add_conic(
+    curves: CurveBuilder, ocs: OCS, centre: Vec3, radius: float, first: float, last: float
+) -> None:
     curves.conic(ocs.to_wcs(centre).xyz, (ocs.ux * radius).xyz, (ocs.uy * radius).xyz, first, last)
 
 
@@ -36,21 +38,19 @@ def _sweep(first: float, last: float, full: float) -> float:
     return full if sweep < 1e-9 * full < abs(last - first) else sweep
 
 
+def add_arc(curves: CurveBuilder, ocs: OCS, centre: Vec3, radius: float, first: float, last: float) -> None:
+    """Anticlockwise between two angles in degrees."""
+    last = first + _sweep(first, last, 360)
+    _add_conic(curves, ocs, centre, abs(radius), math.radians(first), math.radians(last))
+
+
 def _circle(curves: CurveBuilder, entity: Any) -> None:
-    _add_arc(curves, _ocs(entity), entity.dxf.center, abs(entity.dxf.radius), 0, math.tau)
+    add_arc(curves, _ocs(entity), entity.dxf.center, entity.dxf.radius, 0, 360)
 
 
 def _arc(curves: CurveBuilder, entity: Any) -> None:
-    first = entity.dxf.start_angle
-    last = first + _sweep(first, entity.dxf.end_angle, 360)
-    _add_arc(
-        curves,
-        _ocs(entity),
-        entity.dxf.center,
-        abs(entity.dxf.radius),
-        math.radians(first),
-        math.radians(last),
-    )
+    dxf = entity.dxf
+    add_arc(curves, _ocs(entity), dxf.center, dxf.radius, dxf.start_angle, dxf.end_angle)
 
 
 def _ellipse(curves: CurveBuilder, entity: Any) -> None:
@@ -64,22 +64,24 @@ def _ellipse(curves: CurveBuilder, entity: Any) -> None:
     )
 
 
-def _bulged(
+def add_bulged(
     curves: CurveBuilder, ocs: OCS, points: Sequence[Sequence[float]], z: float, closed: bool
 ) -> None:
     """Points are (x, y, bulge), where the bulge is the tangent of a quarter of the next arc's sweep."""
     for (x0, y0, bulge), (x1, y1, _) in zip(points, [*points[1:], *points[:closed]]):
-        if abs(bulge) < 1e-6:
+        if abs(bulge) < 1e-6 and not ocs.transform:
+            curves.line((x0, y0, z), (x1, y1, z))
+        elif abs(bulge) < 1e-6:
             curves.line(ocs.to_wcs(Vec3(x0, y0, z)).xyz, ocs.to_wcs(Vec3(x1, y1, z)).xyz)
         else:
             spoke = complex(x0 - x1, y0 - y1) * complex(0.5, (1 / bulge - bulge) / 4)
             first, centre = cmath.phase(spoke), Vec3(x0 - spoke.real, y0 - spoke.imag, z)
-            _add_arc(curves, ocs, centre, abs(spoke), first, first + 4 * math.atan(bulge))
+            _add_conic(curves, ocs, centre, abs(spoke), first, first + 4 * math.atan(bulge))
 
 
 def _lwpolyline(curves: CurveBuilder, entity: Any) -> None:
     points = np.reshape(entity.lwpoints.values, (-1, 5))[:, [0, 1, 4]].tolist()
-    _bulged(curves, _ocs(entity), points, entity.dxf.elevation, entity.closed)
+    add_bulged(curves, _ocs(entity), points, entity.dxf.elevation, entity.closed)
 
 
 def _straight(curves: CurveBuilder, points: Iterable[Vec3], closed: bool) -> None:
@@ -93,7 +95,7 @@ def _polyline(curves: CurveBuilder, entity: Any) -> None:
     vertices = [vertex.dxf for vertex in entity.vertices if not vertex.dxf.flags & 16]
     if entity.is_2d_polyline:
         points = [(vertex.location.x, vertex.location.y, vertex.bulge) for vertex in vertices]
-        _bulged(curves, _ocs(entity), points, Vec3(entity.dxf.elevation).z, entity.is_closed)
+        add_bulged(curves, _ocs(entity), points, Vec3(entity.dxf.elevation).z, entity.is_closed)
     else:
         _straight(curves, (vertex.location for vertex in vertices), entity.is_closed)
 
