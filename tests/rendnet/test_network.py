@@ -10,7 +10,7 @@ from rendscope.hypergraph.descriptors import Descriptors
 from rendscope.hypergraph.sheet import prepare
 from rendscope.recognition.proposals import as_groups
 from rendscope.recognition.spotting import regions_of
-from rendscope.rendnet import operations
+from rendscope.rendnet import tiles
 from rendscope.rendnet.inputs import Inputs
 from rendscope.runtime.models import load_model
 
@@ -49,7 +49,7 @@ def reference():
 
 
 def test_inference_agrees_with_the_dgl_reference(house, network, reference, monkeypatch):
-    monkeypatch.setitem(operations._CHUNK_VALUES, "cpu", 30_000)  # many chunks, with ragged ends
+    monkeypatch.setitem(tiles._VALUES, "cpu", 30_000)  # many chunks, with ragged ends
     inputs, regions = tensors(house.sheet)
     with torch.no_grad():
         (stages, pooled), (true_stages, true_pooled) = (

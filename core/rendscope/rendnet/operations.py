@@ -5,13 +5,12 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor, nn
 
-# Values in one intermediate tensor: on a CPU few enough to stay in its cache, on a GPU enough to fill it.
-_CHUNK_VALUES = {"cpu": 1 << 19, "cuda": 1 << 26}
+from rendscope.rendnet.tiles import tile_values
 
 
 def chunks(rows: int, values_per_row: int, device: torch.device) -> Iterator[slice]:
     """Row ranges that cover `rows`. With gradients on there is one, as each would cost a full backward pass."""
-    step = rows if torch.is_grad_enabled() else _CHUNK_VALUES[device.type] // values_per_row
+    step = rows if torch.is_grad_enabled() else tile_values(device) // values_per_row
     return (slice(start, start + max(1, step)) for start in range(0, max(1, rows), max(1, step)))
 
 
