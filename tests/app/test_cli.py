@@ -1,12 +1,14 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
 from PIL import Image
 
+from rendscope.recognition.detecting import detect_each
 from rendscope_app.cli.main import main
 
 BAD_FILES = [
@@ -122,4 +124,52 @@ def test_snapshot(sample, tmp_path, platform):
     assert (
         len(Image.open(tmp_path / "a.png").convert("RGB").crop((250, 150, 800, 750)).getcolors(1 << 20))
         > 2000
+    )
+
+
+def test_detect_takes_a_folder_and_goes_on_where_it_stopped(sample, cache, tmp_path, capsys, monkeypatch):
+    (tmp_path / "plans" / "ground floor").mkdir(parents=True)
+    files = [shutil.copy(sample["house"], tmp_path / "plans" / folder) for folder in ("", "ground floor")]
+    call = ["detect", str(tmp_path / "plans"), "--json", "-o", str(tmp_path / "all.json")]
+    assert main(call) == 0
+    printed = capsys.readouterr().out
+    records = [json.loads(line) for line in printed.splitlines()]
+    assert [record["file"] for record in records] == list(map(str, files)) and records[0]["detections"]
+    assert records == json.loads((tmp_path / "all.json").read_text())
+    monkeypatch.setattr("rendscope.recognition.detecting.read", None)
+    assert main(call) == 0 and capsys.readouterr().out == printed
+
+
+def test_a_folder_with_nothing_to_detect_in_is_one_line(tmp_path, capsys):
+    assert main(["detect", str(tmp_path)]) == 1
+    assert capsys.readouterr().err == f"rendscope: {tmp_path}: there is no drawing or part in this folder\n"
+
+
+def test_detect_on_a_cluster_that_loses_a_worker(sample, cluster, tmp_path):
+    for number in range(8):
+        shutil.copy(sample["house"], tmp_path / f"{number}.svg")
+    (tmp_path / "3.svg").write_text("<svg")
+    shutil.copy(next(path for path in sample.values() if path.suffix == ".step"), tmp_path / "7.step")
+
+    def records(outcomes):
+        for number, (path, found, failure) in enumerate(outcomes):
+            yield path, failure, [(each.label, round(each.score, 2)) for each in found or []]
+            if number == 0:
+                yield "kill"
+
+    local = list(records(detect_each([tmp_path], jobs=0)))
+    remote = []
+    for record in records(detect_each([tmp_path], scheduler=cluster.address)):
+        remote.append(record)
+        if record == "kill":
+            cluster.workers[0].kill()
+    assert remote == local and local[-1][2]
+
+
+def test_cuda_without_a_card_is_one_line(sample, capsys, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    assert main(["detect", str(sample["house"]), str(sample["studio"]), "--device", "cuda"]) == 1
+    assert capsys.readouterr() == (
+        "",
+        "rendscope: no CUDA device is available to PyTorch; use the device cpu\n",
     )

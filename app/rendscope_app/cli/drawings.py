@@ -5,15 +5,19 @@ from __future__ import annotations
 import json
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import rendscope
 from rendscope.export.detections import MARKED, SUFFIXES, TABLES, as_record, is_part
 from rendscope.geometry.drawing import Drawing
 from rendscope.progress import Progress
-from rendscope_app.cli.options import Commands, as_json, model, output
-from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_table
+from rendscope.readers.kinds import DRAWINGS, PARTS
+from rendscope.recognition.detecting import detect_each
+from rendscope.runtime.batches import files_under
+from rendscope_app.cli.options import Commands, as_json, batch, model, output
+from rendscope_app.cli.terminal import WrongCall, check_call, each_input, each_result, print_table
+from rendscope_resources import bundled_models
 
 Found = tuple[list[Any], Drawing | None]  # detections with their drawing, or a part's features
 
@@ -24,10 +28,10 @@ def add_commands(commands: Commands) -> None:
     info.set_defaults(run=run_info)
     detect = commands.add_parser(
         "detect",
-        parents=[model, output, as_json],
+        parents=[model, output, batch, as_json],
         help="find the symbols in drawings and the machining features in parts",
     )
-    detect.add_argument("paths", nargs="+", metavar="PATH")
+    detect.add_argument("paths", nargs="+", metavar="PATH", help="drawings, parts, or folders of them")
     detect.set_defaults(run=run_detect)
 
 
@@ -44,30 +48,48 @@ def run_info(options: Namespace) -> int:
 
 def _readable(value: object) -> str:
     if isinstance(value, dict):
-        return _readable([f"{count} × {what}" for what, count in value.items()])
+        return _readable(
+            [
+                f"{n} × {what}" if isinstance(n, int) else f"{what}: {_readable(n)}"
+                for what, n in value.items()
+            ]
+        )
     if isinstance(value, list):
         return ", ".join(map(_readable, value)) or "none"
     return "not stated" if value is None else f"{value + 0:.10g}" if isinstance(value, float) else str(value)
 
 
 def run_detect(options: Namespace) -> int:
-    check_out(options, options.paths, options.model)
-    from rendscope.runtime.devices import pick_device
+    files = files_under(options.paths, (*DRAWINGS, *PARTS))
+    check_out(options, files, options.model)
+    settings = options.model, options.threshold, options.device
+    if not options.scheduler:
+        _check_settings(files, options.model, options.device)
+    if options.out and options.out.suffix.lower() in MARKED:
 
-    # A missing model or device is one failure, not one for each file.
-    device = pick_device(options.device, nodes=0)
-    if not any(map(is_part, options.paths)):
+        def work(path: str, progress: Progress) -> Found:
+            drawing = rendscope.read(path, progress)
+            return rendscope.detect(drawing, *settings, progress), drawing
+
+        return report(options, files, work)
+    outcomes = each_result(
+        lambda progress: detect_each(options.paths, *settings, progress, options.scheduler, options.jobs)
+    )
+    return _report(
+        options, files, ((path, (found, None)) for path, found in outcomes), files != options.paths
+    )
+
+
+def _check_settings(files: Sequence[str], model: str | None, device: str) -> None:
+    """A missing card or a bad model is one failure, not one for each file. The usual settings need no torch here."""
+    if device == "cuda":
+        from rendscope.runtime.devices import pick_device
+
+        pick_device(device)
+    if model and model not in bundled_models("drawings") and not any(map(is_part, files)):
         from rendscope.runtime.models import load_model
 
-        load_model(options.model or rendscope.DEFAULT_MODEL, device)
-
-    def work(path: str, progress: Progress) -> Found:
-        drawing = None if is_part(path) else rendscope.read(path, progress)
-        return rendscope.detect(
-            drawing or path, options.model, options.threshold, options.device, progress
-        ), drawing
-
-    return report(options, options.paths, work)
+        load_model(model)
 
 
 def check_out(options: Namespace, paths: Sequence[str], *other_inputs: str | None) -> None:
@@ -87,8 +109,14 @@ def check_out(options: Namespace, paths: Sequence[str], *other_inputs: str | Non
 
 def report(options: Namespace, paths: Sequence[str], work: Callable[[str, Progress], Found]) -> int:
     """Print what is found in each input, and write it all to the output. Returns the exit status."""
+    return _report(options, paths, each_input(paths, work))
+
+
+def _report(
+    options: Namespace, paths: Sequence[str], outcomes: Iterable[tuple[str, Found]], from_folder: bool = False
+) -> int:
     results, done, drawing = {}, 0, None
-    for path, (found, drawing) in each_input(paths, work):  # noqa: B007 (a marked copy is of the last)
+    for path, (found, drawing) in outcomes:  # noqa: B007 (a marked copy is of the last)
         done += 1
         if options.out:
             results[path] = found
@@ -106,7 +134,7 @@ def report(options: Namespace, paths: Sequence[str], work: Callable[[str, Progre
         rendscope.export_features(options.out, results)
     elif results:
         # JSON is a list whenever several inputs were given, however many of them worked.
-        rendscope.export_detections(options.out, results, len(paths) > 1, drawing)
+        rendscope.export_detections(options.out, results, from_folder or len(paths) > 1, drawing)
     return int(done < len(paths))
 
 

@@ -1,14 +1,14 @@
 """What every command shows on a terminal: tables, progress and failures."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from rendscope.errors import RendscopeError
 from rendscope.progress import Progress, silent
-from rendscope.runtime.batches import Work, run_batch
+from rendscope.runtime.batches import Outcome, Work, run_batch
 from rendscope.runtime.files import check_output
 
 
@@ -61,8 +61,12 @@ def each_input(paths: Sequence[str], work: Work, **how: Any) -> Iterator[tuple[s
 
     `how` is for `run_batch`; without it, all the work is done in this process.
     """
+    return each_result(lambda progress: run_batch(work, paths, progress, **(how or {"jobs": 0})))
+
+
+def each_result(batch: Callable[[Progress], Iterable[Outcome]]) -> Iterator[tuple[str, Any]]:
     with progress_bar() as progress:
-        for path, result, failure in run_batch(work, paths, progress, **(how or {"jobs": 0})):
+        for path, result, failure in batch(progress):
             with _bar_cleared():
                 if failure:
                     report_failure(path, failure)

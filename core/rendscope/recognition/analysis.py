@@ -1,23 +1,25 @@
-"""From a file to its detections."""
+"""From a file to its detections. What is in the cache needs no network, so torch is loaded only for the rest."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from os import PathLike
+from typing import TYPE_CHECKING, Any
 
 from numpy import ndarray
 
 from rendscope import DEFAULT_MODEL
 from rendscope.geometry.drawing import Drawing
-from rendscope.hypergraph.sheet import Sheet, prepare
 from rendscope.progress import Progress, silent
-from rendscope.readers import read
-from rendscope.recognition.spotting import spot
-from rendscope.recognition.symbols import Detection
-from rendscope.runtime.devices import pick_device
-from rendscope.runtime.models import load_model
+from rendscope.runtime.cache import digest, model_digest, remembered
+from rendscope.runtime.reading import read
+
+if TYPE_CHECKING:
+    from rendscope.hypergraph.sheet import Sheet
+    from rendscope.recognition.detection import Detection
 
 Source = str | PathLike[str] | Drawing
+ModelName = str | PathLike[str] | None
 
 
 @dataclass(frozen=True)
@@ -38,20 +40,59 @@ class Analysis:
 
 def analyse(
     source: Source,
-    model: str | PathLike[str] | None = None,
+    model: ModelName = None,
     device: str = "auto",
     progress: Progress = silent,
     keep_stages: bool = True,
 ) -> Analysis:
     """Run a model, bundled or from a file, on a drawing."""
     drawing = source if isinstance(source, Drawing) else read(source, progress)
+    sheet, stages, found, classes, used = remembered(
+        lambda: ["analysis", keep_stages, *_key(drawing, model, device)],
+        lambda: _run(drawing, model, device, progress, keep_stages),
+    )
+    return Analysis(drawing, sheet, stages, _with_sources(found, drawing), classes, used)
+
+
+def detect_symbols(
+    source: Source, model: ModelName, threshold: float, device: str, progress: Progress
+) -> list[Detection]:
+    """Only the detections, which are a hundredth of an analysis to keep."""
+    drawing = source if isinstance(source, Drawing) else read(source, progress)
+    found = remembered(
+        lambda: ["detections", *_key(drawing, model, device)],
+        lambda: _run(drawing, model, device, progress, False)[2],
+    )
+    return _with_sources([each for each in found if each.score >= threshold], drawing)
+
+
+def _key(drawing: Drawing, model: ModelName, device: str) -> list[Any]:
+    curves = drawing.curves
+    return [digest(curves.kind, curves.control, curves.angles), model_digest(model or DEFAULT_MODEL), device]
+
+
+def _with_sources(found: list[Detection], drawing: Drawing) -> list[Detection]:
+    return [replace(each, sources=tuple(drawing.sources_of(each.curves))) for each in found]
+
+
+def _run(
+    drawing: Drawing, model: ModelName, device: str, progress: Progress, keep_stages: bool
+) -> tuple[Sheet | None, list[ndarray], list[Detection], tuple[str, ...], str]:
+    from rendscope.hypergraph.sheet import prepare
+    from rendscope.recognition.spotting import spot
+    from rendscope.runtime.devices import pick_device, within_memory
+    from rendscope.runtime.models import load_model
+
+    # A missing model or card is said before the long work, not after it.
+    pick_device(device, 0)
+    classes = load_model(model or DEFAULT_MODEL).classes
     sheet = prepare(drawing.curves, progress)
-    where = pick_device(device, len(sheet.graph.nodes) if sheet else 0)
-    network = load_model(model or DEFAULT_MODEL, where)
     if sheet is None:
-        return Analysis(drawing, None, [], [], network.classes, where.type)
-    spotted = spot(drawing.curves, sheet, network, keep_stages, progress)
-    detections = [
-        replace(found, sources=tuple(drawing.sources_of(found.curves))) for found in spotted.detections
-    ]
-    return Analysis(drawing, sheet, spotted.stages, detections, network.classes, where.type)
+        return None, [], [], classes, "cpu"
+    spotted, used = within_memory(
+        lambda where: spot(
+            drawing.curves, sheet, load_model(model or DEFAULT_MODEL, where), keep_stages, progress
+        ),
+        pick_device(device, len(sheet.graph.nodes)),
+    )
+    return sheet, spotted.stages, spotted.detections, classes, used.type

@@ -1,11 +1,19 @@
 """Where a network runs."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
 import torch
 
 from rendscope.errors import RendscopeError
+from rendscope.rendnet.tiles import smaller_tiles
 
 # Starting CUDA takes about a second, in which a CPU gets through this many nodes.
 _NODES_WORTH_A_GPU = 100_000
+_SHRINKINGS = (1, 8, 64)
+
+_Result = TypeVar("_Result")
 
 
 def pick_device(name: str, nodes: float = float("inf")) -> torch.device:
@@ -18,3 +26,14 @@ def pick_device(name: str, nodes: float = float("inf")) -> torch.device:
         worth_it = nodes >= _NODES_WORTH_A_GPU or torch.cuda.is_initialized()
         name = "cuda" if worth_it and torch.cuda.is_available() else "cpu"
     return torch.device(name)
+
+
+def within_memory(
+    work: Callable[[torch.device], _Result], device: torch.device
+) -> tuple[_Result, torch.device]:
+    """The result and where it was made. A GPU that runs out of memory gets smaller tiles, then yields to the CPU."""
+    for factor in _SHRINKINGS if device.type != "cpu" else ():
+        with suppress(torch.OutOfMemoryError), smaller_tiles(factor):
+            return work(device), device
+        torch.cuda.empty_cache()
+    return work(torch.device("cpu")), torch.device("cpu")

@@ -8,17 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from rendscope.runtime import cache
+from rendscope.runtime.packing import as_json, from_json
 
 
 class Journal:
-    """Results, which must be JSON values, each kept for as long as its file is unchanged.
+    """Results, each kept for as long as its file is unchanged.
 
     `settings` are the JSON values and paths that decide a result besides the file. `also` gives the other files
-    that a result stands or falls with, such as the one that it was written to.
+    that a result stands or falls with, such as the one that it was written to. With None among them, it is not kept.
     """
 
     def __init__(
-        self, *settings: Any, also: Callable[[Any], Iterable[str | Path]] = lambda result: ()
+        self, *settings: Any, also: Callable[[Any], Iterable[str | Path | None]] = lambda result: ()
     ) -> None:
         self._file, self._also = cache.entry("journal", os.getcwd(), settings), also
         self._lines: dict[str, tuple[Any, Any]] = {}
@@ -26,12 +27,12 @@ class Journal:
             cache.trim(self._file.parent)
             with suppress(OSError), self._file.open("rb") as lines:
                 for line in lines:
-                    with suppress(ValueError, TypeError):  # a kill may have cut a line short
-                        path, stamps, result = json.loads(line)
+                    with suppress(*cache.DAMAGE):  # a kill may have cut a line short
+                        path, stamps, result = from_json(line)
                         self._lines[path] = stamps, result
 
     def _stamps(self, own: Any, result: Any) -> list[Any]:
-        return [own, *map(cache.stamp, self._also(result))]
+        return [own, *(cache.stamp(path) for path in self._also(result) if path)]
 
     def finished(self, path: str, stamp: Any) -> Any:
         """The result for a file that now has this stamp, or None."""
@@ -40,8 +41,8 @@ class Journal:
 
     def add(self, path: str, stamp: Any, result: Any) -> None:
         """`stamp` is from before the work began, so a file that changed meanwhile is done again."""
-        if self._file:
+        if self._file and None not in self._also(result):
             with suppress(OSError):
                 self._file.parent.mkdir(0o700, parents=True, exist_ok=True)
                 with self._file.open("a") as lines:
-                    lines.write("\n" + json.dumps([path, self._stamps(stamp, result), result]))
+                    lines.write("\n" + json.dumps(as_json([path, self._stamps(stamp, result), result])))

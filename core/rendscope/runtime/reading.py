@@ -1,0 +1,19 @@
+"""Reading a drawing, from the cache if it was read before."""
+
+from os import PathLike
+from pathlib import Path
+
+from rendscope import readers
+from rendscope.geometry.drawing import Drawing
+from rendscope.progress import Progress, silent
+from rendscope.runtime.cache import remembered_for
+
+
+def read(path: str | PathLike[str], progress: Progress = silent) -> Drawing:
+    """Read an SVG or DXF drawing. Raises `OSError` or a `RendscopeError` that gives the cause."""
+    return remembered_for(Path(path), ["drawing"], lambda: readers.read(path, progress), _stands_alone)
+
+
+def _stands_alone(drawing: Drawing) -> bool:
+    """What other files add to a drawing, or would if they were there, is not in its own content."""
+    return not (drawing.externals or drawing.pictures or any("picture" in what for what in drawing.skipped))
