@@ -1,0 +1,49 @@
+"""A file's features as plain arrays."""
+
+from collections.abc import Collection
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from rendscope.features.bases import Bases
+from rendscope.features.pca import as_colours
+from rendscope.features.subject import Source, open_subject
+from rendscope.features.tracing import trace
+from rendscope.progress import Progress, silent
+from rendscope.runtime.files import check_output, opened_whole
+
+
+class FeatureArrays(NamedTuple):
+    """Stage 0 is the input to block 1."""
+
+    points: ndarray  # (P, 2 or 3) in the file's coordinates
+    features: ndarray  # (stages, P, width)
+    colors: ndarray  # (stages, P, 3) from 0 to 1
+    explained: ndarray  # (stages, 3) the share of the variance in each component behind the colours
+
+    def save(self, path: str | PathLike[str]) -> None:
+        check_output(Path(path), [], [".npz"])
+        with opened_whole(Path(path)) as file:
+            np.savez(file, **self._asdict())
+
+
+def feature_arrays(
+    source: Source,
+    model: str | PathLike[str] | None = None,
+    off: Collection[str] = (),
+    device: str = "auto",
+    progress: Progress = silent,
+) -> FeatureArrays:
+    """Every stage of a model on a drawing or a part, with the streams in `off` giving zeros."""
+    subject = open_subject(source, progress)
+    traced = trace(subject, model, off, device, progress, stages_only=True)
+    maps, bases = [traced.map(stage) for stage in range(len(traced.stages))], Bases([traced])
+    features = np.empty((len(maps), len(subject.cloud), maps[0].width), np.float32)
+    for stage, each in enumerate(maps):
+        features[stage] = each.spread(each.values)
+    colours = [as_colours(each.spread(bases.of(each.space).project(each.values))) for each in maps]
+    explained = [bases.of(each.space).explained for each in maps]
+    return FeatureArrays(subject.cloud.points, features, np.stack(colours), np.stack(explained))

@@ -1,0 +1,147 @@
+"""Table 4: the six variants, trained and scored on regions of SESYD plans as in section 4.3."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+import torch
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from rendscope.geometry.clipping import clip
+from rendscope.geometry.curves import Curves
+from rendscope.hypergraph.sheet import prepare
+from rendscope.progress import Progress, silent
+from rendscope.rendnet.ablation import VARIANTS, Crops, Variant
+from rendscope.runtime.devices import pick_device
+from rendscope.training import sesyd
+from rendscope.training.loop import Schedule, optimise
+from rendscope.training.plan import Plan
+from rendscope.training.scatter import scatter
+
+SCHEDULE = Schedule(800, 4e-3, report_every=200, warm_up=50)
+# Each side of a symbol's box moves in or out by up to this share of the box, and each axis is stretched by as much.
+_PERTURBATION = 0.15
+_TRAINING_PLANS, _VALIDATION_PLANS, _TEST_CROPS_PER_SYMBOL = 600, 30, 2
+_PACKS_PER_STEP = 10
+
+
+class Labelled(NamedTuple):
+    crops: Crops
+    target: Tensor
+
+    def to(self, device: torch.device) -> Labelled:
+        return Labelled(self.crops.to(device), self.target.to(device))
+
+    @staticmethod
+    def join(batch: Iterable[Labelled]) -> Labelled:
+        crops, targets = zip(*batch)
+        return Labelled(Crops.join(crops), torch.cat(targets))
+
+
+class Splits(NamedTuple):
+    training: list[Labelled]  # a plan's crops in each
+    validation: Labelled
+    test: Labelled
+
+
+def perturbed_regions(plan: Plan, rng: Generator) -> Iterator[tuple[str, Curves]]:
+    """For each symbol, all that is drawn in a box near its own, stretched."""
+    boxes = plan.curves.boxes()
+    for label, box in zip(plan.labels, plan.boxes()):
+        box = box + np.tile(box[2:] - box[:2], 2) * rng.uniform(-_PERTURBATION, _PERTURBATION, 4)
+        near = np.flatnonzero((boxes[:, :2] <= box[2:]).all(1) & (boxes[:, 2:] >= box[:2]).all(1))
+        stretch = np.eye(2, 3) * (1 + rng.uniform(-_PERTURBATION, _PERTURBATION, (2, 1)))
+        yield label, clip(plan.curves[near], shapely.box(*box))[0].transformed(stretch)
+
+
+def _crops(plans: Sequence[Plan], rng: Generator, step: str, progress: Progress) -> list[Labelled]:
+    """A box that was moved clear of every stroke holds nothing to classify, and is left out."""
+    packs = []
+    for number, plan in enumerate(plans):
+        progress(step, number / len(plans))
+        crops = [
+            Labelled(Crops.of(sheet), torch.tensor([sesyd.CLASSES.index(label)]))
+            for label, curves in perturbed_regions(plan, rng)
+            if (sheet := prepare(curves))
+        ]
+        packs += [Labelled.join(crops)] if crops else []
+    return packs
+
+
+def make_splits(data: Path | None, progress: Progress = silent) -> Splits:
+    """Plans are generated from the 16 symbol models to train on. The real plans are only scored."""
+    folder, rng = sesyd.find_folder(data), np.random.default_rng(0)
+    models = sesyd.symbol_models(folder)
+
+    def supply(rng: Generator) -> tuple[str, Curves]:
+        name = sesyd.CLASSES[rng.integers(len(sesyd.CLASSES))]
+        return name, models[name]
+
+    generated = [scatter(rng, supply).plan(sesyd.CLASSES) for _ in range(_TRAINING_PLANS + _VALIDATION_PLANS)]
+    real = [sesyd.read_plan(path, models) for path in sesyd.plan_files(folder)]
+    packs = _crops(generated, rng, "Cropping generated plans", progress)
+    test = _crops(real * _TEST_CROPS_PER_SYMBOL, np.random.default_rng(1), "Cropping real plans", progress)
+    return Splits(packs[_VALIDATION_PLANS:], Labelled.join(packs[:_VALIDATION_PLANS]), Labelled.join(test))
+
+
+@torch.inference_mode()
+def error(model: Variant, labelled: Labelled) -> float:
+    crops, target = labelled.to(model.device)
+    return 100 * (model(crops).argmax(1) != target).float().mean().item()
+
+
+def fit(
+    name: str,
+    splits: Splits,
+    schedule: Schedule,
+    folder: Path,
+    seed: int,
+    device: torch.device,
+    progress: Progress = silent,
+) -> Variant:
+    torch.manual_seed(seed)
+    model, rng = Variant(VARIANTS[name], sesyd.CLASSES).to(device), np.random.default_rng(seed)
+    packs = [pack.to(device) for pack in splits.training]
+
+    def losses() -> dict[str, Tensor]:
+        crops, target = Labelled.join(packs[row] for row in rng.integers(len(packs), size=_PACKS_PER_STEP))
+        return {"loss": functional.cross_entropy(model(crops).float(), target)}
+
+    out = folder / f"{name.lower().replace(' ', '-')}-{seed}.safetensors"
+    optimise(
+        model,
+        losses,
+        lambda: {"error": error(model, splits.validation)},
+        schedule,
+        out,
+        lambda _, share: progress(f"{name}, seed {seed}", share),
+    )
+    return model
+
+
+def ablate(
+    folder: str | PathLike[str],
+    data: Path | None = None,
+    steps: int | None = None,
+    seeds: int = 3,
+    device: str = "auto",
+    progress: Progress = silent,
+) -> dict[str, list[float]]:
+    """Train every variant into `folder`. Returns each one's test error in percent, for each seed."""
+    where, schedule = pick_device(device), replace(SCHEDULE, steps=steps or SCHEDULE.steps)
+    splits = make_splits(data, progress)
+    return {
+        name: [
+            error(fit(name, splits, schedule, Path(folder), seed, where, progress), splits.test)
+            for seed in range(seeds)
+        ]
+        for name in VARIANTS
+    }

@@ -1,0 +1,102 @@
+"""A linear probe: how much of a face's class can be read straight off a frozen network's features."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy import ndarray
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from rendscope.hypergraph.solid.prepared import prepare_part
+from rendscope.progress import Progress, silent, watched
+from rendscope.rendnet.encoders import PartEncoder, PointEncoder, surface_cloud
+from rendscope.rendnet.operations import to_mean
+from rendscope.rendnet.part_inputs import PartInputs
+from rendscope.rendnet.raster import interpolate
+from rendscope.runtime.devices import pick_device
+from rendscope.runtime.models import load
+from rendscope.training.comparison.byol import Encoder, Pack, untrained
+from rendscope.training.parts import datasets
+from rendscope.training.parts.labelled import LabelledPart
+from rendscope.training.parts.recipes import TEST, VALIDATION, held_out
+
+_PARTS = 600
+
+
+class Faces:
+    """Labelled parts as one pack, with the surface and the class of each face."""
+
+    def __init__(self, parts: Sequence[LabelledPart], progress: Progress = silent) -> None:
+        packs, rows, first = [], [], 0
+        for labelled in watched(parts, "Preparing parts", progress):
+            prepared = prepare_part(labelled.part)
+            packs.append(Pack(PartInputs.of(prepared), surface_cloud(prepared)))
+            surfaces = prepared.graph.surfaces
+            rows += [(first + s, label) for s, label in zip(surfaces.of_face, labelled.labels) if label]
+            first += len(surfaces)
+        self.pack = Pack.join(packs)
+        self.surface, self.labels = map(np.array, zip(*rows))
+
+    @torch.no_grad()
+    def features(self, model: Encoder) -> ndarray:
+        """(faces, W) the mean over each face of the last stage: the features that figure 7 shows."""
+        inputs, cloud = self.pack.to(model.device)
+        surface, fragments, _ = inputs.on_surfaces
+        if isinstance(model, PartEncoder):
+            *_, nodes = model.rendnet.stages(inputs.graph)
+            h = interpolate(nodes, inputs.graph, fragments)
+        else:
+            *_, h = model.pointnet.stages(cloud)
+        sums = h.new_zeros(len(inputs.surfaces), h.shape[1]).index_add_(0, surface, h)
+        return to_mean(sums, surface).cpu().numpy()[self.surface]
+
+
+def accuracy(model: Encoder, fitted: Faces, scored: Faces) -> float:
+    probe = make_pipeline(StandardScaler(), LogisticRegression(max_iter=2000, tol=1e-3))
+    return 100 * probe.fit(fitted.features(model), fitted.labels).score(scored.features(model), scored.labels)
+
+
+def calibrated(model: Encoder, faces: Faces) -> Encoder:
+    """An untrained network's batch norms still need the data's statistics, or the baseline would be too weak."""
+    for module in model.modules():
+        if isinstance(module, torch.nn.BatchNorm1d):
+            module.momentum = 1
+    faces.features(model.train())
+    return model.eval()
+
+
+def mfcad_faces(data: Path | None, split: str, most: int | None, progress: Progress = silent) -> Faces:
+    rows = datasets.mfcad(data, split)
+    rows = [rows[row] for row in np.random.default_rng(0).permutation(len(rows))[:most]]
+    return Faces([datasets.read_labelled(*row) for row in watched(rows, "Reading", progress)], progress)
+
+
+def evaluate(
+    name: str, model: str | PathLike[str] | None, data: Path | None, device: str, progress: Progress = silent
+) -> dict[str, dict[str, float]]:
+    """Percent of test faces right. `name` is `byol` or `pointnet`."""
+    where = pick_device(device)
+    trained = (
+        load(PartEncoder, model or name, where)
+        if name == "byol"
+        else load(PointEncoder, model or name, where)
+    )
+    sets = {
+        "MFCAD": (mfcad_faces(data, "train", _PARTS, progress), mfcad_faces(data, "test", None, progress)),
+        "generated": tuple(Faces(held_out(purpose, _PARTS // 2), progress) for purpose in (VALIDATION, TEST)),
+    }
+    return {
+        title: {
+            "faces": len(scored.labels),
+            "trained": accuracy(trained, fitted, scored),
+            "untrained": accuracy(calibrated(untrained(name).to(where), fitted), fitted, scored),
+            "commonest class": 100
+            * np.unique(scored.labels, return_counts=True)[1].max()
+            / len(scored.labels),
+        }
+        for title, (fitted, scored) in sets.items()
+    }
