@@ -1,17 +1,25 @@
 """The dialogs that open and save, and the recent files that tell them where to start."""
 
+import copy
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMainWindow, QMessageBox
 
 import rendscope
+from rendscope import WORKSPACE_SUFFIX
 from rendscope.errors import RendscopeError, cause_of
+from rendscope.progress import Progress
 from rendscope.readers import kinds
 from rendscope.runtime.files import check_output
 from rendscope_app.document import Document
+from rendscope_app.exporting import exports_of
+from rendscope_app.jobs import Job
+from rendscope_app.reviewer import Reviewer
+from rendscope_app.session import Session
 from rendscope_app.state import State
 from rendscope_resources import samples
 
@@ -19,20 +27,31 @@ _MOST_RECENT = 12
 _Button = QMessageBox.StandardButton
 
 
+class _Chore(NamedTuple):
+    """The owner of a job that outlives any one document."""
+
+    name: str
+
+
 class Dialogs(QObject):
-    def __init__(self, window: QMainWindow, state: State, settings: QSettings) -> None:
+    def __init__(
+        self, window: QMainWindow, state: State, reviewer: Reviewer, session: Session, settings: QSettings
+    ) -> None:
         super().__init__(window)
         self._window, self._state, self._settings = window, state, settings
-        state.opened.connect(self._remember)
+        self._reviewer, self._session = reviewer, session
+        state.opened.connect(lambda document: self._remember(*document.pages or [document.path]))
+        session.used.connect(self._remember)
+        state.workspace_chosen.connect(lambda path: session.open(path, self.may_close_all))
 
     def recent(self) -> list[list[str]]:
         """For each document, its files."""
         stored = self._settings.value("recent", [], list)
         return [str(entry).split("\n") for entry in stored] if isinstance(stored, list) else []
 
-    def _remember(self, document: Document) -> None:
-        if document.path not in samples():
-            newest = [str(path.absolute()) for path in document.pages or [document.path]]
+    def _remember(self, *paths: Path) -> None:
+        if paths[0] not in samples():
+            newest = [str(path.absolute()) for path in paths]
             entries = dict.fromkeys("\n".join(paths) for paths in [newest, *self.recent()])
             self._settings.setValue("recent", list(entries)[:_MOST_RECENT])
 
@@ -45,6 +64,7 @@ class Dialogs(QObject):
             "Parts": kinds.PARTS,
             "Views": (*kinds.PAGES, ".json"),
             "Meshes": kinds.MESHES,
+            "Workspaces": (WORKSPACE_SUFFIX,),
         }
         groups = {"Everything that opens": sum(groups.values(), ()), **groups}
         filters = [
@@ -64,67 +84,131 @@ class Dialogs(QObject):
     def model_file(self) -> str:
         return QFileDialog.getOpenFileName(self._window, "Load a model", "", "Models (*.safetensors)")[0]
 
-    def export(self) -> None:
-        """What is written is taken now: the dialog runs an event loop, in which the results could change."""
-        state, document = self._state, self._state.current
-        if document and document.results:
-            shown = [document.results.analysis.detections[row] for row in state.shown_detections()]
-            self._save_as(
-                document,
-                "detections",
-                [".csv", ".json"],
-                partial(rendscope.export_detections, results={str(document.path): shown}),
-            )
-        elif document and document.part and document.part.results:
-            from rendscope.export.features import export_features
-
-            features = {str(document.path): document.part.results.analysis.features}
-            self._save_as(
-                document, "features", [".csv", ".json", ".step"], lambda path: export_features(path, features)
-            )
-        elif document and document.solid and (sampler := document.solid.result.sampler):
-            from rendscope.multiview.reconstruction import framed
-
-            points = framed(document.solid.result.cloud.points, sampler.rig)
-            self._save_as(
-                document, "cloud", [".ply", ".xyz", ".npy"], partial(rendscope.export_cloud, points=points)
-            )
-
-    def _save_as(
-        self, document: Document, what: str, suffixes: Sequence[str], write: Callable[[Path], None]
-    ) -> None:
-        filters = ";;".join(f"{suffix[1:].upper()} (*{suffix})" for suffix in suffixes)
-        dialog = QFileDialog(self._window, f"Export the {what}", self._folder(), filters)
+    def _ask_output(self, title: str, choices: Sequence[tuple[str, str, str]]) -> tuple[Path, int] | None:
+        """The file to write and which of the choices, each a title, a name and a suffix, it is for."""
+        filters = [f"{kind} (*{suffix})" for kind, _, suffix in choices]
+        dialog = QFileDialog(self._window, title, self._folder(), ";;".join(filters))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(suffixes[0])
-        dialog.selectFile(f"{document.path.absolute().stem}-{what}")
-        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.split()[0].lower()))
-        chosen = dialog.selectedFiles() if dialog.exec() else []
-        dialog.deleteLater()
-        for path in map(Path, chosen):
-            try:
-                check_output(path, [each.path for each in self._state.documents], suffixes)
-                write(path)
-            except (RendscopeError, OSError) as error:
-                self._state.failed.emit(path, cause_of(error))
-            else:
-                self._window.statusBar().showMessage(f"Saved {path}")
 
-    def may_close(self, document: Document) -> bool:
-        """Asks about corrections that are not saved."""
-        if not (document.solid and document.solid.unsaved):
+        def suggest(number: int) -> None:
+            dialog.setDefaultSuffix(choices[number][2])
+            dialog.selectFile("".join(choices[number][1:]))
+
+        suggest(0)
+        dialog.filterSelected.connect(lambda chosen: suggest(filters.index(chosen)))
+        chosen, picked = dialog.selectedFiles() if dialog.exec() else [], dialog.selectedNameFilter()
+        dialog.deleteLater()
+        if not chosen:
+            return None
+        path, suffixes = Path(chosen[0]), [suffix for *_, suffix in choices]
+        inputs = [each for document in self._state.documents for each in (document.path, *document.pages)]
+        try:
+            check_output(path, inputs, list(dict.fromkeys(suffixes)))
+        except RendscopeError as error:
+            self._state.failed.emit(path, cause_of(error))
+            return None
+        # A suffix that was typed stands over the filter.
+        fitting = [number for number, suffix in enumerate(suffixes) if suffix == path.suffix.lower()]
+        return path, next((number for number in fitting if filters[number] == picked), fitting[0])
+
+    def _start(
+        self, lane: str, path: Path, work: Callable[[Progress], Any], done: Callable[[Any], object]
+    ) -> None:
+        job = Job(_Chore(path.name), done, partial(self._state.failed.emit, path))
+        self._state.jobs.start(lane, job, work)
+
+    def _write(self, path: Path, write: Callable[[Path], object]) -> None:
+        self._start("write", path, lambda _: write(path), lambda _: self._saved(path))
+
+    def _saved(self, path: Path) -> None:
+        self._window.statusBar().showMessage(f"Saved {path}")
+
+    @property
+    def _stem(self) -> str:
+        return self._state.current.path.absolute().stem if self._state.current else "untitled"
+
+    def export(self) -> None:
+        exports = exports_of(self._state, self._state.current) if self._state.current else []
+        choices = [(each.title, f"{self._stem}-{each.stem}", each.suffix) for each in exports]
+        if choices and (answer := self._ask_output("Export", choices)):
+            self._write(answer[0], exports[answer[1]].write)
+
+    def save_examples(self) -> None:
+        examples = self._state.takeoff.review.examples if self._state.takeoff else ()
+        if answer := self._ask_output("Save the examples", [("Examples", f"{self._stem}-examples", ".json")]):
+            self._write(answer[0], partial(rendscope.save_examples, examples=examples))
+
+    def load_examples(self) -> None:
+        document = self._state.current
+        name = QFileDialog.getOpenFileName(
+            self._window, "Load examples", self._folder(), "Examples (*.json)"
+        )[0]
+        if name and document:
+            use = partial(self._reviewer.use_examples, documents=[document])
+            self._start("write", Path(name), lambda _: rendscope.load_examples(name), use)
+
+    def rename(self, old: str) -> None:
+        # The old name is only in the field, as the prompt would read it as rich text.
+        new, agreed = QInputDialog.getText(self._window, "Rename the class", "Its new name:", text=old)
+        if agreed:
+            self._reviewer.rename(old, new.strip())
+
+    def teach(self) -> None:
+        """Fine-tune on every open drawing that has a review, and then use the new model."""
+        state = self._state
+        if answer := self._ask_output("Teach, and save the model as", [("Model", "own", ".safetensors")]):
+            takeoffs = [copy.copy(document.takeoff) for document in state.documents if document.takeoff]
+            settings = takeoffs, answer[0], state.model, state.threshold, state.likeness
+
+            def done(_: object) -> None:
+                self._saved(answer[0])
+                state.set_model(str(answer[0]), for_parts=False)
+
+            self._start(
+                "teach",
+                answer[0],
+                lambda p: rendscope.teach(*settings, device=state.device, progress=p),
+                done,
+            )
+
+    def save(self) -> None:
+        """An object's corrections go beside its pages. All else needs a workspace."""
+        state, document = self._state, self._state.current
+        if document and document.solid and not document.solid.mesh:
+            state.save_corrections(document)
+            if not self._session.path:
+                return
+        self.save_workspace(self._session.path)
+
+    def save_workspace(self, path: Path | None = None) -> bool:
+        if not path:
+            answer = self._ask_output("Save the workspace", [("Workspace", self._stem, WORKSPACE_SUFFIX)])
+            path = answer[0] if answer else None
+        if not (path and self._session.save(path)):
+            return False
+        self._saved(path)
+        return True
+
+    def may_close_all(self) -> bool:
+        return self.may_close(*self._state.documents)
+
+    def may_close(self, *documents: Document) -> bool:
+        """Asks about work that is not saved."""
+        if not (unsaved := [document for document in documents if document.unsaved]):
             return True
-        buttons = _Button.Save | _Button.Discard | _Button.Cancel
-        question = QMessageBox(
-            QMessageBox.Icon.Question,
-            "Rendscope",
-            f"Save the corrections to {document.name}?",
-            buttons,
-            self._window,
+        others = f" and {len(unsaved) - 1} more" * (len(unsaved) > 1)
+        text, buttons = (
+            f"Save your work on {unsaved[0].name}{others}?",
+            _Button.Save | _Button.Discard | _Button.Cancel,
         )
+        question = QMessageBox(QMessageBox.Icon.Question, "Rendscope", text, buttons, self._window)
         question.setTextFormat(Qt.TextFormat.PlainText)
         answer = question.exec()
         question.deleteLater()
-        if answer == _Button.Save:
+        if answer != _Button.Save:
+            return answer == _Button.Discard
+        for document in unsaved:
             self._state.save_corrections(document)
-        return answer == _Button.Discard or not document.solid.unsaved
+        if self._session.path or any(document.unsaved for document in unsaved):
+            return self.save_workspace(self._session.path)
+        return True

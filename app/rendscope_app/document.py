@@ -6,7 +6,8 @@ would not survive the single precision of a graphics card.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,12 +19,15 @@ from rendscope.geometry.curves import enclosing
 from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.plane import as_points
 from rendscope.progress import Progress
-from rendscope.ragged import spread
+from rendscope.ragged import offsets, spread
 from rendscope.readers.kinds import PARTS
 
 if TYPE_CHECKING:
     from rendscope.features.pca import Projection
     from rendscope.hypergraph.sheet import Sheet
+    from rendscope.multiview.corrections import Corrections
+    from rendscope.workspace.saving import Entry
+    from rendscope.workspace.takeoff import Takeoff
     from rendscope_app.parts.opened import OpenPart
     from rendscope_app.solids.solid import Solid
 
@@ -79,6 +83,11 @@ class Outline:
             note_curve,
         )
 
+    @cached_property
+    def ink_starts(self) -> ndarray:
+        """(curves + 1,): where each curve's segments start."""
+        return offsets(np.bincount(self.ink_curve, minlength=len(self.drawing.ink)))
+
     def to_sheet(self, points: ndarray) -> ndarray:
         return (points - self.centre) * self.scale
 
@@ -96,8 +105,6 @@ class Results:
     fragments: ndarray  # (P, 2)
     edges: ndarray  # (S, 2, 2)
     edge_of_segment: ndarray  # (S,)
-    boxes: ndarray  # (detections, 2, 2) the low and the high corner
-    detection_of_edge: ndarray  # (E,) the best detection that holds each edge, or -1
     projections: list[Projection]
 
     @property
@@ -119,10 +126,6 @@ class Results:
 
         graph, fragments = analysis.sheet.graph, analysis.sheet.fragments
         segments, edge = graph.edges.segments()
-        owner = np.full(len(graph.edges), -1)
-        for number, detection in reversed(list(enumerate(analysis.detections))):
-            owner[detection.edges] = number
-        boxes = np.array([detection.box for detection in analysis.detections]).reshape(-1, 2, 2)
         return Results(
             analysis,
             analysis.sheet,
@@ -130,8 +133,6 @@ class Results:
             outline.to_sheet(fragments.points),
             outline.to_sheet(segments),
             edge,
-            np.sort(outline.to_sheet(boxes), axis=1),
-            owner,
             project_stages(fragments, analysis.stages),
         )
 
@@ -156,6 +157,11 @@ def rows_among(owners: ndarray, chosen: ndarray) -> ndarray:
     return first[owner] + place
 
 
+def key_of(path: Path, pages: tuple[Path, ...]) -> tuple[Path, ...]:
+    """What a document is known by, however its files were named."""
+    return tuple(each.resolve() for each in (path, *pages))
+
+
 @dataclass(eq=False)
 class Document:
     path: Path
@@ -164,8 +170,37 @@ class Document:
     part: OpenPart | None = None
     outline: Outline | None = None
     results: Results | None = None
-    hidden_layers: frozenset[int] = frozenset()
+    takeoff: Takeoff | None = None
     note: str = ""  # why there are no results
+    digest: str = ""  # of the files as they were read
+    view: dict[str, Any] = field(default_factory=dict)  # its cameras
+    entry: Entry | None = None  # work from a workspace, until the files are read
+    stored: Corrections | None = None  # the views' corrections as the workspace has them
+    recovered: bool = False  # its work outlived a crash, and is in no workspace yet
+
+    @cached_property
+    def key(self) -> tuple[Path, ...]:
+        return key_of(self.path, self.pages)
+
+    @property
+    def hidden_layers(self) -> frozenset[int]:
+        if not self.takeoff:
+            return frozenset()
+        hidden = self.takeoff.review.hidden_layers
+        return frozenset(n for n, name in enumerate(self.takeoff.drawing.layers) if name in hidden)
+
+    @property
+    def unsaved(self) -> bool:
+        solid, takeoff = self.solid, self.takeoff
+        corrected = solid and solid.unsaved and solid.settings.corrections != self.stored
+        return bool(self.recovered or corrected or (takeoff and takeoff.unsaved))
+
+    def mark_saved(self) -> None:
+        self.recovered = False
+        if self.takeoff:
+            self.takeoff.saved = self.takeoff.review
+        if self.solid:
+            self.stored = self.solid.settings.corrections
 
     @property
     def name(self) -> str:

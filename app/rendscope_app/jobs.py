@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from rendscope.errors import cause_of
 from rendscope.progress import Progress
-
-Lane = Literal["read", "analyse", "sample"]
 
 
 class _Cancelled(Exception):
@@ -22,15 +22,16 @@ class _Cancelled(Exception):
 @dataclass(eq=False)
 class Job:
     owner: Any
-    on_done: Callable[[Any], None]
+    on_done: Callable[[Any], object]
     on_failed: Callable[[str], None]
     step: str = "Waiting"
     share: float = 0
     cancelled: bool = False
+    lane: str = ""
 
 
 class Jobs(QObject):
-    """Reading has a thread of its own, so that a file is on screen while an earlier one is still analysed."""
+    """Each lane has a thread of its own, so that a file is on screen while an earlier one is still analysed."""
 
     changed = Signal()
     _progressed = Signal()
@@ -39,21 +40,22 @@ class Jobs(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.active: list[Job] = []
-        self._lanes = {lane: ThreadPoolExecutor(1, lane) for lane in ("read", "analyse", "sample")}
+        self._lanes: dict[str, ThreadPoolExecutor] = defaultdict(partial(ThreadPoolExecutor, 1))
         self._progressed.connect(self.changed, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._end, Qt.ConnectionType.QueuedConnection)
 
-    def start(self, lane: Lane, job: Job, work: Callable[[Progress], Any]) -> None:
+    def start(self, lane: str, job: Job, work: Callable[[Progress], Any]) -> None:
+        job.lane = lane
         self.active.append(job)
         self._lanes[lane].submit(self._run, job, work)
         self.changed.emit()
 
-    def of(self, owner: Any) -> Job | None:
-        return next((job for job in self.active if job.owner is owner), None)
+    def of(self, owner: Any, lane: str | None = None) -> Job | None:
+        return next((job for job in self.active if job.owner is owner and lane in (None, job.lane)), None)
 
-    def cancel(self, owner: Any) -> None:
+    def cancel(self, owner: Any, lane: str | None = None) -> None:
         """Takes effect at once: the work stops at its next report, and whatever it returns is dropped."""
-        while job := self.of(owner):
+        while job := self.of(owner, lane):
             job.cancelled = True
             self.active.remove(job)
         self.changed.emit()
@@ -73,7 +75,7 @@ class Jobs(QObject):
 
         result = cause = None
         try:
-            progress("Starting", 0)
+            progress("Starting" if job.step == "Waiting" else job.step, 0)
             result = work(progress)
         except Exception as error:  # one file's failure must not cost the window
             cause = cause_of(error)

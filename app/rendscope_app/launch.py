@@ -40,13 +40,16 @@ def _window(
 
 
 def run_window(paths: Sequence[str], model: str | None, threshold: float, device: str) -> int:
-    app, settings = application(), QSettings("Rendscope", "Rendscope")
+    # A file on every system, so that unsaved work has a folder beside it.
+    settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "Rendscope", "Rendscope")
+    app = application()
     window = _window(settings, paths, model, threshold, device)
     if isinstance(geometry := settings.value("geometry"), QByteArray):
         window.restoreGeometry(geometry)
     else:
         window.resize(window.size().boundedTo(window.screen().availableSize()))
     window.show()
+    window.session.recover()
     window.state.open(paths)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise ignore Ctrl+C
     status = app.exec()

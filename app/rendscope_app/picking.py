@@ -3,17 +3,22 @@
 import numpy as np
 from numpy import ndarray
 
+from rendscope.geometry.measuring import feet
 from rendscope.geometry.plane import as_complex
+from rendscope.ragged import take_rows
 from rendscope_app.document import Document, Results
 from rendscope_app.selection import Pick
+from rendscope_app.shown import Shown
 from rendscope_app.stages import Layer
+
+PICK_PIXELS = 8
 
 
 def pick_at(
-    document: Document, layers: set[Layer], shown: ndarray, point: ndarray, radius: float
+    document: Document, layers: set[Layer], shown: Shown, point: ndarray, radius: float
 ) -> Pick | None:
-    """The smallest visible thing within `radius`. `shown` lists the detections that pass the threshold."""
-    results, outline = document.results, document.outline
+    """The smallest visible thing within `radius`."""
+    results = document.results
     if results:
         node, to_node = nearest_point(results.nodes, point) if Layer.GRAPH in layers else (0, np.inf)
         dotted = layers & {Layer.FRAGMENTS, Layer.FEATURES}
@@ -22,21 +27,45 @@ def pick_at(
             return (
                 Pick("node", node) if to_node <= max(to_fragment, radius / 2) else Pick("fragment", fragment)
             )
-        if Layer.DETECTIONS in layers:
-            low, high = results.boxes[shown].transpose(1, 0, 2)
-            inside = ((low - radius <= point) & (point <= high + radius)).all(1)
-            if inside.any():
-                return Pick("detection", int(shown[inside][(high - low)[inside].prod(1).argmin()]))
-    if outline and Layer.DRAWING in layers:
-        rows = np.flatnonzero(
-            ~np.isin(outline.drawing.ink.layer[outline.ink_curve], list(document.hidden_layers))
-        )
-        start, end = (as_complex(outline.ink)[rows] - complex(*point)).T
-        step = end - start
-        distance = abs(start + step * (-(start * step.conj()).real / (abs(step) ** 2 + 1e-300)).clip(0, 1))
-        if len(rows) and distance.min() <= radius:
-            return Pick("curve", int(outline.ink_curve[rows[distance.argmin()]]))
+    if document.takeoff and document.outline:
+        for row, measure in enumerate(document.takeoff.review.measures):
+            if (
+                _distances(document.outline.to_sheet(measure.segments), point).min(initial=np.inf)
+                <= radius / 2
+            ):
+                return Pick("measure", row)
+    if Layer.DETECTIONS in layers:
+        low, high = shown.boxes.swapaxes(0, 1)
+        inside = np.flatnonzero(((low - radius <= point) & (point <= high + radius)).all(1))
+        if len(inside):
+            return Pick("detection", int(inside[(high - low)[inside].prod(1).argmin()]))
+    if Layer.DRAWING in layers and (pick := curve_at(document, point, radius)):
+        return pick
     return _region_at(results, point) if results and Layer.REGIONS in layers else None
+
+
+def curve_at(document: Document, point: ndarray, radius: float) -> Pick | None:
+    if (outline := document.outline) is None:
+        return None
+    rows = take_rows(outline.ink_starts, curves_near(document, point, radius))[1]
+    distance = _distances(outline.ink[rows], point)
+    found = len(rows) and distance.min() <= radius
+    return Pick("curve", int(outline.ink_curve[rows[distance.argmin()]])) if found else None
+
+
+def curves_near(document: Document, point: ndarray, radius: float) -> ndarray:
+    """The visible curves whose boxes come within `radius`."""
+    if document.outline is None or document.takeoff is None:
+        return np.zeros(0, int)
+    (x, y), reach = document.outline.to_file(point), radius / document.outline.scale[0]
+    boxes = document.takeoff.boxes
+    rows = np.flatnonzero((boxes[:, 0] <= x + reach) & (boxes[:, 2] >= x - reach))
+    rows = rows[(boxes[rows, 1] <= y + reach) & (boxes[rows, 3] >= y - reach)]
+    return rows[~np.isin(document.outline.drawing.ink.layer[rows], list(document.hidden_layers))]
+
+
+def _distances(segments: ndarray, point: ndarray) -> ndarray:
+    return abs(feet(*(as_complex(segments) - complex(*point)).T))
 
 
 def nearest_point(points: ndarray, point: ndarray) -> tuple[int, float]:

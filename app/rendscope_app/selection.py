@@ -2,28 +2,43 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from functools import partial
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy import ndarray
 
 from rendscope.geometry.curves import Kind
-from rendscope_app.document import Outline, Results, rows_among
+from rendscope_app.document import Document, Outline, Results, rows_among
+from rendscope_app.shown import Shown
 
-_LISTED_SOURCES = 12
+_LISTED_SOURCES = 6
+_ORIGINS = {"model": "the model", "example": "an example", "person": "you"}
 
 
 class Pick(NamedTuple):
-    kind: Literal["curve", "node", "fragment", "region", "detection"]
-    row: int
+    kind: Literal["curve", "node", "fragment", "region", "detection", "measure"]
+    row: int  # a detection's is its row among the items shown
+    more: tuple[int, ...] = ()  # of the same kind
+
+    @property
+    def rows(self) -> tuple[int, ...]:
+        return self.row, *self.more
+
+    @staticmethod
+    def of(kind: Any, rows: Iterable[int]) -> Pick | None:
+        distinct = list(dict.fromkeys(rows))
+        return Pick(kind, distinct[0], tuple(distinct[1:])) if distinct else None
 
 
 def _no_rows() -> ndarray:
     return np.zeros(0, int)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Highlight:
     """One selection as every view shows it, in sheet coordinates."""
 
@@ -44,12 +59,22 @@ class Highlight:
         return np.array([points.min(0), points.max(0)])
 
 
-def highlight(pick: Pick, outline: Outline, results: Results | None) -> Highlight:
-    if pick.kind == "curve" or results is None:
-        return _curve(pick.row, outline)
-    return {"node": _node, "fragment": _fragment, "region": _region, "detection": _detection}[pick.kind](
-        pick.row, outline, results
-    )
+def highlight(pick: Pick, document: Document, shown: Shown, unit: str) -> Highlight | None:
+    outline, results, takeoff = document.outline, document.results, document.takeoff
+    if outline is None or takeoff is None:
+        return None
+    if pick.kind == "curve":
+        return _curves(np.array(pick.rows), outline, partial(takeoff.quantity, unit=unit))
+    if pick.kind == "detection":
+        return _items(pick.rows, shown, outline, results, partial(takeoff.quantity, unit=unit))
+    if pick.kind == "measure":
+        measure = takeoff.review.measures[pick.row]
+        facts = [("Area", takeoff.quantity(measure.area, unit, 2))] * measure.closed
+        facts += [("Perimeter" if measure.closed else "Length", takeoff.quantity(measure.length, unit))]
+        strokes = outline.to_sheet(measure.segments)
+        return Highlight(measure.title(pick.row), facts, _centre(strokes), strokes)
+    describe = {"node": _node, "fragment": _fragment, "region": _region}[pick.kind]
+    return describe(pick.row, outline, results) if results else None
 
 
 def _place(point: ndarray) -> str:
@@ -65,15 +90,20 @@ def _centre(segments: ndarray) -> ndarray:
     return (segments.min((0, 1)) + segments.max((0, 1))) / 2
 
 
-def _curve(row: int, outline: Outline) -> Highlight:
-    drawing, rows = outline.drawing, np.array([row])
-    strokes = outline.ink[rows_among(outline.ink_curve, rows)]
+def _layers(outline: Outline, curves: ndarray) -> str:
+    return _listed([outline.drawing.layers[layer] for layer in np.unique(outline.drawing.ink.layer[curves])])
+
+
+def _curves(rows: ndarray, outline: Outline, quantity: Callable[[float], str]) -> Highlight:
+    drawing, strokes = outline.drawing, outline.ink[rows_among(outline.ink_curve, rows)]
     facts = [
-        ("Source", drawing.sources_of(rows)[0]),
-        ("Layer", drawing.layers[drawing.ink.layer[row]]),
-        ("Length", f"{drawing.curves[rows].lengths()[0]:.6g}"),
+        ("Source", _listed(drawing.sources_of(rows))),
+        ("Layer", _layers(outline, rows)),
+        ("Length", quantity(drawing.curves[rows].lengths().sum())),
     ]
-    title = Kind(drawing.curves.kind[row]).name.capitalize().replace("Bezier", "Bézier curve")
+    if len(rows) > 1:
+        return Highlight(f"{len(rows):,} strokes", facts, _centre(strokes), strokes)
+    title = Kind(drawing.curves.kind[rows[0]]).name.capitalize().replace("Bezier", "Bézier curve")
     return Highlight(title, facts, strokes[len(strokes) // 2].mean(0), strokes)
 
 
@@ -119,24 +149,26 @@ def _region(row: int, outline: Outline, results: Results) -> Highlight:
     return Highlight(f"Region {row}", facts, _centre(strokes), strokes, nodes)
 
 
-def _detection(row: int, outline: Outline, results: Results) -> Highlight:
-    detection, drawing = results.analysis.detections[row], outline.drawing
-    low, high = np.reshape(detection.box, (2, 2))
+def _items(
+    rows: tuple[int, ...],
+    shown: Shown,
+    outline: Outline,
+    results: Results | None,
+    quantity: Callable[[float], str],
+) -> Highlight:
+    strokes, item = shown.strokes(rows)[0], shown.items[rows[0]]
+    if len(rows) > 1:
+        counts = Counter(shown.items[row].label for row in rows).most_common()
+        facts = [("Classes", _listed([f"{count} {label}" for label, count in counts]))]
+        return Highlight(f"{len(rows):,} items", facts, _centre(strokes), strokes)
+    low, high = np.reshape(item.box, (2, 2))
     facts = [
-        ("Score", f"{detection.score:.3f}"),
+        ("Score", f"{item.score:.3f}, found by {_ORIGINS[item.origin]}"),
+        ("Status", item.status),
+        ("Size", " × ".join(map(quantity, high - low))),
         ("Centre", _place((low + high) / 2)),
-        ("Size", " × ".join(f"{side:.5g}" for side in high - low)),
-        (
-            "Layers",
-            _listed([drawing.layers[layer] for layer in np.unique(drawing.ink.layer[detection.curves])]),
-        ),
-        ("Sources", _listed(list(detection.sources))),
+        ("Layers", _layers(outline, item.curves)),
+        ("Sources", _listed(list(item.sources))),
     ]
-    fragments = rows_among(results.sheet.fragments.edge, detection.edges)
-    return Highlight(
-        detection.label,
-        facts,
-        results.boxes[row].mean(0),
-        results.segments_of(detection.edges),
-        fragments=fragments,
-    )
+    fragments = rows_among(results.sheet.fragments.edge, item.edges) if results else _no_rows()
+    return Highlight(item.label, facts, shown.boxes[rows[0]].mean(0), strokes, fragments=fragments)

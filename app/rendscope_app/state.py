@@ -2,31 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy import ndarray
 from PySide6.QtCore import QObject, Signal
 
-import rendscope
+from rendscope import DEFAULT_LIKENESS, WORKSPACE_SUFFIX
 from rendscope.errors import cause_of
-from rendscope.progress import Progress
 from rendscope.readers import kinds
 from rendscope_app import stages
 from rendscope_app.document import Document, Outline, Results
 from rendscope_app.jobs import Job, Jobs
+from rendscope_app.opening import read_document, snapshot
 from rendscope_app.selection import Highlight, Pick, highlight
+from rendscope_app.shown import Shown
 from rendscope_app.stages import Layer
+from rendscope_app.theme import class_colours
+
+if TYPE_CHECKING:
+    from rendscope import Item, Takeoff
+    from rendscope.workspace.saving import Entry
 
 COLOURINGS = ("One colour", "File colours", "Layer", "Curve type")
 
 
 class State(QObject):
     documents_changed = Signal()
+    leaving = Signal()  # just before `content_changed`
     content_changed = Signal()  # another document, or new content in the current one
+    arrived = Signal()  # just after it
+    edited = Signal()  # a person's work on any document
+    workspace_chosen = Signal(Path)
     look_changed = Signal()  # the stage, the layers or the colouring
     filter_changed = Signal()  # which detections are shown
     selection_changed = Signal()
@@ -40,7 +51,12 @@ class State(QObject):
         self.model, self.threshold, self.device = model, threshold, device
         self.part_model: str | None = None  # `model` is for drawings; None is each kind's default
         self.documents: list[Document] = []
+        self.kept: dict[tuple[Path, ...], Entry] = {}  # each document's work as the workspace has it
         self.current: Document | None = None
+        self.likeness, self.unit = DEFAULT_LIKENESS, "m"
+        self.order = "score", True  # of the items: by which of their fields, and whether falling
+        self.shown = Shown()
+        self._shades: dict[str, int] = {}
         self.stage = "detections"
         self.layers = stages.layers_of(self.stage)
         self.colouring = COLOURINGS[0]
@@ -57,6 +73,10 @@ class State(QObject):
         return self.current.results if self.current else None
 
     @property
+    def takeoff(self) -> Takeoff | None:
+        return self.current.takeoff if self.current else None
+
+    @property
     def blocks(self) -> int:
         analysed = self.current.analysed if self.current else None
         return analysed.blocks if analysed else stages.DEFAULT_BLOCKS
@@ -68,19 +88,19 @@ class State(QObject):
     @property
     def drawn_layers(self) -> set[Layer]:
         """Until there are results the drawing stands in for them."""
-        return self.layers if self.results else stages.layers_of("source")
+        return self.layers if self.results else stages.layers_of("source") | self.layers & {Layer.DETECTIONS}
 
-    def shown_detections(self) -> ndarray:
-        """Rows of the detections that pass the threshold and whose class is ticked."""
-        detections = enumerate(self.results.analysis.detections if self.results else [])
-        return np.array(
-            [n for n, d in detections if d.score >= self.threshold and d.label not in self.hidden_classes],
-            int,
-        )
+    def items_of(self, document: Document) -> list[Item]:
+        """Those that count: past their threshold or accepted, and of a class that is ticked."""
+        items = document.takeoff.counted(self.threshold, self.likeness) if document.takeoff else []
+        return [item for item in items if item.label not in self.hidden_classes]
 
     def open(self, paths: Iterable[str | Path], as_views: bool = False) -> None:
         """Images are joined into one object, and so are drawings if they are opened `as_views`."""
         files = [Path(path) for path in paths]
+        for path in [path for path in files if path.suffix.lower() == WORKSPACE_SUFFIX]:
+            files.remove(path)
+            self.workspace_chosen.emit(path)
         joinable = kinds.IMAGES + (kinds.DRAWINGS if as_views else ())
         joined = tuple(path for path in files if path.suffix.lower() in joinable and not path.is_dir())
         documents = [self._open(joined[0], joined)] if joined else []
@@ -92,40 +112,22 @@ class State(QObject):
         if documents:
             self.show(documents[0])
 
-    def _open(self, path: Path, pages: tuple[Path, ...]) -> Document:
+    def open_entries(self, entries: Sequence[Entry], recovered: bool) -> None:
+        for entry in entries:
+            self._open(entry.path, entry.pages, entry).recovered = recovered and entry.has_work
+        self.documents_changed.emit()
+        self.show(self.documents[0] if self.documents else None)
+
+    def _open(self, path: Path, pages: tuple[Path, ...], entry: Entry | None = None) -> Document:
         """A file that is open already is read again, as it may have changed, unless that would lose work."""
-        document = next(
-            (d for d in self.documents if (d.path.resolve(), len(d.pages)) == (path.resolve(), len(pages))),
-            None,
-        )
-        if document is None or (len(pages) > 1 and document.pages != pages):
-            self.documents.append(document := Document(path, pages))
-        elif document.solid and document.solid.unsaved:
+        blank = Document(path, pages)
+        document = next((each for each in self.documents if each.key == blank.key), blank)
+        if document is blank:
+            self.documents.append(document)
+            document.entry = entry or self.kept.get(document.key)
+            document.view = document.entry.view if document.entry else {}
+        elif not document.loaded or (document.solid and document.solid.unsaved):
             return document
-        device = self.device
-
-        def read(progress: Progress) -> Any:
-            if document.is_part:
-                from rendscope_app.parts.opened import OpenPart
-
-                return OpenPart.read(path, progress)
-            if not pages:
-                return Outline.of(rendscope.read(path, progress))
-            from rendscope_app.solids.solid import Solid
-
-            return Solid.read(pages, device, progress)
-
-        def done(content: Any) -> None:
-            if document.is_part:
-                document.part = content
-                self.analyse(document)
-            elif isinstance(content, Outline):
-                document.outline, document.hidden_layers = content, frozenset()
-                self.analyse(document)
-            else:
-                document.solid = content
-                self._set_results(document, None, "")
-            self.opened.emit(document)
 
         def failed(cause: str) -> None:
             if not document.loaded:
@@ -133,8 +135,28 @@ class State(QObject):
             self.failed.emit(path, cause)
 
         self.jobs.cancel(document)
-        self.jobs.start("read", Job(document, done, failed), read)
+        job = Job(document, lambda read: self._fill(document, *read), failed)
+        self.jobs.start("read", job, partial(read_document, replace(blank), self.device))
         return document
+
+    def _fill(self, document: Document, read: Document, notice: str) -> None:
+        if document.takeoff and read.takeoff and read.digest == document.digest:
+            read = document  # with all that can be undone
+        elif document.takeoff and read.takeoff:
+            document.recovered = document.unsaved
+            notice = snapshot(document)().lay_on(read.takeoff)
+        self.jobs.cancel(document)
+        document.part, document.solid, document.stored = read.part, read.solid, read.stored
+        document.takeoff, document.outline, document.digest = read.takeoff, read.outline, read.digest
+        document.entry = None
+        if document.solid:
+            self._set_results(document, None, "")
+        else:
+            self.analyse(document)
+            self.search(document)
+        if notice:
+            self.failed.emit(document.path, notice)
+        self.opened.emit(document)
 
     def analyse(self, document: Document) -> None:
         outline, part, device = document.outline, document.part, self.device
@@ -149,20 +171,47 @@ class State(QObject):
             self._set_results(document, None, "The analysis failed.")
             self.failed.emit(document.path, cause)
 
-        job = Job(
-            document,
-            lambda results: self._set_results(document, results, "This drawing has no strokes to analyse."),
-            failed,
-        )
-        self.jobs.cancel(document)
+        def done(results: Any) -> None:
+            self._set_results(document, results, "This drawing has no strokes to analyse.")
+            self.search(document)
+
+        job = Job(document, done, failed)
+        self.jobs.cancel(document, "analyse")
         self.jobs.start("analyse", job, work)
         self._set_results(document, None, note)
+
+    def search(self, document: Document) -> None:
+        """Look for the copies of the drawing's examples, unless they are known."""
+        takeoff, analysis = document.takeoff, document.results.analysis if document.results else None
+        if takeoff is None:
+            return
+        if not takeoff.needs_search(self.likeness, analysis is not None):
+            self.jobs.cancel(document, "find")
+            return
+
+        def done(copies: Any) -> None:
+            takeoff.copies = copies
+            self.revise(document)
+
+        # One that is under way ends first, and then this is asked again.
+        if not self.jobs.of(document, "find"):
+            job = Job(document, done, lambda cause: self.failed.emit(document.path, cause), "Finding copies")
+            self.jobs.start("find", job, partial(takeoff.search, self.likeness, analysis))
+
+    def revise(self, document: Document) -> None:
+        """Call after a drawing's review has changed."""
+        self.search(document)
+        if document is self.current:
+            self._refilter()
+        self.edited.emit()
 
     def _set_results(self, document: Document, results: Any, note: str) -> None:
         if document.part:
             document.part.results = results
         else:
             document.results = results
+        if document.takeoff:
+            document.takeoff.detections = results.analysis.detections if results else ()
         document.note = "" if results else note
         self.documents_changed.emit()
         if document is self.current:
@@ -172,12 +221,16 @@ class State(QObject):
         try:
             if document.solid and document.solid.unsaved:
                 document.solid.save()
+                document.recovered = False
+                self.edited.emit()
         except OSError as error:
             self.failed.emit(document.path, f"the corrections were not saved: {cause_of(error)}")
 
     def cancel_jobs(self) -> None:
-        for document in [job.owner for job in self.jobs.active]:
+        for document in dict.fromkeys(job.owner for job in self.jobs.active):
             self.jobs.cancel(document)
+            if document not in self.documents:
+                continue
             if document.solid:
                 document.solid.abandon_change()
             if not document.loaded:
@@ -187,6 +240,8 @@ class State(QObject):
 
     def close(self, document: Document) -> None:
         self.jobs.cancel(document)
+        if document.entry:  # a file that cannot be read today must not cost its review
+            self.kept[document.key] = document.entry
         place = self.documents.index(document)
         self.documents.remove(document)
         self.documents_changed.emit()
@@ -199,15 +254,22 @@ class State(QObject):
             self.close(document)
 
     def show(self, document: Document | None) -> None:
-        self.current, self.selection, self.highlight = document, None, None
+        self.leaving.emit()
+        # Strokes and measures stay selected when the network's results arrive.
+        stays = self.selection and self.selection.kind in ("curve", "measure") and document is self.current
+        self.selection = self.selection if stays and self.shown.outline is self.outline else None
+        self.current = document
+        self._list()
+        self.highlight = self.describe(self.selection)
         if self.stage not in stages.stage_names(self.blocks):
             self.stage = f"block{self.blocks}"
         self.content_changed.emit()
         self.selection_changed.emit()
+        self.arrived.emit()
 
-    def set_model(self, model: str) -> None:
-        """For the kind of file in sight."""
-        for_parts = bool(self.current and self.current.is_part)
+    def set_model(self, model: str, for_parts: bool | None = None) -> None:
+        """By default, for the kind of file in sight."""
+        for_parts = bool(self.current and self.current.is_part) if for_parts is None else for_parts
         if for_parts:
             self.part_model = model
         else:
@@ -229,12 +291,6 @@ class State(QObject):
         self.layers = self.layers | {layer} if visible else self.layers - {layer}
         self.look_changed.emit()
 
-    def set_file_layer(self, layer: int, visible: bool) -> None:
-        if self.current:
-            hidden = self.current.hidden_layers
-            self.current.hidden_layers = hidden - {layer} if visible else hidden | {layer}
-            self.look_changed.emit()
-
     def set_colouring(self, colouring: str) -> None:
         self.colouring = colouring
         self.look_changed.emit()
@@ -243,21 +299,59 @@ class State(QObject):
         self.threshold = threshold
         self._refilter()
 
+    def set_likeness(self, likeness: float) -> None:
+        self.likeness = likeness
+        for document in self.documents:
+            self.search(document)
+        self._refilter()
+
+    def set_order(self, field: str, falling: bool) -> None:
+        self.order = field, falling
+        self._refilter()
+
+    def set_unit(self, unit: str) -> None:
+        self.unit = unit
+        self._refilter()
+
     def set_class(self, label: str, visible: bool) -> None:
         self.hidden_classes = self.hidden_classes - {label} if visible else self.hidden_classes | {label}
         self._refilter()
 
+    def _list(self) -> None:
+        takeoff, (field, falling) = self.takeoff, self.order
+        if takeoff is None:
+            self.shown = Shown()
+            return
+        items, review = takeoff.items(self.threshold, self.likeness), takeoff.review
+        counts = Counter(item.label for item in items if item.status != "rejected")
+        labels = dict.fromkeys(each.label for each in (*items, *review.examples))
+        counts.update(dict.fromkeys(labels, 0))
+        classes = self.results.analysis.classes if self.results else ()
+        colours = class_colours(list(labels), [review.names.get(c, c) for c in classes], self._shades)
+        items = [item for item in items if item.label not in self.hidden_classes]
+        items.sort(key=attrgetter(field), reverse=falling)
+        self.shown = Shown(self.outline, items, counts, colours)
+
+    def pick_of(self, items: Sequence[Item]) -> Pick | None:
+        """An item is known by its box, which no choice changes."""
+        rows = {item.box: row for row, item in enumerate(self.shown.items)}
+        return Pick.of("detection", [rows[item.box] for item in items if item.box in rows])
+
     def _refilter(self) -> None:
-        if (
-            self.selection
-            and self.selection.kind == "detection"
-            and self.selection.row not in self.shown_detections()
+        before, pick = self.shown, self.selection
+        self._list()
+        if pick and pick.kind == "detection":
+            pick = self.pick_of([before.items[row] for row in pick.rows])
+        elif (
+            pick and pick.kind == "measure" and self.takeoff and pick.row >= len(self.takeoff.review.measures)
         ):
-            self.select(None)
+            pick = None
+        self.selection, self.highlight = pick, self.describe(pick)
         self.filter_changed.emit()
+        self.selection_changed.emit()
 
     def describe(self, pick: Pick | None) -> Highlight | None:
-        return highlight(pick, self.outline, self.results) if pick and self.outline else None
+        return highlight(pick, self.current, self.shown, self.unit) if pick and self.current else None
 
     def select(self, pick: Pick | None, zoom: bool = False) -> None:
         self.selection, self.highlight = pick, self.describe(pick)

@@ -1,5 +1,7 @@
 """Colours for the system's light or dark scheme."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,6 +67,8 @@ QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 4px 9
 QToolButton:hover {{ background: {border}; }}
 QToolButton:focus {{ border-color: {accent}; }}
 QToolButton:checked {{ background: {accent}; color: white; }}
+QToolButton#action {{ background: {paper}; border-color: {border}; }}
+QToolButton#action:hover, QToolButton#action:focus {{ border-color: {accent}; }}
 QToolButton#card {{ background: {paper}; border: 1px solid {border}; border-radius: 8px; padding: 10px; }}
 QToolButton#card:hover, QToolButton#card:focus {{ border-color: {accent}; }}
 QListView, QTableView {{ border: 1px solid {border}; border-radius: 5px; }}
@@ -72,6 +76,10 @@ QListView::item {{ padding: 2px; }}
 QListView::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 2px; width: 12px; height: 12px; }}
 QListView::item:selected, QTableView::item:selected {{ background: {chosen_row}; color: {text}; }}
 QHeaderView::section {{ background: {paper}; color: {muted}; border: 0; padding: 3px; }}
+QTabWidget::pane {{ border: 0; border-top: 1px solid {border}; }}
+QTabBar::tab {{ color: {muted}; border: 0; border-bottom: 2px solid transparent; padding: 9px 11px 8px; }}
+QTabBar::tab:selected {{ color: {text}; border-color: {accent}; }}
+QTabBar::tab:hover, QTabBar::tab:focus {{ color: {accent}; }}
 QProgressBar {{ background: {border}; border: 0; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 #heading {{ color: {muted}; font-weight: 600; }}
@@ -106,6 +114,17 @@ def apply_theme(window: QWidget, theme: Theme) -> None:
 
 def category(number: int) -> str:
     return _CATEGORIES[number % len(_CATEGORIES)]
+
+
+def class_colours(labels: Sequence[str], classes: Sequence[str], given: dict[str, int]) -> dict[str, str]:
+    """A model's `classes` have fixed colours. Any other label takes the least used, which `given` remembers."""
+    shades = {label: classes.index(label) for label in labels if label in classes}
+    shades |= {label: given[label] for label in labels if label in given and label not in shades}
+    for label in labels:
+        if label not in shades:
+            used = Counter(shade % len(_CATEGORIES) for shade in shades.values())
+            shades[label] = given[label] = min(range(len(_CATEGORIES)), key=used.__getitem__)
+    return {label: category(shades[label]) for label in labels}
 
 
 def faded(colour: str | QColor, opacity: float) -> QColor:

@@ -2,22 +2,30 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from numpy import ndarray
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QWidget
 
+from rendscope_app.arrangement import Arrangement
 from rendscope_app.commands import Commands
+from rendscope_app.dialogs import Dialogs
 from rendscope_app.panels.banner import Banner
+from rendscope_app.panels.blocks import BlocksPanel
+from rendscope_app.panels.examples import ExamplesPanel
 from rendscope_app.panels.inspector import Inspector
+from rendscope_app.panels.measures import MeasuresPanel
 from rendscope_app.panels.results import ResultsPanel
 from rendscope_app.panels.sidebar import Sidebar
 from rendscope_app.panels.timeline import Timeline
 from rendscope_app.panels.welcome import Welcome
 from rendscope_app.panels.widgets import column, label, workspace
+from rendscope_app.reviewer import Reviewer
 from rendscope_app.selection import Pick
+from rendscope_app.session import Session
 from rendscope_app.solids.stepper import Stepper
 from rendscope_app.state import State
 from rendscope_app.theme import Theme, apply_theme, system_theme
@@ -44,21 +52,36 @@ class Window(QMainWindow):
         self.stepper = Stepper(state)
         self.theme = theme or system_theme()
         apply_theme(self, self.theme)
-        self.panes = Panes(state, self.theme)
-        self.commands = Commands(self, settings)
-        self.sidebar, self.results, self.inspector = Sidebar(state), ResultsPanel(state), Inspector(state)
+        self.reviewer = reviewer = Reviewer(state)
+        self.arrangement = Arrangement(self)
+        self.session = Session(state, self.arrangement, Path(settings.fileName()).parent / "recovery")
+        self.dialogs = dialogs = Dialogs(self, state, reviewer, self.session, settings)
+        self.panes, self.sidebar = Panes(state, reviewer, self.theme), Sidebar(state, reviewer)
+        self.results, self.inspector = ResultsPanel(state, dialogs.rename), Inspector(state, reviewer)
+        self.examples = ExamplesPanel(state, reviewer, dialogs.load_examples, dialogs.save_examples)
+        self.blocks, self.measures = BlocksPanel(state, reviewer), MeasuresPanel(state, reviewer)
         self.timeline, self.banner, self.welcome = (
             Timeline(state),
             Banner(),
-            Welcome(state, self.commands.dialogs.open_files),
+            Welcome(state, dialogs.open_files),
         )
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setDrawBase(False)
+        for title, panel in (
+            ("Items", self.results),
+            ("Examples", self.examples),
+            ("Blocks", self.blocks),
+            ("Measures", self.measures),
+        ):
+            self.tabs.addTab(panel, title)
+        self.commands = Commands(self)
 
         right = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
-        right.addWidget(self.results)
+        right.addWidget(self.tabs)
         right.addWidget(self.inspector)
-        right.setSizes([600, 190])
+        right.setSizes([540, 250])
         right.setStretchFactor(0, 1)
-        self._workspace, self.pages, centre = QWidget(), QStackedWidget(), QWidget()
+        self._workspace, self.pages, centre = QWidget(objectName="drawings"), QStackedWidget(), QWidget()
         workspace(self._workspace, self.sidebar, self.panes, right, self.timeline)
         self._solids: SolidsPage | None = None
         self._parts: PartsPage | None = None
@@ -76,6 +99,8 @@ class Window(QMainWindow):
         state.failed.connect(self.banner.report)
         state.content_changed.connect(self._show_content)
         self.panes.hovered.connect(self._hovered)
+        self.stepper.editing_changed.connect(self.session.touch)
+        self.session.changed.connect(self._show_title)
         if theme is None:
             QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._show_content()
@@ -100,6 +125,10 @@ class Window(QMainWindow):
             self.pages.addWidget(self._parts)
             self._parts.hovered.connect(self.statusBar().showMessage)
         return self._parts
+
+    @property
+    def shows_drawing(self) -> bool:
+        return bool(self.state.current) and not (self.shows_part or self.shows_solid)
 
     @property
     def shows_part(self) -> bool:
@@ -128,9 +157,14 @@ class Window(QMainWindow):
         results = current.analysed if current else None
         page = self.solids if self.shows_solid else self.parts if self.shows_part else self._workspace
         self.pages.setCurrentWidget(page if current else self.welcome)
-        self.setWindowTitle(f"{current.name} – Rendscope" if current else "Rendscope")
+        self._show_title()
         self._device.setText(f"  {'GPU' if results.device == 'cuda' else 'CPU'}  " if results else "")
         self._hovered(None, None)
+
+    def _show_title(self) -> None:
+        current, path = self.state.current, self.session.path
+        names = [current and current.name, path and path.stem, "Rendscope"]
+        self.setWindowTitle("• " * self.session.unsaved + " – ".join(filter(None, names)))
 
     def _hovered(self, pick: Pick | None, point: ndarray | None) -> None:
         about, outline = self.state.describe(pick), self.state.outline
@@ -147,9 +181,10 @@ class Window(QMainWindow):
         self.state.open(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not all(self.commands.dialogs.may_close(document) for document in self.state.documents):
+        if not self.dialogs.may_close_all():
             event.ignore()
             return
         self.stepper.pause()
+        self.session.end()
         self.state.jobs.shut_down()
         super().closeEvent(event)

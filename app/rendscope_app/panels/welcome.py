@@ -20,7 +20,7 @@ class Welcome(QWidget):
             card = button(path.name, partial(state.open, [path]))
             card.setObjectName("card")
             card.setIcon(QIcon(str(preview_of(path))))
-            card.setIconSize(QSize(240, 170))
+            card.setIconSize(QSize(220, 156))
             card.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             self.cards.append(card)
         choose = QPushButton("Open…")
@@ -30,13 +30,13 @@ class Welcome(QWidget):
             [label("Rendscope", "title")],
             [
                 label(
-                    "Open or drop a plan to see its symbols, or an object's views to see its point cloud.",
+                    "Open or drop a plan to count its symbols, a part to see its features, or an object's views to rebuild it.",
                     "muted",
                 )
             ],
             [choose],
             [label()],
             [label("Or try a sample", "heading")],
-            self.cards,
+            *(self.cards[first : first + 3] for first in range(0, len(self.cards), 3)),
         ]
         column(self, None, *(row(None, None, *line, None, spacing=16) for line in lines), None, spacing=14)

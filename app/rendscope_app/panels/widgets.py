@@ -6,14 +6,19 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy import ndarray
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QTransform
+from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter, QPen, QPixmap, QTransform
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QListWidget,
     QListWidgetItem,
+    QMenu,
     QSplitter,
+    QTableView,
+    QTableWidget,
+    QTableWidgetItem,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -50,6 +55,24 @@ def button(
     )
     if action:
         widget.clicked.connect(lambda: action())
+    return widget
+
+
+def add_action(
+    menu: QMenu, text: str, action: Callable[[], object], *keys: str | QKeySequence.StandardKey
+) -> QAction:
+    entry = menu.addAction(text)
+    # A key that stands twice, as it does on some systems, would be ambiguous and never fire.
+    entry.setShortcuts(list({QKeySequence(key).toString(): QKeySequence(key) for key in keys}.values()))
+    entry.triggered.connect(lambda: action())
+    return entry
+
+
+def action_button(text: str, action: Callable[[], object], tip: str = "") -> QToolButton:
+    """With a border, for a panel, where a bare word would not look like a button."""
+    widget = button(text, action, tip)
+    widget.setObjectName("action")
+    widget.setAccessibleName(text)
     return widget
 
 
@@ -126,13 +149,51 @@ class CheckList(QListWidget):
         self.blockSignals(False)
 
 
+def plain_table(table: QTableView, name: str, row_height: int, widths: Sequence[int]) -> None:
+    """Rows that are selected whole. The first column takes the room that the others' `widths` leave."""
+    table.setAccessibleName(name)
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
+    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    table.verticalHeader().hide()
+    table.verticalHeader().setDefaultSectionSize(row_height)
+    header = table.horizontalHeader()
+    header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    header.setHighlightSections(False)
+    for number, width in enumerate(widths, 1):
+        header.resizeSection(number, width)
+
+
+class Pairs(QTableWidget):
+    """A table of names, each with a value."""
+
+    def __init__(self, name: str, value: str, width: int) -> None:
+        super().__init__(0, 2)
+        self.setHorizontalHeaderLabels([name, value])
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        plain_table(self, name, 24, [width])
+        self.pairs: list[tuple[str, str]] = []
+
+    def set_pairs(self, pairs: list[tuple[str, str]]) -> None:
+        if pairs != self.pairs:
+            self.pairs = pairs
+            self.setCurrentCell(-1, -1)
+            self.setRowCount(len(pairs))
+            for number, pair in enumerate(pairs):
+                for place, text in enumerate(pair):
+                    self.setItem(number, place, QTableWidgetItem(text))
+
+
 def workspace(page: QWidget, left: QWidget, middle: QWidget, right: QWidget, bottom: QWidget) -> None:
     """Lay out a page of the window: panels on both sides of the views, and a timeline under them all."""
     across = QSplitter(handleWidth=1)
     for part in (left, middle, right):
         across.addWidget(part)
-    across.setSizes([220, 1000, 290])
+    across.setSizes([220, 1000, 300])
     across.setStretchFactor(1, 1)
     left.setMinimumWidth(210)
-    right.setMinimumWidth(290)
+    right.setMinimumWidth(300)
     column(page, across, bottom, spacing=0).setStretch(0, 1)

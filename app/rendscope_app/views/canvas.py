@@ -101,6 +101,16 @@ class Canvas(QWidget):
         self.theme, self.canvas.bgcolor = theme, theme.paper
         self.rebuild()
 
+    def viewpoint(self) -> list[float]:
+        camera = self.camera
+        return [*map(float, (*camera.center, camera.azimuth, camera.elevation, camera.scale_factor))]
+
+    def set_viewpoint(self, viewpoint: list[float]) -> None:
+        x, y, z, azimuth, elevation, span = np.asarray_chkfinite(viewpoint, float).clip(-1e9, 1e9).tolist()
+        self.camera.set_state(
+            {"center": (x, y, z), "azimuth": azimuth, "elevation": elevation, "scale_factor": max(span, 1e-9)}
+        )
+
     def zoom_by(self, factor: float) -> None:
         self.camera.scale_factor /= factor
 

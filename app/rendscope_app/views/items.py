@@ -189,7 +189,12 @@ class Tags(_ScreenItem):
         self, boxes: ndarray, captions: Sequence[str], colours: Sequence[str], least_pixels: float = 0
     ) -> None:
         super().__init__()
-        self._boxes, self.captions, self._colours, self._least = boxes, captions, colours, least_pixels
+        self._least = least_pixels
+        self.set_tags(boxes, captions, colours)
+
+    def set_tags(self, boxes: ndarray, captions: Sequence[str], colours: Sequence[str]) -> None:
+        self._boxes, self.captions, self._colours = boxes, captions, colours
+        self.update()
 
     def draw(self, painter: QPainter, zoom: ndarray, shift: ndarray, screen: QRectF) -> None:
         font = QFont(painter.font())

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QSplitter, QWidget
 
 from rendscope.geometry.curves import Kind
 from rendscope_app.panels.widgets import button, column, label, make, row
+from rendscope_app.reviewer import Reviewer, Tool
 from rendscope_app.stages import Layer
 from rendscope_app.state import State
 from rendscope_app.theme import Theme, category
@@ -47,10 +48,10 @@ def pane_without_opengl() -> QWidget:
 class Panes(QSplitter):
     hovered = Signal(object, object)
 
-    def __init__(self, state: State, theme: Theme) -> None:
+    def __init__(self, state: State, reviewer: Reviewer, theme: Theme) -> None:
         super().__init__()
-        self._state = state
-        self.sheet = SheetView(state, theme)
+        self._state, self._reviewer = state, reviewer
+        self.sheet = SheetView(state, reviewer, theme)
         self.space: SpaceView | None = None
         self._legend = label(name="muted")
         self._legend.setTextFormat(Qt.TextFormat.RichText)
@@ -81,16 +82,21 @@ class Panes(QSplitter):
             self.addWidget(pane_without_opengl())
         self.setHandleWidth(1)
         self.setSizes([6000, 4000])
-        state.look_changed.connect(self._show_legend)
-        state.content_changed.connect(self._show_legend)
+        for signal in (state.look_changed, state.content_changed, reviewer.tool_changed):
+            signal.connect(self._show_legend)
 
     @property
     def views(self) -> list[SheetView | SpaceView]:
         return [self.sheet, self.space] if self.space else [self.sheet]
 
+    def toggle_space(self) -> None:
+        self.setSizes([6000, 0 if self.sizes()[1] else 4000])
+
     def _show_legend(self) -> None:
         state, text = self._state, ""
-        if state.results and Layer.FEATURES in state.layers:
+        if self._reviewer.tool != Tool.SELECT:
+            text = self._reviewer.tool.value[2]
+        elif state.results and Layer.FEATURES in state.layers:
             text = f"Three components, {state.results.projections[state.feature_stage].explained:.0%} of the variance"
         elif state.results and Layer.GRAPH in state.layers:
             graph = state.results.sheet.graph

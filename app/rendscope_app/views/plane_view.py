@@ -24,6 +24,13 @@ class PlaneView(pg.GraphicsView):
         box.disableAutoRange()
         self.setCentralItem(box)
 
+    def viewpoint(self) -> list[float]:
+        return np.ravel(self.box.viewRange()).tolist()
+
+    def set_viewpoint(self, viewpoint: list[float]) -> None:
+        x0, x1, y0, y1 = np.asarray_chkfinite(viewpoint, float).clip(-1e9, 1e9).tolist()
+        self.box.setRange(xRange=(x0, x1), yRange=(y0, y1), padding=0)
+
     def zoom_by(self, factor: float) -> None:
         self.box.scaleBy((1 / factor, 1 / factor))
 

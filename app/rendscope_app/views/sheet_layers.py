@@ -1,5 +1,9 @@
 """The items of each layer of the 2D view."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy import ndarray
 from PySide6.QtGui import QColor, QPixmap, QTransform
@@ -9,18 +13,18 @@ from rendscope.geometry.drawing import Ink
 from rendscope.geometry.plane import as_points
 from rendscope_app.document import Outline, Results
 from rendscope_app.selection import Highlight
+from rendscope_app.shown import Shown
 from rendscope_app.theme import Theme, category, faded, legible, rgb
 from rendscope_app.views.items import Dots, Lettering, Picture, Strokes, Tags, area, box_segments
+
+if TYPE_CHECKING:
+    from rendscope import Takeoff
 
 Items = list[QGraphicsItem]
 
 # Filling is slow, and beyond this many the areas are specks at the zoom that shows them all.
 _MOST_AREAS = 3000
 _REGION_SHADES = 8
-
-
-def class_colour(results: Results, label: str) -> str:
-    return category(results.analysis.classes.index(label))
 
 
 def _shades(ink: Ink, colouring: str, theme: Theme) -> tuple[list[QColor], ndarray]:
@@ -116,24 +120,48 @@ def features(outline: Outline, results: Results, stage: int, theme: Theme) -> It
     return [Strokes(results.edges, [faded(theme.ink, 0.22)]), dots]
 
 
-def detections(results: Results, shown: ndarray) -> Items:
-    classes, found = results.analysis.classes, results.analysis.detections
-    colours = [category(number) for number in range(len(classes))]
-    # One more entry, for the edges whose detection is -1.
-    label = np.full(len(found) + 1, -1)
-    label[shown] = [classes.index(found[row].label) for row in shown]
-    group = label[results.detection_of_edge[results.edge_of_segment]]
-    return [
-        Strokes(
-            box_segments(results.boxes[shown]),
-            [faded(colour, 0.45) for colour in colours],
-            label[shown].repeat(4),
-        ),
-        Strokes(results.edges[group >= 0], colours, group[group >= 0], 1.6),
-        Tags(
-            results.boxes[shown], [found[row].label for row in shown], [colours[n] for n in label[shown]], 22
-        ),
+def detections(shown: Shown, theme: Theme) -> Items:
+    """An accepted item has a tick, and a rejected one is a grey box, struck through."""
+    colours, counted, (segments, shade) = list(shown.colours.values()), ~shown.rejected, shown.counted_strokes
+    struck = shown.boxes[shown.rejected]
+    captions = [
+        "✓ " * (item.status == "accepted") + item.label for item in shown.items if item.status != "rejected"
     ]
+    return [
+        Strokes(np.vstack([box_segments(struck), struck]), [faded(theme.muted, 0.7)]),
+        Strokes(
+            box_segments(shown.boxes[counted]),
+            [faded(colour, 0.45) for colour in colours],
+            shown.shade[counted].repeat(4),
+        ),
+        Strokes(segments, colours, shade, 1.6),
+        Tags(shown.boxes[counted], captions, [colours[n] for n in shown.shade[counted]], 22),
+    ]
+
+
+def marks(outline: Outline, takeoff: Takeoff, unit: str, theme: Theme) -> Items:
+    """The measures, and a veil over what lies outside the limit."""
+    review, items = takeoff.review, list[QGraphicsItem]()
+    if review.area:
+        inner = np.sort(outline.to_sheet(np.reshape(review.area, (1, 2, 2))), axis=1)
+        frames = box_segments(np.vstack([inner, [[[-9, -9], [9, 9]]]]))
+        items += [area(frames, faded(theme.muted, 0.16)), Strokes(frames[:4], [theme.accent])]
+    if review.measures:
+        paths = [outline.to_sheet(measure.segments) for measure in review.measures]
+        items += [
+            area(path, faded(theme.accent, 0.12)) for path, m in zip(paths, review.measures) if m.closed
+        ]
+        segments = np.vstack(paths)
+        places = [
+            p.mean((0, 1)) if m.closed else p[len(p) // 2].mean(0) for p, m in zip(paths, review.measures)
+        ]
+        captions = [takeoff.size_of(measure, unit) for measure in review.measures]
+        items += [
+            Strokes(segments, [theme.accent], width=2),
+            Dots(segments.reshape(-1, 2), rgb(theme.accent), 0, (3, 3)),
+            Tags(np.array(places)[:, None].repeat(2, 1), captions, [theme.accent] * len(captions)),
+        ]
+    return items
 
 
 def selection(chosen: Highlight, results: Results | None, theme: Theme) -> Items:

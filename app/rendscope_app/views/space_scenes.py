@@ -10,7 +10,6 @@ from rendscope_app.state import State
 from rendscope_app.theme import Theme, category, rgb
 from rendscope_app.views.items import box_segments
 from rendscope_app.views.marks import SpaceScene
-from rendscope_app.views.sheet_layers import class_colour
 
 # Software OpenGL stays fluid up to about this many primitives on the sheet in focus; the others get a share.
 _BUDGET = 40_000
@@ -81,17 +80,11 @@ def _sheet(
             (results.nodes[_thinned(len(results.nodes), share)], rgb(theme.accent))
         ]
     if name == "detections":
-        shown = state.shown_detections()
-        colours = np.tile(faint, (len(results.boxes) + 1, 1))
-        for row in shown:
-            colours[row] = rgb(class_colour(results, results.analysis.detections[row].label))
-        owner = results.detection_of_edge[results.edge_of_segment]
-        found = np.isin(owner, shown)
-        some = np.flatnonzero(found)[_thinned(found.sum(), 3 * share)]
-        return [
-            (_longest(results.edges[~found], share), faint),
-            (results.edges[some], colours[owner[some], None]),
-        ], []
+        segments, shade = state.shown.counted_strokes
+        colours = np.array([rgb(colour) for colour in state.shown.colours.values()]).reshape(-1, 3)
+        some = _thinned(len(segments), 3 * share)
+        # Of lines at one depth, the first that is drawn shows.
+        return [(segments[some], colours[shade[some], None]), (_longest(results.edges, share), faint)], []
     rows = _thinned(len(results.fragments), share)
     projection = results.projections[stages.feature_stage(name, results.blocks)]
     return [], [

@@ -4,14 +4,13 @@ import numpy as np
 from numpy import ndarray
 from PySide6.QtCore import Signal
 
-from rendscope_app.picking import nearest_point, pick_at
+from rendscope_app.picking import PICK_PIXELS, nearest_point, pick_at
 from rendscope_app.selection import Pick
 from rendscope_app.state import State
 from rendscope_app.theme import Theme
 from rendscope_app.views import space_scenes
 from rendscope_app.views.canvas import Canvas
 from rendscope_app.views.marks import SpaceScene
-from rendscope_app.views.sheet_view import PICK_PIXELS
 
 _SPAN = 1.7  # sheet widths across the pane
 
@@ -72,7 +71,7 @@ class SpaceView(Canvas):
             sheet_to_screen = (axes - origin).T
             point = np.linalg.pinv(sheet_to_screen) @ (pixel - origin)
             radius = PICK_PIXELS / np.linalg.norm(sheet_to_screen, 2)
-            return pick_at(state.current, state.drawn_layers, state.shown_detections(), point, float(radius))
+            return pick_at(state.current, state.drawn_layers, state.shown, point, float(radius))
         if state.results:
             row, distance = nearest_point(
                 self.to_screen(space_scenes.in_pca_space(state.results, state.feature_stage)), pixel

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 from numpy import ndarray
 
 from rendscope.geometry.curves import Curves, Kind
@@ -23,6 +22,9 @@ class Measure(NamedTuple):
     points: tuple[tuple[float, float], ...]
     closed: bool = False
 
+    def title(self, place: int) -> str:
+        return f"{'Area' if self.closed else 'Distance'} {place + 1}"
+
     @property
     def segments(self) -> ndarray:
         points = np.array(self.points + self.points[: self.closed]).reshape(-1, 2)
@@ -37,6 +39,8 @@ class Measure(NamedTuple):
         """An outline that crosses itself encloses all of its loops."""
         if not self.closed or len(self.points) < 3:
             return 0.0
+        import shapely  # the window imports this file before its first picture
+
         return shapely.make_valid(shapely.Polygon(np.subtract(self.points, self.points[0]))).area
 
 
@@ -47,18 +51,20 @@ def quantity(value: float, mm_per_unit: float | None, unit: str, power: int = 1)
     return f"{value:,.{digits}f} {unit if mm_per_unit else 'units'}{'²' * (power == 2)}"
 
 
+def feet(start: ndarray, end: ndarray) -> ndarray:
+    """The point of each segment that is nearest to the origin. Points are complex numbers."""
+    step = end - start
+    return start + step * (-(start * step.conj()).real / (abs(step) ** 2 + 1e-300)).clip(0, 1)
+
+
 class Snap(NamedTuple):
     point: tuple[float, float]
     kind: str  # end, crossing, middle, centre, curve, or nothing
 
 
-def snap(curves: Curves, point: Sequence[float], radius: float, boxes: ndarray | None = None) -> Snap:
-    """The nearest notable point within `radius`, or else the nearest on a curve, or else `point` itself.
-
-    `boxes` are the curves' own, if they are at hand. A curve whose box is NaN is passed over.
-    """
-    at, boxes = complex(*point), curves.boxes() if boxes is None else boxes
-    x0, y0, x1, y1 = boxes.T
+def snap(curves: Curves, point: Sequence[float], radius: float) -> Snap:
+    """The nearest notable point within `radius`, or else the nearest on a curve, or else `point` itself."""
+    at, (x0, y0, x1, y1) = complex(*point), curves.boxes().T
     rows = np.flatnonzero(
         (x0 <= at.real + radius)
         & (x1 >= at.real - radius)
@@ -69,9 +75,8 @@ def snap(curves: Curves, point: Sequence[float], radius: float, boxes: ndarray |
     near = curves[rows[np.argsort((x1 - x0 + y1 - y0)[rows])[: 10 * _MOST_NEAR]]]
     segments, owner = near.segments(_FINE)
     start, end = (as_complex(segments) - at).T
-    step = end - start
-    feet = start + step * (-(start * step.conj()).real / (abs(step) ** 2 + 1e-300)).clip(0, 1)
-    close = np.flatnonzero(abs(feet) <= radius)
+    step, nearest = end - start, feet(start, end)
+    close = np.flatnonzero(abs(nearest) <= radius)
     a, b = (
         close[np.array(np.triu_indices(len(close), 1))] if len(close) <= 20 * _MOST_NEAR else (close[:0],) * 2
     )
@@ -90,7 +95,7 @@ def snap(curves: Curves, point: Sequence[float], radius: float, boxes: ndarray |
         "middle": along(open_[near.kind[open_] <= Kind.ARC], 0.5),
         "crossing": start[a[meet]] + s[meet] * step[a[meet]],
     }
-    for candidates in (notable, {"curve": feet}):
+    for candidates in (notable, {"curve": nearest}):
         best = [(z[abs(z).argmin()], kind) for kind, z in candidates.items() if len(z)]
         # Where two are one point, the first keeps its name.
         if best and abs((found := min(best, key=lambda each: round(abs(each[0]) / radius, 3)))[0]) <= radius:

@@ -87,7 +87,7 @@ def lesson_losses(
         together, lesson.link_target, lesson.link_weight, reduction="sum"
     )
     quiz = set_quiz(logits.detach().float(), together.detach())
-    scores = model.regions(h, lesson.graph, quiz.regions)
+    scores = model.regions(h, lesson.graph, quiz.regions, len(quiz.target))
     return {
         "edge_loss": functional.cross_entropy(logits.float(), lesson.edge_target),
         "link_loss": 2 * link_loss / lesson.link_weight.sum().clamp(min=1),

@@ -38,15 +38,22 @@ class Entry:
     def is_drawing(self) -> bool:
         return not self.pages and self.path.suffix.lower() in DRAWINGS
 
+    @property
+    def has_work(self) -> bool:
+        return bool(self.corrections or any(self.review.values()))
+
     def open(self, progress: Progress = silent) -> tuple[Takeoff, str]:
         """The drawing with the choices that still fit it, and a notice if it has changed."""
         takeoff = Takeoff(self.path, progress)
+        return takeoff, self.lay_on(takeoff)
+
+    def lay_on(self, takeoff: Takeoff) -> str:
         takeoff.review, lost = review_of(self.review, takeoff.drawing)
         takeoff.saved, kept = takeoff.review, len(takeoff.review.choices)
         if not lost and self.digest in ("", takeoff.digest):
-            return takeoff, ""
+            return ""
         fate = f"; {kept} of {kept + lost} choices still fit and were kept" * bool(kept + lost)
-        return takeoff, f"the file has changed since it was reviewed{fate}"
+        return f"the file has changed since it was reviewed{fate}"
 
 
 @dataclass

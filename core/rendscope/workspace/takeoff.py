@@ -14,13 +14,15 @@ from numpy import ndarray
 
 from rendscope import DEFAULT_LIKENESS, DEFAULT_THRESHOLD, LEAST_LIKENESS
 from rendscope.errors import RendscopeError
+from rendscope.export.tables import write_table
 from rendscope.geometry.curves import enclosing
 from rendscope.geometry.drawing import Drawing
-from rendscope.geometry.measuring import UNITS, Measure
+from rendscope.geometry.measuring import UNITS, Measure, quantity
 from rendscope.progress import Progress, silent
 from rendscope.readers import read
 from rendscope.recognition.copies.examples import Example
 from rendscope.recognition.symbols import Detection
+from rendscope.runtime.files import check_output
 from rendscope.workspace.digests import digest_of
 from rendscope.workspace.review import Item, Listing, Review
 
@@ -67,6 +69,10 @@ class Takeoff:
     def lengths(self) -> ndarray:
         return self.drawing.curves.lengths()
 
+    @cached_property
+    def length_by_layer(self) -> dict[str, float]:
+        return self.drawing.length_by_layer
+
     @property
     def mm_per_unit(self) -> float | None:
         return self.review.mm_per_unit or self.drawing.mm_per_unit
@@ -74,6 +80,27 @@ class Takeoff:
     @property
     def unsaved(self) -> bool:
         return self.review != self.saved
+
+    def quantity(self, value: float, unit: str, power: int = 1) -> str:
+        """A length or, with a `power` of 2, an area as text, in `unit` if the scale is known."""
+        return quantity(value, self.mm_per_unit, unit, power)
+
+    def size_of(self, measure: Measure, unit: str) -> str:
+        return self.quantity(measure.area, unit, 2) if measure.closed else self.quantity(measure.length, unit)
+
+    def export_quantities(self, path: str | PathLike[str], unit: str = "m") -> None:
+        """The block counts, each layer's length and the measures, as CSV."""
+        check_output(Path(path), [self.path], [".csv"])
+        factor, unit = (self.mm_per_unit / UNITS[unit], unit) if self.mm_per_unit else (1, "units")
+        rows: list[tuple[str, str, float, str]] = [
+            *(("block", name, count, "") for name, count in self.drawing.block_counts.items()),
+            *(("layer", name, total * factor, unit) for name, total in self.length_by_layer.items()),
+        ]
+        for place, measure in enumerate(self.review.measures):
+            rows += [("area", measure.title(place), measure.area * factor**2, f"{unit}2")] * measure.closed
+            rows += [("length", measure.title(place), measure.length * factor, unit)]
+        columns = "kind", "name", "value", "unit"
+        write_table(Path(path), columns, (dict(zip(columns, row)) for row in rows))
 
     def run(
         self,

@@ -1,0 +1,70 @@
+"""Reading a document with the work that was saved for it, and that work as a workspace holds it."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from rendscope.progress import Progress
+from rendscope.workspace.digests import digest_of
+from rendscope_app.document import Document, Outline
+
+if TYPE_CHECKING:
+    from rendscope.workspace.saving import Entry
+
+
+def read_document(blank: Document, device: str, progress: Progress) -> tuple[Document, str]:
+    """A new document with the files' content, and a notice if they have changed since `blank.entry` was saved."""
+    entry = blank.entry
+    if blank.is_part:
+        from rendscope_app.parts.opened import OpenPart
+
+        return replace(blank, part=OpenPart.read(blank.path, progress)), ""
+    if not blank.pages:
+        from rendscope.workspace.takeoff import Takeoff
+
+        takeoff = Takeoff(blank.path, progress)
+        notice = entry.lay_on(takeoff) if entry else ""
+        takeoff.items()  # the first listing is the slow one
+        return replace(
+            blank, takeoff=takeoff, outline=Outline.of(takeoff.drawing), digest=takeoff.digest
+        ), notice
+    from rendscope.workspace.corrections import corrections_of
+    from rendscope_app.solids.solid import Solid
+
+    solid, digest, notice = Solid.read(blank.pages, device, progress), digest_of(blank.pages), ""
+    if not (entry and entry.corrections):
+        return replace(blank, solid=solid, digest=digest), notice
+    corrections, lost = corrections_of(entry.corrections, solid.drawings.figures)
+    solid.settings = replace(solid.settings, corrections=corrections)
+    if lost or digest != entry.digest:
+        notice = (
+            f"the views have changed; {len(corrections)} of {len(corrections) + lost} corrections still fit"
+        )
+    return replace(blank, solid=solid, digest=digest, stored=corrections), notice
+
+
+def snapshot(document: Document) -> Callable[[], Entry]:
+    """The document's work as it is now. The slow part, making its entry, is left to any thread."""
+    takeoff, solid, waiting = copy.copy(document.takeoff), document.solid, document.entry
+    corrections = solid.settings.corrections if solid else {}
+    path, pages, digest, view = document.path, document.pages, document.digest, document.view
+
+    def entry() -> Entry:
+        from rendscope.workspace.saving import Entry
+
+        if waiting:
+            return replace(waiting, closed=False)
+        if takeoff:
+            return replace(Entry.of(takeoff), view=view)
+        if not (solid and corrections):
+            return Entry(path, pages, view=view)
+        from rendscope.workspace.corrections import record_of
+
+        return Entry(
+            path, pages, digest, corrections=record_of(corrections, solid.drawings.figures), view=view
+        )
+
+    return entry
