@@ -5,7 +5,11 @@ from rendscope.errors import LimitError
 FILE_BYTES = 1 << 30
 UNPACKED_BYTES = 1 << 28
 CURVES = 5_000_000
+# Among the curves, a line of text or a picture counts as this many.
+TEXT_WEIGHT, PICTURE_WEIGHT = 10, 50
 NESTING = 200
+EXTERNALS = 500
+CROSSINGS = 5_000_000
 CONTACTS = 40_000_000
 PIXELS = 150_000_000
 PAGES = 200

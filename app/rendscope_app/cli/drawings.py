@@ -105,6 +105,8 @@ def check_out(options: Namespace, paths: Sequence[str], *other_inputs: str | Non
     check_call(options.out, [*paths, *other_inputs], [".csv"] if options.counts else suffixes)
     if options.out.suffix.lower() in MARKED and len(paths) != 1:
         raise WrongCall(f"{options.out}: an SVG or DXF is a marked copy of one drawing")
+    if options.out.suffix.lower() in PARTS and len(paths) != 1:
+        raise WrongCall(f"{options.out}: a STEP file is a marked copy of one part")
 
 
 def report(options: Namespace, paths: Sequence[str], work: Callable[[str, Progress], Found]) -> int:

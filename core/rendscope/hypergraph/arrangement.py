@@ -7,6 +7,7 @@ import numpy as np
 from numpy import ndarray
 from scipy.sparse import csr_array
 
+from rendscope import limits
 from rendscope.hypergraph.chains import components, overlaps
 from rendscope.hypergraph.spatial import near_pairs
 from rendscope.hypergraph.strokes import Strokes
@@ -28,7 +29,8 @@ def arrange(strokes: Strokes) -> Arrangement:
     first = np.flatnonzero(~strokes.last & (points != np.roll(points, -1)))
     pairs = first[near_pairs(points[first], points[first + 1], 2 * REACH * size[first])]
     loose = strokes.last | np.roll(strokes.last, 1)
-    contacts = _contacts(points, size, loose, pairs)
+    contacts = _contacts(points, size, loose, pairs, limits.CROSSINGS)
+    limits.check(contacts[:, 2].max(initial=0) + 1 - len(points), limits.CROSSINGS, "crossings")
 
     # A cut is a place on a segment: its two ends, and one for each contact.
     ends = len(first)
@@ -75,10 +77,10 @@ def _foot(point: complex, start: complex, end: complex) -> tuple[float, float]:
 
 
 @numba.njit(cache=True, nogil=True)
-def _contacts(points: ndarray, size: ndarray, loose: ndarray, pairs: ndarray) -> ndarray:
+def _contacts(points: ndarray, size: ndarray, loose: ndarray, pairs: ndarray, limit: int) -> ndarray:
     """Rows of (segment, parameter, vertex, radius within which other cuts are the same joint).
 
-    A segment is named by its first point. A crossing gets a new vertex number.
+    A segment is named by its first point. A crossing gets a new vertex number, and one past `limit` ends the search.
     """
     gap = np.full(len(points), np.inf)
     found = []
@@ -117,4 +119,6 @@ def _contacts(points: ndarray, size: ndarray, loose: ndarray, pairs: ndarray) ->
                 if 0 < s < 1 and 0 < t < 1:
                     found.extend([float(i), s, float(vertices), touch, float(j), t, float(vertices), touch])
                     vertices += 1
+                    if vertices - len(points) > limit:
+                        break
     return np.array(found, np.float64).reshape(-1, 4)

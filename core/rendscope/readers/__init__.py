@@ -3,7 +3,10 @@
 from os import PathLike
 from pathlib import Path
 
-from rendscope.errors import FormatError
+import numpy as np
+
+from rendscope import limits
+from rendscope.errors import FormatError, LimitError
 from rendscope.geometry.drawing import Drawing
 from rendscope.progress import Progress, silent
 from rendscope.readers.files import first_bytes, foreign_content
@@ -19,11 +22,13 @@ def read(path: str | PathLike[str], progress: Progress = silent) -> Drawing:
         raise FormatError(cause)
     # Each reader's library is slow to import, so only the one in use is loaded.
     if suffix == ".dxf":
-        from rendscope.readers.dxf import read_dxf
-
-        return read_dxf(path, progress)
-    if suffix in DRAWINGS:
-        from rendscope.readers.svg import read_svg
-
-        return read_svg(path, progress)
-    raise FormatError(f"not a type of drawing that Rendscope opens ({', '.join(DRAWINGS)})")
+        from rendscope.readers.dxf import read_dxf as reader
+    elif suffix in DRAWINGS:
+        from rendscope.readers.svg import read_svg as reader
+    else:
+        raise FormatError(f"not a type of drawing that Rendscope opens ({', '.join(DRAWINGS)})")
+    try:
+        with np.errstate(all="ignore"):  # impossible coordinates are counted among what was skipped
+            return reader(path, progress)
+    except RecursionError as error:
+        raise LimitError(f"more than the limit of {limits.NESTING} levels of nesting") from error

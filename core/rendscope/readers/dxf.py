@@ -5,6 +5,7 @@ Each block is read once, in 3D, and then placed as arrays.
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -74,13 +75,13 @@ class _Block:
 
     @property
     def size(self) -> int:
-        return max(len(self.curves) + len(self.marks), len(self.references))
+        return max(len(self.curves) + limits.TEXT_WEIGHT * len(self.marks), len(self.references))
 
 
 def read_dxf(path: Path, progress: Progress) -> Drawing:
     skipped: Counter[str] = Counter()
     progress("Reading", 0)
-    reader = _Reader((path,), skipped, {}, progress)
+    reader = _Reader((path,), skipped, {}, itertools.count(1), progress)
     document = reader.document
     chosen = [entity for entity in drawn_space(document) if entity.dxftype() != "VIEWPORT"]
     every = [entity for space in document.layouts for entity in space if entity.dxftype() != "VIEWPORT"]
@@ -147,10 +148,12 @@ class _Reader:
         paths: tuple[Path, ...],
         skipped: Counter[str],
         externals: dict[str, Path | None],
+        opened: Iterator[int],
         progress: Progress,
     ) -> None:
         """`paths` lead from the drawing that was opened, through external references, to this one."""
         self.paths, self.skipped, self.externals, self.progress = paths, skipped, externals, progress
+        self.opened = opened  # counts the external references of all the readers
         self.document, self.short_cut = open_quickly(paths[-1], skipped, progress)
         self.layers: list[str] = []
         self.layer_colours: list[int] = []
@@ -164,6 +167,7 @@ class _Reader:
         }
         self._layer_numbers: dict[str, int] = {}
         self._blocks: dict[str, _Block | None] = {}
+        self._sizes: dict[str, int] = {}
         self.layer("0")
 
     def layer(self, name: str) -> int:
@@ -255,7 +259,7 @@ class _Reader:
         return _joined([_Block(curves.build(), columns, sources, marks), *placed])
 
     def _compound(self, entity: Any, name: str, layer: int, colour: int, depth: int) -> _Block:
-        if self.frozen[layer] and layer:
+        if self._is_frozen(entity):
             self.skipped["block on a frozen layer"] += 1
             return self.read_block([], depth)
         if entity.dxftype() == "DIMENSION" and entity.get_geometry_block() is None:
@@ -267,6 +271,10 @@ class _Reader:
             if not len(block.curves) and not block.marks:
                 self.skipped[entity.dxftype()] += 1
             return _inheriting(block, layer, colour)
+        # Expanding the inner blocks of one that is too large would take long.
+        limits.check(
+            self._least_size(entity.dxf.name, depth), limits.CURVES, "curves once every block is expanded"
+        )
         block = self._definition(entity.dxf.name, depth)
         clip = XClip(entity)
         if entity.has_extension_dict and clip.has_clipping_path and clip.is_clipping_enabled:
@@ -291,6 +299,25 @@ class _Reader:
             parts.append(self.read_block(entity.attribs, depth + 1))
         return _inheriting(_joined(parts), layer, colour)
 
+    def _least_size(self, name: str, depth: int) -> int:
+        """The entities in a block and in those that it places, as far as that is known without reading them."""
+        if (key := name.lower()) not in self._sizes:
+            limits.check(depth, limits.NESTING, "levels of nesting")
+            self._sizes[key] = 0  # `_definition` tells of a block that contains itself
+            entities = list(self.document.blocks.get(name) or [])
+            self._sizes[key] = len(entities) + sum(
+                self._least_size(each.dxf.name, depth + 1)
+                for each in entities
+                if each.dxftype() == "INSERT"
+                and each.dxf.name
+                and not each.has_extension_dict
+                and not self._is_frozen(each)
+            )
+        return self._sizes[key]
+
+    def _is_frozen(self, entity: Any) -> bool:
+        return self.frozen[layer := self.layer(entity.dxf.layer)] and layer > 0
+
     def _definition(self, name: str, depth: int) -> _Block:
         key = name.lower()
         if key not in self._blocks:
@@ -310,9 +337,10 @@ class _Reader:
         link = readable(layout.block.dxf.xref_path or layout.name)
         if layout.block.is_xref_overlay and len(self.paths) > 1:
             return None  # an overlay shows only in the drawing that holds it
+        limits.check(next(self.opened), limits.EXTERNALS, "external references")
         try:
             path = find_external(link, self.paths)
-            other = _Reader((*self.paths, path), self.skipped, self.externals, self.progress)
+            other = _Reader((*self.paths, path), self.skipped, self.externals, self.opened, self.progress)
         except (FormatError, OSError) as error:
             self.externals[link] = None
             self.skipped[f"external reference {link} ({cause_of(error)})"] += 1

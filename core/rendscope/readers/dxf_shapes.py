@@ -14,6 +14,7 @@ from rendscope.geometry.curves import CurveBuilder, Kind
 
 WORLD = OCS()
 _MOST_HALVINGS = 6
+_MOST_DENSE_FIT = 1000
 # Of a spline's size. Only rational splines and those above degree 3 are approximated at all.
 _SPLINE_TOLERANCE = 1e-7
 
@@ -111,9 +112,23 @@ def _face(curves: CurveBuilder, entity: Any) -> None:
             curves.line(start, end)
 
 
+def _is_long_fit(entity: Any) -> bool:
+    return not entity.control_point_count() and entity.fit_point_count() > _MOST_DENSE_FIT
+
+
+def _through(fit_points: Any) -> BSpline:
+    """The natural cubic spline by chord length, as in ezdxf, whose memory grows with the square of the points."""
+    points = np.array(fit_points)
+    station, kept = np.unique(
+        np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()], return_index=True
+    )
+    spline = interpolate.make_interp_spline(station, points[kept], bc_type="natural")
+    return BSpline(spline.c.tolist(), 4, spline.t.tolist())
+
+
 def _spline(curves: CurveBuilder, entity: Any) -> None:
     """One cubic for each knot span, which is exact up to degree 3; other spans are halved until they fit."""
-    spline: BSpline = entity.construction_tool()
+    spline: BSpline = _through(entity.fit_points) if _is_long_fit(entity) else entity.construction_tool()
     points, knots = np.array([point.xyz for point in spline.control_points]), np.array(spline.knots())
     weights = np.array(spline.weights() or np.ones(len(points)))[:, None]
     origin, size = points[0], np.ptp(points, axis=0).max()

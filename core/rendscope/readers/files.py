@@ -1,15 +1,24 @@
 """What readers need to know about files: their true type, and which linked ones may be opened."""
 
+from __future__ import annotations
+
 import codecs
 import io
+import os
 import re
+import warnings
 from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
 
 from rendscope import limits
-from rendscope.errors import FormatError
+from rendscope.errors import FormatError, LimitError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 IMAGE_FORMATS = ["PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP"]
+_HEAD_BYTES = 2048
 _FOREIGN = [
     (
         rb"AC10\d\d|AC[12]\.\d",
@@ -23,7 +32,7 @@ _FOREIGN = [
     (rb"PK\x03\x04", "this is a ZIP archive; unpack it first"),
     (rb"ISO-10303-21", "this is a STEP part, not a {kind}"),
     (
-        rb"(?is)\W*(\?xml[^>]*>\s*<)?(!doctype html|html)",
+        rb"(?is)[^<\w]*(<\?xml[^>]*>\s*|<!--.*?-->\s*){0,4}<(!doctype html|html|head|body)\b",
         "this is a web page, not a {kind}; download the file itself",
     ),
     (rb"version https://git-lfs", "this is a Git LFS pointer, not the {kind}; run git lfs pull"),
@@ -40,9 +49,11 @@ def first_bytes(path: Path) -> bytes:
     if path.is_dir():
         raise FormatError("this is a folder, not a file")
     limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes in a file")
+    if not path.is_file():
+        raise FormatError("this is a pipe or a device, not a file")
     with path.open("rb") as file:
-        head = file.read(2048)
-    if not head.strip():
+        head = file.read(_HEAD_BYTES)
+    if len(head) < _HEAD_BYTES and not as_plain_text(head).strip():
         raise FormatError("the file is empty")
     return head
 
@@ -51,7 +62,7 @@ def foreign_content(head: bytes, suffix: str, kind: str = "drawing") -> str | No
     """Why a file that starts with `head` is not what its name says, if its first bytes tell."""
     signatures = [*_FOREIGN, _MISNAMED[suffix]] if suffix in _MISNAMED else _FOREIGN
     cause = next((cause for pattern, cause in signatures if re.match(pattern, head)), None)
-    return cause and cause.format(kind=kind, expected=_EXPECTED[kind])
+    return cause and cause.format(kind=kind, expected=_EXPECTED.get(kind, f"a {kind}"))
 
 
 def as_plain_text(data: bytes) -> bytes:
@@ -63,8 +74,12 @@ def as_plain_text(data: bytes) -> bytes:
 
 def inside(folder: Path, name: str) -> Path | None:
     """Where a name given by a file leads, unless that is out of the folder."""
-    path = (folder / name).resolve()
-    return path if path.is_relative_to(folder.resolve()) else None
+    # Even asking about a path on another drive would, on Windows, call the machine that it names.
+    top = Path(os.path.realpath(folder))
+    if "\0" in name or (folder / name).drive not in (folder.drive, top.drive):
+        return None
+    path = Path(os.path.realpath(folder / name))
+    return path if path.is_relative_to(top) else None
 
 
 def linked_bytes(folder: Path, link: str, skipped: Counter[str]) -> bytes | None:
@@ -75,7 +90,7 @@ def linked_bytes(folder: Path, link: str, skipped: Counter[str]) -> bytes | None
         relative = [] if link.startswith("/") or ":" in link else [link]
         for name in [*relative, link.rpartition("/")[2]]:
             path = inside(folder, name)
-            if path and path.is_file():
+            if path and os.path.isfile(path):
                 limits.check(path.stat().st_size, limits.UNPACKED_BYTES, "bytes in a linked picture")
                 return path.read_bytes()
     skipped["picture that is not in the drawing's folder"] += 1
@@ -83,10 +98,21 @@ def linked_bytes(folder: Path, link: str, skipped: Counter[str]) -> bytes | None
 
 
 def picture_size(data: bytes, skipped: Counter[str]) -> tuple[int, int] | None:
-    from PIL import Image
-
     try:
-        return Image.open(io.BytesIO(data), formats=IMAGE_FORMATS).size
-    except (OSError, Image.DecompressionBombError):
+        return open_image(io.BytesIO(data)).size
+    except (OSError, ValueError, LimitError):
         skipped["unreadable picture"] += 1
         return None
+
+
+def open_image(source: Path | BinaryIO) -> Image:
+    """With its size checked, and no pixel decoded yet."""
+    from PIL import Image
+
+    warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # the limit here takes its place
+    try:
+        image = Image.open(source, formats=IMAGE_FORMATS)
+    except Image.DecompressionBombError as error:
+        raise LimitError(f"more than the limit of {limits.PIXELS:,} pixels on a page") from error
+    limits.check(image.width * image.height, limits.PIXELS, "pixels on a page")
+    return image

@@ -11,10 +11,10 @@ from numpy import ndarray
 from PIL import Image, ImageOps, ImageSequence
 
 from rendscope import limits
-from rendscope.errors import FormatError, LimitError
+from rendscope.errors import FormatError
 from rendscope.geometry.drawing import Drawing
 from rendscope.readers import kinds, read
-from rendscope.readers.files import IMAGE_FORMATS, first_bytes
+from rendscope.readers.files import first_bytes, foreign_content, open_image
 
 # The longer side that a page is worked on. On A4 it keeps a 0.18 mm line two pixels wide.
 WORKING_SIDE = 3400
@@ -45,13 +45,13 @@ def read_pages(path: Path) -> Iterator[Page]:
     if suffix not in kinds.PAGES:
         raise FormatError(f"not a type that holds views ({', '.join(kinds.PAGES + kinds.DRAWINGS)})")
     for number, image in enumerate(_pdf_pages(path) if b"%PDF-" in head else image_frames(path)):
-        limits.check(number + 1, limits.PAGES, "pages")
         yield Page(path, number, as_ink(image))
 
 
 def image_frames(path: Path) -> Iterator[Image.Image]:
     try:
-        with Image.open(path, formats=IMAGE_FORMATS) as image:
+        with open_image(path) as image:
+            limits.check(getattr(image, "n_frames", 1) * (image.format == "TIFF"), limits.PAGES, "pages")
             # Only a TIFF's frames are pages; a camera's JPEG can hold a preview as well.
             for frame in ImageSequence.Iterator(image) if image.format == "TIFF" else [image]:
                 limits.check(frame.width * frame.height, limits.PIXELS, "pixels on a page")
@@ -61,10 +61,13 @@ def image_frames(path: Path) -> Iterator[Image.Image]:
                 if image.format == "TIFF" and across > 0 and 1.2 < across / max(down, 1) < 4:
                     upright = upright.resize((upright.width, round(upright.height * across / down)))
                 yield upright
-    except Image.DecompressionBombError as error:
-        raise LimitError(f"more than the limit of {limits.PIXELS:,} pixels on a page") from error
     except Image.UnidentifiedImageError as error:
-        raise FormatError(f"not really a {path.suffix[1:].upper()} file, or its start is damaged") from error
+        cause = foreign_content(first_bytes(path), "", "picture")
+        raise FormatError(
+            cause
+            if cause and "pixels" not in cause
+            else f"not really a {path.suffix[1:].upper()} file, or its start is damaged"
+        ) from error
     except (OSError, SyntaxError, ValueError) as error:
         raise FormatError(f"the image is damaged or cut short: {error}") from error
 
@@ -104,7 +107,8 @@ def as_ink(image: Image.Image) -> ndarray:
     grey = grey_levels(image)
     if max(grey.shape) > 1.25 * WORKING_SIDE:
         factor = WORKING_SIDE / max(grey.shape)
-        grey = cv2.resize(grey, None, fx=factor, fy=max(factor, 1 / len(grey)), interpolation=cv2.INTER_AREA)
+        across, down = (max(factor, 1 / side) for side in grey.shape[::-1])
+        grey = cv2.resize(grey, None, fx=across, fy=down, interpolation=cv2.INTER_AREA)
     # The paper is what the border shows, unless that is a scanner's black edge around a light page.
     rims = [
         grey[inset : len(grey) - inset, inset : grey.shape[1] - inset] for inset in (0, min(grey.shape) // 16)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import binascii
 import re
 from collections import Counter
 from pathlib import Path
@@ -115,6 +114,7 @@ class _Reader:
         self.clips: dict[tuple[_Element, bytes, int], int] = {}
         self.texts: list[Text] = []
         self.pictures: list[Picture] = []
+        self.images: dict[_Element, tuple[bytes, tuple[int, int] | None]] = {}
         self.references: list[Reference] = []
         self.skipped: Counter[str] = Counter()
 
@@ -304,23 +304,25 @@ class _Reader:
     def _picture(self, element: _Element, state: _State) -> None:
         if is_hidden(state.style):
             return
-        link = unquote(link_of(element))
-        try:
-            embedded = link.startswith("data:")
-            data = (
-                base64.b64decode(link.partition(",")[2])
-                if embedded
-                else linked_bytes(self.folder, link, self.skipped)
-            )
-        except (binascii.Error, ValueError):
-            data = b""
-        if data is None or not (size := picture_size(data, self.skipped)):
+        if element not in self.images:  # each use of a picture shares its bytes
+            data = self._linked(unquote(link_of(element)))
+            self.images[element] = data or b"", None if data is None else picture_size(data, self.skipped)
+        data, size = self.images[element]
+        if not size:
             return
         width = length(element.get("width"), state.viewport[0], state.font, size[0])
         height = length(element.get("height"), state.viewport[1], state.font, width * size[1] / size[0])
         placed = values.fit([0, 0, *size], (width, height), element.get("preserveAspectRatio"))
         matrix = self._shifted(element, state).matrix @ placed @ affine(a=size[0], d=size[1])
         self.pictures.append(Picture(data, matrix[:2], self._layer(state)))
+
+    def _linked(self, link: str) -> bytes | None:
+        if not link.startswith("data:"):
+            return linked_bytes(self.folder, link, self.skipped)
+        try:
+            return base64.b64decode(link.partition(",")[2])
+        except ValueError:
+            return b""
 
 
 def _hull(curves: Curves) -> shapely.Geometry:

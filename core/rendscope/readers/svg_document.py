@@ -2,6 +2,7 @@
 
 import gzip
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 
 from lxml import etree
@@ -9,9 +10,12 @@ from lxml.etree import _Element
 
 from rendscope import limits
 from rendscope.errors import FormatError
-from rendscope.readers.svg_shapes import SHAPES
+from rendscope.geometry.curves import CurveBuilder
+from rendscope.readers.svg_shapes import SHAPES, add_shape
 
 _SVG = "{http://www.w3.org/2000/svg}"
+_WEIGHTS = {"text": limits.TEXT_WEIGHT, "image": limits.PICTURE_WEIGHT}
+_LETTERS_A_CURVE = 20
 
 
 def name_of(element: _Element) -> str:
@@ -34,11 +38,12 @@ class SvgDocument:
             if name_of(element) in (*SHAPES, "use"):
                 self._position[element] = len(self._position)
         self.shapes = len(self._position)
-        self._sizes: dict[_Element, int | None] = {}
-        if next(self.root.iter("{*}use"), None) is not None:
-            limits.check(
-                self._expanded_size(self.root, 0), limits.CURVES, "curves once every <use> is expanded"
-            )
+        # Counting a shape's curves means parsing it, which is spared while even the most that it could hold fits.
+        if (
+            next(self.root.iter("{*}use"), None) is not None
+            and self._expanded_size(_most_curves) > limits.CURVES
+        ):
+            limits.check(self._expanded_size(_curves), limits.CURVES, "curves once every <use> is expanded")
 
     def target(self, link: str) -> _Element | None:
         return self._by_id.get(link[1:]) if link.startswith("#") else None
@@ -48,21 +53,34 @@ class SvgDocument:
         name = element.get("id", "")
         return name if self._by_id.get(name) is element else f"#{self._position[element]}"
 
-    def _expanded_size(self, element: _Element, depth: int) -> int:
-        if element not in self._sizes:
-            limits.check(depth, limits.NESTING, "levels of nesting")
-            self._sizes[element] = None
-            target = self.target(link_of(element)) if name_of(element) == "use" else None
-            total = 1 + len(element.get("d") or element.get("points") or "") // 40
-            for child in element if target is None else [target]:
-                total += self._expanded_size(child, depth + 1)
-            self._sizes[element] = total
-        size = self._sizes[element]
-        if size is None:
-            raise FormatError(
-                f"the element {element.get('id', name_of(element))!r} contains itself through <use>"
-            )
-        return size
+    def _expanded_size(self, curves_in: Callable[[_Element], int]) -> int:
+        sizes: dict[_Element, int | None] = {}
+
+        def size_of(element: _Element, depth: int) -> int:
+            name = name_of(element)
+            if element not in sizes:
+                limits.check(depth, limits.NESTING, "levels of nesting")
+                sizes[element] = None
+                target = self.target(link_of(element)) if name == "use" else None
+                total = curves_in(element) if name in SHAPES else _WEIGHTS.get(name, 1)
+                total += len(element.text or "") // _LETTERS_A_CURVE * (name in ("text", "tspan"))
+                for child in element if target is None else [target]:
+                    total += size_of(child, depth + 1)
+                sizes[element] = total
+            if (size := sizes[element]) is None:
+                raise FormatError(f"the element {element.get('id', name)!r} contains itself through <use>")
+            return size
+
+        return size_of(self.root, 0)
+
+
+def _most_curves(shape: _Element) -> int:
+    return 8 + len(shape.get("d") or shape.get("points") or "")
+
+
+def _curves(shape: _Element) -> int:
+    add_shape(curves := CurveBuilder(), name_of(shape), shape, (100, 100), 16)
+    return max(1, len(curves))
 
 
 def _parse(path: Path) -> _Element:
@@ -72,6 +90,7 @@ def _parse(path: Path) -> _Element:
             with gzip.open(path) as packed:
                 data = packed.read(limits.UNPACKED_BYTES + 1)
             limits.check(len(data), limits.UNPACKED_BYTES, "bytes once unpacked")
+        limits.check(data.count(b"<") - data.count(b"</"), limits.CURVES, "elements")
         # huge_tree admits embedded pictures over 10 MB. libxml2 still refuses entities that multiply.
         parser = etree.XMLParser(
             resolve_entities="internal", no_network=True, huge_tree=True, remove_comments=True
@@ -80,6 +99,8 @@ def _parse(path: Path) -> _Element:
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise FormatError("the compressed file is damaged or cut short") from error
     except etree.XMLSyntaxError as error:
+        if "Excessive depth" in error.msg:
+            raise RecursionError from error
         raise FormatError(f"not valid XML, so damaged, cut short or no SVG: {error.msg}") from error
     if name_of(root) != "svg":
         raise FormatError(f"this is XML, but not SVG: its root is <{root.tag}>")

@@ -8,7 +8,7 @@ import numpy as np
 from numpy import ndarray
 from tinycss2.color3 import RGBA, parse_color
 
-_NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+_NUMBER = r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d+)?"
 _QUANTITY = re.compile(rf"({_NUMBER})([a-zA-Z%]*)")
 _PLAIN = re.compile(_NUMBER).fullmatch
 PIXELS = {"in": 96.0, "cm": 96 / 2.54, "mm": 96 / 25.4, "q": 96 / 101.6, "pt": 96 / 72, "pc": 16.0}
@@ -53,7 +53,7 @@ def affine(a: float = 1, b: float = 0, c: float = 0, d: float = 1, e: float = 0,
 def transform(text: str) -> ndarray:
     """The matrix (3, 3) of a transform list. An invalid list is the identity, as in browsers."""
     matrix = affine()
-    for name, arguments in re.findall(r"(\w+)\s*\(([^)]*)\)", text):
+    for name, arguments in re.findall(r"\b(\w++)\s*\(([^)]*)\)", text):
         values = [
             float(value) * (PIXELS | _DEGREES).get(unit, 1) for value, unit in _QUANTITY.findall(arguments)
         ]

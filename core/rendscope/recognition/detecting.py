@@ -1,5 +1,6 @@
 """`detect`, for either kind of file. Each kind's machinery is imported only when it is met."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from os import PathLike
@@ -9,7 +10,9 @@ from typing import Any
 from rendscope import DEFAULT_THRESHOLD
 from rendscope.errors import FormatError
 from rendscope.geometry.drawing import Drawing
+from rendscope.kernel.process import warm_up
 from rendscope.progress import Progress, silent
+from rendscope.readers.files import as_plain_text
 from rendscope.readers.kinds import DRAWINGS, PARTS
 from rendscope.recognition.analysis import ModelName, detect_symbols
 from rendscope.runtime.batches import Outcome, files_under, run_batch
@@ -31,6 +34,8 @@ def detect(
     """
 
     def features() -> list[Any]:
+        if isinstance(source, str | PathLike):
+            warm_up()  # the kernel loads while torch does
         from rendscope.recognition.machining import detect_features
 
         return detect_features(source, model, threshold, device, progress)
@@ -39,9 +44,18 @@ def detect(
         return features()
     if not isinstance(source, Drawing) and Path(source).suffix.lower() in PARTS:
         return remembered_for(
-            Path(source), ["features", model and model_digest(model), threshold, device], features
+            Path(source),
+            ["features", model and model_digest(model), threshold, device],
+            features,
+            lambda _: not _is_assembly(source),
         )
     return detect_symbols(source, model, threshold, device, progress)
+
+
+def _is_assembly(path: str | PathLike[str]) -> bool:
+    """Whether a STEP file may take parts from other files."""
+    data = as_plain_text(Path(path).read_bytes())
+    return b"DOCUMENT" in data and bool(re.search(rb"(?i)\.(ste?p|p21)\s*'", data.partition(b"ENDSEC")[2]))
 
 
 def detect_each(
@@ -69,10 +83,10 @@ def detect_each(
 def _detect_in(
     path: str, progress: Progress, model: ModelName, threshold: float, device: str
 ) -> tuple[list[Any], list[Path | None]]:
-    """What was found, and the other files that it depends on: None for one that is missing."""
+    """What was found, and the other files that it depends on: None for one that is missing or unknown."""
     if Path(path).is_dir():
         raise FormatError("there is no drawing or part in this folder")
     if Path(path).suffix.lower() in PARTS:
-        return detect(path, model, threshold, device, progress), []
+        return detect(path, model, threshold, device, progress), [None] * _is_assembly(path)
     drawing = read(path, progress)
     return detect(drawing, model, threshold, device, progress), list(drawing.externals.values())
