@@ -1,0 +1,203 @@
+"""What every pane and plot of a comparison shares: the choices, the camera, the hover and the selection."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QTimer, Signal
+
+from rendscope import DEFAULT_MODEL
+from rendscope.features.choices import LETTERS, Colouring, Pane
+from rendscope.progress import Progress
+from rendscope.readers.kinds import PARTS
+from rendscope_app.compare.camera import Camera
+from rendscope_app.compare.pictures import Selection, shared_frame
+from rendscope_app.jobs import Job, Jobs
+from rendscope_app.theme import Theme
+
+if TYPE_CHECKING:
+    from rendscope.features.subject import Subject
+    from rendscope_app.compare.results import Maker, Results
+
+FIGURE_7 = ("byol", "pointnet")
+
+
+def is_part(file: str | Path) -> bool:
+    return Path(file).suffix.lower() in PARTS
+
+
+def usual_models(file: str | Path) -> tuple[str, str]:
+    return FIGURE_7 if is_part(file) else (DEFAULT_MODEL, "sesyd")
+
+
+def panes_for(files: Sequence[str | Path], models: Sequence[str] = (), stage: int = -1) -> list[Pane]:
+    """Each file with each model. One file alone gets two models, and several get one each."""
+    pairs = [
+        (file, model) for file in files for model in models or usual_models(file)[: 1 + (len(files) == 1)]
+    ]
+    return [Pane(Path(file), model, stage) for file, model in (pairs * 2 if len(pairs) == 1 else pairs)]
+
+
+class Viewpoint(QObject):
+    """A camera that several canvases look through. While it moves they are drawn coarsely."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.camera, self.moving = Camera(), QTimer(self, singleShot=True, interval=150)
+        self.moving.timeout.connect(self.changed)
+
+    def move(self, camera: Camera) -> None:
+        self.camera = camera
+        self.moving.start()
+        self.changed.emit()
+
+
+class Desk(QObject):
+    chosen = Signal()  # the panes, the colouring or the active pane
+    shown = Signal()  # the results
+    selected = Signal()
+    pointed = Signal()
+    failed = Signal(object, str)
+
+    def __init__(self, parent: QObject, device: str, theme: Theme) -> None:
+        super().__init__(parent)
+        self.theme, self._device = theme, device
+        self.jobs, self.drawing, self.viewpoint = Jobs(self), Jobs(self), Viewpoint(self)
+        self.panes, self.colouring, self.active = list[Pane](), Colouring(), 0
+        self.files, self.models = list[Path](), list[str]()  # on offer, besides the bundled models
+        self.maker: Maker | None = None
+        self.results: Results | None = None
+        self.selection: Selection = {}
+        self.hovered: tuple[Subject, int] | None = None
+        self._stale = False
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.jobs.active or self.drawing.active or self.viewpoint.moving.isActive())
+
+    @property
+    def picked(self) -> tuple[Subject, int] | None:
+        file, fragment = self.colouring.picked or (None, 0)
+        shown = self.results.panes if self.results else ()
+        subject = next((each.subject for each in shown if each.pane.file == file), None)
+        return (subject, fragment) if subject and fragment < len(subject.cloud) else None
+
+    def set_panes(self, panes: Sequence[Pane]) -> None:
+        new_files = {pane.file for pane in panes} - {pane.file for pane in self.panes}
+        self.panes, self.active = list(panes)[: len(LETTERS)], min(self.active, len(panes) - 1)
+        if self.colouring.against >= len(self.panes):
+            self.colouring = replace(self.colouring, against=0)
+        self.files = list(dict.fromkeys([*self.files, *(Path(pane.file) for pane in panes)]))
+        self.models = list(dict.fromkeys([*self.models, *(pane.model for pane in panes)]))
+        if new_files:
+            self.jobs.cancel(self)
+            panes = self.panes
+            self._start(lambda progress: self._made_ready().outline(panes, progress))
+        self._refresh()
+
+    def change(self, number: int, **choices: Any) -> None:
+        pane = replace(self.panes[number], **choices)
+        if is_part(pane.file) != is_part(self.panes[number].file):
+            pane = replace(pane, model=usual_models(pane.file)[number % 2])
+        self.active = number
+        self.set_panes([*self.panes[:number], pane, *self.panes[number + 1 :]])
+
+    def add_pane(self) -> None:
+        if len(self.panes) < len(LETTERS):
+            self.set_panes([*self.panes, self.panes[self.active]])
+            self.activate(len(self.panes) - 1)
+
+    def remove_pane(self, number: int) -> None:
+        if len(self.panes) > 2:
+            self.set_panes(self.panes[:number] + self.panes[number + 1 :])
+
+    def step_stages(self, by: int) -> None:
+        panes = list(self.panes)
+        for number, shown in enumerate(self.results.panes[: len(panes)] if self.results else ()):
+            if shown.trace:
+                last, stage = len(shown.trace.stages) - 1, panes[number].stage
+                stage = min(last, max(0, (last if stage < 0 else min(stage, last)) + by))
+                panes[number] = replace(panes[number], stage=stage)
+        self.set_panes(panes)
+
+    def open_stages(self, stages: tuple[int, int]) -> None:
+        """A cell of the CKA matrix. A model that is set against itself opens in the next pane too."""
+        if self.results:
+            panes, (first, second) = list(self.panes), self.results.pair
+            if first == second:
+                second = (first + 1) % len(panes)
+                panes[second] = panes[first]
+            for number, stage in zip((first, second), stages):
+                panes[number] = replace(panes[number], stage=stage, stream="sum")
+            self.set_panes(panes)
+
+    def activate(self, number: int) -> None:
+        if number != self.active:
+            self.active = number
+            self._refresh()
+
+    def colour(self, **choices: Any) -> None:
+        self.colouring = replace(self.colouring, **choices)
+        self._refresh()
+
+    def pick(self, at: tuple[Subject, int] | None) -> None:
+        shown = self.results.panes if self.results else ()
+        self.colour(picked=at and next(((e.pane.file, at[1]) for e in shown if e.subject is at[0]), None))
+
+    def select(self, selection: Selection) -> None:
+        self.selection = selection
+        self.selected.emit()
+
+    def point(self, at: tuple[Subject, int] | None) -> None:
+        if at != self.hovered:
+            self.hovered = at
+            self.pointed.emit()
+
+    def cancel(self) -> None:
+        self._stale = False
+        self.jobs.cancel(self)
+
+    def _made_ready(self) -> Maker:
+        if self.maker is None:
+            from rendscope_app.compare.results import Maker  # with torch, which takes seconds
+
+            self.maker = Maker(self._device)
+        return self.maker
+
+    def _refresh(self) -> None:
+        """Choices that come while work is going on wait for it, and only the last of them is worked out."""
+        self._stale = self.jobs.of(self) is not None
+        if not self._stale:
+            choices = self.panes, self.colouring, self.active
+            self._start(lambda progress: self._made_ready().make(*choices, progress))
+        self.chosen.emit()
+
+    def _start(self, work: Callable[[Progress], Results]) -> None:
+        self.jobs.start("compare", Job(self, self._show, self._fail), work)
+
+    def _show(self, results: Results) -> None:
+        self.results, subjects = results, {each.subject for each in results.panes}
+        self.selection = {subject: rows for subject, rows in self.selection.items() if subject in subjects}
+        if self._stale:
+            self._refresh()
+        self.shown.emit()
+
+    def _fail(self, cause: str) -> None:
+        self.failed.emit(Path(self.panes[self.active].file), cause)
+        if self._stale:
+            self._refresh()
+
+    def shut_down(self) -> None:
+        """A file that is being saved is finished first."""
+        while any(job.lane == "write" for job in self.jobs.active):
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        self.blockSignals(True)
+        self.viewpoint.blockSignals(True)
+        self.jobs.shut_down()
+        self.drawing.shut_down()
+        shared_frame.cache_clear()

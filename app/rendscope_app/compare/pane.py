@@ -1,0 +1,173 @@
+"""One pane: its choices, its picture and its legend."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QComboBox, QFrame, QSlider, QWidget
+
+from rendscope.features.choices import LETTERS, stage_title
+from rendscope.features.legends import Legend
+from rendscope_app.compare.canvas import Canvas
+from rendscope_app.compare.desk import Desk, is_part
+from rendscope_app.compare.dialogs import Dialogs
+from rendscope_app.compare.drawing import LEGEND_HEIGHT, draw_legend
+from rendscope_app.panels.widgets import button, column, label, make, row
+
+STREAMS = ("curve", "surface", "raster")
+
+
+class Choice(QComboBox):
+    """An entry whose value is a function calls it, and is never the one shown."""
+
+    def __init__(self, name: str, chosen: Callable[[Any], object], letters: int = 8) -> None:
+        super().__init__()
+        self._chosen, self._entries, self._current = chosen, list[tuple[str, Any]](), 0
+        self.setAccessibleName(name)
+        self.setToolTip(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self.activated.connect(self._choose)
+
+    def offer(self, entries: Sequence[tuple[str, Any]], current: Any) -> None:
+        titles, values = [title for title, _ in entries], [value for _, value in entries]
+        if titles != [title for title, _ in self._entries]:
+            self.clear()
+            self.addItems(titles)
+            self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        self._entries, self._current = list(entries), values.index(current) if current in values else 0
+        self.setCurrentIndex(self._current)
+        self.setEnabled(len(entries) > 1)
+
+    def _choose(self, number: int) -> None:
+        if callable(value := self._entries[number][1]):
+            self.setCurrentIndex(self._current)
+            value()
+        else:
+            self._chosen(value)
+
+
+class LegendStrip(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self.legend = desk, Legend("")
+        self.setFixedHeight(LEGEND_HEIGHT)
+
+    def show_legend(self, legend: Legend | None) -> None:
+        self.legend = legend or Legend("")
+        self.setAccessibleName(self.legend.title)
+        self.update()
+
+    def paintEvent(self, _: Any) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(self._desk.theme.paper))
+            draw_legend(painter, QRectF(self.rect()).adjusted(12, 0, -8, 0), self.legend, self._desk.theme)
+
+
+class PaneView(QWidget):
+    def __init__(self, desk: Desk, dialogs: Dialogs, number: int) -> None:
+        super().__init__()
+        self._desk, self._dialogs, self._number = desk, dialogs, number
+        name, change = f"Pane {LETTERS[number]}", partial(desk.change, number)
+        self.letter = button(LETTERS[number], self._activate, f"{name}: show in the plots", checkable=True)
+        self.file = Choice(f"{name}: file", lambda file: change(file=file))
+        self.model = Choice(f"{name}: model", lambda model: change(model=model, checkpoint=-1))
+        self.stage = Choice(f"{name}: stage", lambda stage: change(stage=stage), 6)
+        self.stream = Choice(f"{name}: stream", lambda stream: change(stream=stream), 6)
+        self.switches = {
+            stream: button(stream, partial(self._switch, stream), f"{name}: {stream} stream on or off", True)
+            for stream in STREAMS
+        }
+        for switch in self.switches.values():
+            switch.setObjectName("switch")
+        self.remove = button("✕", partial(desk.remove_pane, number), f"{name}: remove")
+        self.slider = make(
+            QSlider, Qt.Orientation.Horizontal, accessibleName=f"{name}: checkpoint", pageStep=1
+        )
+        self.slider.valueChanged.connect(lambda checkpoint: change(checkpoint=checkpoint))
+        self._checkpoint, self._run = label(name="muted"), QWidget()
+        self._checkpoint.setMinimumWidth(90)
+        row(self._run, label("Checkpoint", "muted"), self.slider, self._checkpoint, margins=(10, 3, 8, 3))
+        self.canvas, self.legend = Canvas(desk, desk.viewpoint, name), LegendStrip(desk)
+        self.canvas.touched.connect(self._activate)
+
+        bar, first = (
+            make(QFrame, objectName="paneBar"),
+            row(None, self.letter, self.file, self.model, self.remove),
+        )
+        first.setStretch(1, 1)
+        first.setStretch(2, 1)
+        self._streams = label("Streams ", "muted")
+        second = row(None, self.stage, self.stream, None, self._streams, *self.switches.values(), spacing=4)
+        column(bar, first, second, margins=(8, 6, 8, 6), spacing=4)
+        column(self, bar, self.canvas, self.legend, self._run, spacing=0).setStretch(1, 1)
+        desk.chosen.connect(self._show_choices)
+        desk.shown.connect(self._show_results)
+
+    def _activate(self) -> None:
+        self._desk.activate(self._number)
+        self.letter.setChecked(True)
+
+    def _switch(self, stream: str) -> None:
+        self._desk.change(self._number, off=self._desk.panes[self._number].off ^ {stream})
+
+    def _show_choices(self) -> None:
+        desk, number, dialogs = self._desk, self._number, self._dialogs
+        if number >= len(desk.panes):
+            return
+        pane, bundled = desk.panes[number], desk.maker.bundled if desk.maker else {}
+        shown = next(iter(desk.results.panes[number:]), None) if desk.results else None
+        trace, run = (shown.trace, shown.run) if shown else (None, None)
+        self.letter.setChecked(number == desk.active)
+        self.remove.setEnabled(len(desk.panes) > 2)
+        self.file.offer([*_named(desk.files), ("Open…", partial(dialogs.open_file, number))], Path(pane.file))
+        own = [model for model in desk.models if not any(model in names for names in bundled.values())]
+        models = dict.fromkeys([*bundled.get(is_part(pane.file), ()), *own, pane.model])
+        loaders = [
+            ("Load a checkpoint…", partial(dialogs.load_checkpoint, number)),
+            ("Load a run's folder…", partial(dialogs.load_run, number)),
+        ]
+        self.model.offer([*_named(list(models)), *loaders], pane.model)
+        stages = trace.stages if trace else []
+        stage = min(pane.stage, len(stages) - 1) % max(1, len(stages))
+        self.stage.offer([(stage_title(each), each) for each in range(len(stages))], stage)
+        self.stream.offer(
+            [(name.capitalize(), name) for name in (stages[stage] if stages else ())], pane.stream
+        )
+        for stream, switch in self.switches.items():
+            switch.setVisible(bool(trace and (stream in trace.stages[-1] or stream in trace.off)))
+            switch.setChecked(stream not in pane.off)
+        self._streams.setVisible(not all(switch.isHidden() for switch in self.switches.values()))
+        self._run.setVisible(run is not None)
+        if run:
+            checkpoint = min(pane.checkpoint, len(run.checkpoints) - 1) % len(run.checkpoints)
+            self.slider.blockSignals(True)
+            self.slider.setRange(0, len(run.checkpoints) - 1)
+            self.slider.setValue(checkpoint)
+            self.slider.blockSignals(False)
+            self._checkpoint.setText(run.checkpoints[checkpoint].stem)
+
+    def _show_results(self) -> None:
+        results, number = self._desk.results, self._number
+        known = results is not None and number < len(results.panes)
+        picture, problem = (
+            (results.pictures[number], results.panes[number].problem) if results and known else (None, "")
+        )
+        self.canvas.show_picture(None if problem else picture, problem[:1].upper() + problem[1:])
+        self.legend.show_legend(picture.legend if picture and not problem else None)
+        self._show_choices()
+
+
+def _named(paths: Sequence[Any]) -> list[tuple[str, Any]]:
+    """By name alone, or with its folder where two share one."""
+    names = [Path(path).name for path in paths]
+    titles = [
+        name if names.count(name) == 1 else f"{name} ({Path(path).parent})"
+        for name, path in zip(names, paths)
+    ]
+    return [(title.replace(".safetensors", ""), path) for title, path in zip(titles, paths)]

@@ -1,0 +1,113 @@
+"""A shape with its colours: what a pane or the scatter plot shows, on the screen or in a figure."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy import ndarray
+from PIL import Image, ImageDraw
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from rendscope.features.legends import Legend, as_bytes
+from rendscope_app.compare.camera import Camera
+from rendscope_app.views.items import as_path
+
+if TYPE_CHECKING:
+    from rendscope.features.subject import Subject
+    from rendscope_app.compare.shapes import Frame, Shape
+
+Selection = Mapping["Subject", ndarray]  # rows of each file's fragments
+_FADED = 0.18  # what is left of the colour of a fragment that is not selected
+
+
+@lru_cache(6)
+def shared_frame(shape: Shape, camera: Camera, size: tuple[int, int], fineness: float) -> Frame:
+    return shape.frame(camera, size, fineness)
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    shape: Shape
+    subjects: Sequence[Subject]  # whose fragments the shape has, one file after another
+    colours: ndarray  # (P, 3) bytes
+    legend: Legend
+
+    def _firsts(self) -> dict[Subject, int]:
+        return dict(zip(self.subjects, np.cumsum([0] + [len(each.cloud) for each in self.subjects]).tolist()))
+
+    def rows_of(self, selection: Selection) -> ndarray:
+        rows = [
+            selection[subject] + first for subject, first in self._firsts().items() if subject in selection
+        ]
+        return np.concatenate([np.zeros(0, int), *rows])
+
+    def selection_of(self, rows: ndarray) -> Selection:
+        own = {
+            subject: rows[(rows >= first) & (rows < first + len(subject.cloud))] - first
+            for subject, first in self._firsts().items()
+        }
+        return {subject: each for subject, each in own.items() if len(each)}
+
+    def lassoed(self, path: ndarray, camera: Camera, size: tuple[int, int]) -> Selection:
+        """The fragments within a path (points, 2) of pixels. Of a part, only those in sight."""
+        mask = Image.new("1", size)
+        ImageDraw.Draw(mask).polygon(path.ravel().tolist(), fill=1)
+        if self.shape.turns:
+            rows = np.unique(shared_frame(self.shape, camera, size, 1).fragment[np.array(mask)])
+            return self.selection_of(rows[rows >= 0])
+        pixels = self.shape.placed(self.shape.points, camera, size)
+        rows = np.flatnonzero(((pixels >= 0) & (pixels < size)).all(1))
+        x, y = pixels[rows].astype(int).T
+        return self.selection_of(rows[np.array(mask)[y, x]])
+
+    def shown_colours(self, selection: Selection, paper: str) -> ndarray:
+        if not any(subject in selection for subject in self.subjects):
+            return self.colours
+        colours = (_FADED * self.colours + (1 - _FADED) * (as_bytes([paper]) * 0.8 + 26)).astype(np.uint8)
+        rows = self.rows_of(selection)
+        colours[rows] = self.colours[rows]
+        return colours
+
+    def image(self, frame: Frame, selection: Selection, paper: str, size: tuple[int, int]) -> QImage:
+        pixels = frame.coloured(self.shown_colours(selection, paper), as_bytes([paper]))
+        image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32).copy()
+        return image.scaled(*size, mode=Qt.TransformationMode.SmoothTransformation)
+
+    def draw(self, painter: QPainter, box: QRectF, camera: Camera, selection: Selection, paper: str) -> None:
+        """For a figure: as strokes if the painter keeps them, and otherwise at the resolution of its pixels."""
+        from rendscope_app.compare.shapes import Flat
+
+        if isinstance(painter.device(), QImage) or not isinstance(self.shape, Flat):
+            scale = painter.deviceTransform().m11() if isinstance(painter.device(), QImage) else 3
+            width, height = (max(1, round(side * scale)) for side in (box.width(), box.height()))
+            finer = 2 if width <= 2000 else 1
+            frame = self.shape.frame(camera, (width * finer, height * finer), scale * finer)
+            painter.drawImage(box, self.image(frame, selection, paper, (width, height)))
+            return
+        size = box.width(), box.height()
+        segments, inside = _clipped(self.shape.placed(self.shape.segments, camera, size), size)
+        segments += np.array(
+            [[box.left(), box.top()], [box.left() + 1e-3, box.top()]]
+        )  # a dot needs some length
+        colours = self.shown_colours(selection, paper)[self.shape.fragment[inside]]
+        # Colours that no eye tells apart share a path, which keeps the file small.
+        key = (colours // 8).astype(int) @ [1 << 10, 1 << 5, 1]
+        order, width = np.argsort(key, kind="stable"), self.shape.pen(camera, size)
+        for rows in np.split(order, np.flatnonzero(np.diff(key[order])) + 1) if len(order) else ():
+            pen = QPen(QColor(*colours[rows[0]].tolist()), width)
+            pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+            painter.strokePath(as_path(segments[rows]), pen)
+
+
+def _clipped(segments: ndarray, size: tuple[float, float]) -> tuple[ndarray, ndarray]:
+    """The stretches of segments within a pane, and which have one. Qt's SVG writer may ignore a clip."""
+    start, step = segments[:, 0], segments[:, 1] - segments[:, 0] + 1e-12
+    crossings = np.sort([-start / step, (size - start) / step], axis=0)
+    first, last = crossings[0].max(1).clip(0), crossings[1].min(1).clip(None, 1)
+    inside = first <= last
+    return (start[:, None] + np.column_stack([first, last])[..., None] * step[:, None])[inside], inside
