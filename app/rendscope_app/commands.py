@@ -11,6 +11,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QComboBox
 
 from rendscope import DEFAULT_MODEL
+from rendscope_app.palette import add_help_menu
 from rendscope_app.panels.widgets import add_action, label, make
 from rendscope_app.review_commands import ReviewCommands
 from rendscope_resources import bundled_models, samples
@@ -19,6 +20,13 @@ if TYPE_CHECKING:
     from rendscope_app.window import Window
 
 _Key = QKeySequence.StandardKey
+_GESTURES = {
+    "Pan": "Drag, with any tool by the middle button, or the arrow keys",
+    "Zoom": "Wheel",
+    "Zoom to a thing": "Double click",
+    "Select more": "Shift and click, or Shift and drag",
+    "Turn the 3D view": "Drag, or the arrow keys",
+}
 
 
 class Commands(QObject):
@@ -58,6 +66,9 @@ class Commands(QObject):
         add_action(run, "Load a &model…", self._choose_model)
         self.teach = add_action(run, "&Teach…", dialogs.teach, "Ctrl+T")
         self.teach.setToolTip("Fine-tune the model on your reviews and examples, and save it as your own")
+        self.compare = add_action(run, "C&ompare features", self._compare, "Ctrl+Shift+C")
+        self.compare.setIconText("Compare")
+        self.compare.setToolTip("Set two models' features side by side. For a part: RendNet beside PointNet")
         self.review = ReviewCommands(window, self.menus["Review"])
         add_action(view, "&Next stage or step", partial(self._step, 1), "]", "Ctrl+Right")
         add_action(view, "&Previous stage or step", partial(self._step, -1), "[", "Ctrl+Left")
@@ -76,6 +87,8 @@ class Commands(QObject):
             self._clear_selection,
             "Esc",
         )
+
+        add_help_menu(window, _GESTURES)
 
         self.models = make(
             QComboBox, accessibleName="Model", toolTip="plans: everyday plan symbols. sesyd: the 16 of SESYD."
@@ -99,7 +112,7 @@ class Commands(QObject):
             bar.addWidget(label(" Model ", "muted")),
             bar.addWidget(self.models),
         ]
-        bar.addActions([self.detect, self.teach])
+        bar.addActions([self.detect, self.teach, self.compare])
         for signal in (state.content_changed, state.jobs.changed, stepper.editing_changed, state.edited):
             signal.connect(self._enable)
         self._enable()
@@ -113,6 +126,7 @@ class Commands(QObject):
             (self.close, state.current),
             (self.detect, (state.outline or part) and not state.jobs.of(state.current)),
             (self.as_views, state.outline),
+            (self.compare, state.outline or part),
             (
                 self.export,
                 (state.takeoff and not state.jobs.of(state.current))
@@ -131,10 +145,16 @@ class Commands(QObject):
             action.setEnabled(bool(enabled))
         for action in self._for_drawings:
             action.setVisible(self._window.shows_drawing)
-        self.detect.setVisible(self._window.shows_drawing or self._window.shows_part)
+        for action in (self.detect, self.compare):
+            action.setVisible(self._window.shows_drawing or self._window.shows_part)
         if self.models.findData(model := state.model or DEFAULT_MODEL) < 0:
             self.models.addItem(Path(model).name, model)
         self.models.setCurrentIndex(self.models.findData(model))
+
+    def _compare(self) -> None:
+        from rendscope_app.compare.launch import compare_from
+
+        compare_from(self._window)
 
     def _undo(self, again: bool = False) -> None:
         (self._window.stepper if self._window.shows_solid else self._window.reviewer).undo(again)

@@ -30,6 +30,11 @@ class ReviewCommands(QObject):
             group.addAction(action)
         self.enter = add_action(menu, "Find copies, or end the measure", self._enter, "Return", "Enter")
         self.back = add_action(menu, "Take back a point", window.panes.sheet.tools.take_back, "Backspace")
+        # Elsewhere Enter belongs to the field that is being typed in.
+        self.enter.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        for widget in (window.panes, window.tabs):
+            widget.addAction(self.enter)
+        window.inspector.typed.connect(window.panes.sheet.setFocus)
         menu.addSeparator()
         self.next = add_action(menu, "&Next item", partial(reviewer.step, 1), "N")
         self.previous = add_action(menu, "&Previous item", partial(reviewer.step, -1), "P")

@@ -10,9 +10,11 @@ def window(qtbot, tmp_path):
     window = Window(
         QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat), "plans", 0.5, "cpu"
     )
-    qtbot.addWidget(window)
+    qtbot.addWidget(window, before_close_func=lambda window: window.state.close_all())
     with qtbot.waitExposed(window):
         window.show()
+    with qtbot.waitActive(window):
+        window.activateWindow()  # keys reach the menus of the active window only
     return window
 
 

@@ -1,4 +1,3 @@
-import csv
 import threading
 
 import numpy as np
@@ -74,16 +73,16 @@ def test_clicking_a_row_selects_in_both_views_and_zooms(qtbot, window, state):
     assert state.selection == Pick("detection", 2)
     assert all(pixels_of(view, window.theme.selected) > 50 for view in views)
     seen = window.panes.sheet.box.viewRect()
-    assert seen.width() < 0.8 and all(seen.contains(*corner) for corner in state.results.boxes[2])
+    assert seen.width() < 0.8 and all(seen.contains(*corner) for corner in state.shown.boxes[2])
     assert window.inspector.title.text() == state.results.analysis.detections[2].label
 
 
 def test_clicking_in_either_view_selects_the_row(qtbot, window, state):
-    first, second = np.argsort(np.ptp(state.results.boxes[state.shown_detections()], axis=1).prod(1))[-2:]
-    click_sheet(qtbot, window, state.results.boxes[first].mean(0))
+    first, second = np.argsort(np.ptp(state.shown.boxes, axis=1).prod(1))[-2:]
+    click_sheet(qtbot, window, state.shown.boxes[first].mean(0))
     assert window.results.table.currentIndex().row() == first
     space = window.panes.space
-    pixel = space.to_screen(lifted(state.results.boxes[second].mean(0), space.cards.positions[:, 2].max()))
+    pixel = space.to_screen(lifted(state.shown.boxes[second].mean(0), space.cards.positions[:, 2].max()))
     qtbot.mouseClick(space.canvas.native, LEFT, pos=QPoint(*pixel.astype(int)))
     assert state.selection == Pick("detection", second)
     assert window.results.table.currentIndex().row() == second
@@ -112,7 +111,7 @@ def test_a_click_inside_a_region_picks_it(window, settle, svg):
     document, nodes = window.state.current, []
     for point in ([20, 20], [70, 32], [-10, 20]):
         pick = pick_at(
-            document, {Layer.REGIONS}, np.zeros(0, int), document.outline.to_sheet(np.array(point)), 0.001
+            document, {Layer.REGIONS}, window.state.shown, document.outline.to_sheet(np.array(point)), 0.001
         )
         nodes.append(pick and len(window.state.describe(pick).nodes))
     assert nodes == [8, 4, None]
@@ -206,15 +205,6 @@ def test_dialog_then_recent_list(window, settle, svg, monkeypatch):
     window.commands.recent.actions()[0].trigger()
     settle()
     assert window.state.current.path == path
-
-
-def test_export_writes_what_is_shown(window, state, tmp_path, monkeypatch):
-    monkeypatch.setattr(QFileDialog, "exec", lambda _: 1)
-    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(tmp_path / "out.csv")])
-    state.set_class("door", False)
-    window.commands.export.trigger()
-    labels = [row["label"] for row in csv.DictReader((tmp_path / "out.csv").read_text().splitlines())]
-    assert len(labels) == window.results.model.rowCount() and "door" not in labels
 
 
 def test_choosing_a_model_runs_it(qtbot, window, settle, state):

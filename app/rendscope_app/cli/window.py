@@ -26,6 +26,9 @@ def add_commands(commands: Commands) -> None:
     snapshot.add_argument(
         "--step", type=int, choices=range(1, 8), metavar="K", help="and at this step, from 1 to 7"
     )
+    snapshot.add_argument(
+        "--compare", nargs=2, metavar="MODEL", help="two models' features side by side, such as byol pointnet"
+    )
     snapshot.add_argument("paths", nargs="+", metavar="PATH")
     snapshot.set_defaults(run=run_snapshot)
 
@@ -41,7 +44,10 @@ def run_open(options: Namespace) -> int:
 
 
 def run_snapshot(options: Namespace) -> int:
-    check_call(options.out, [*options.paths, options.model], [".png"])
+    check_call(options.out, [*options.paths, options.model, *(options.compare or ())], [".png"])
+    stepping = options.sample is not None or options.step is not None
+    if options.compare and (len(options.paths) > 2 or stepping):
+        raise WrongCall("--compare takes one or two files, and no --sample or --step")
     if not re.fullmatch(r"source|hypergraph|fragments|block[1-9]\d*|detections", options.stage):
         raise WrongCall(
             f"no stage {options.stage!r}; there are source, hypergraph, fragments, block1 ... and detections"
@@ -51,19 +57,18 @@ def run_snapshot(options: Namespace) -> int:
             f"{options.out}: the picture would replace a view, or be read as one; put it in another folder"
         )
     ensure_display()
-    from rendscope_app.launch import take_picture
+    paths, stage, device, theme = options.paths, options.stage, options.device, options.theme
+    if options.compare:
+        from rendscope_app.compare.launch import take_comparison
 
-    stepping = options.sample is not None or options.step is not None
-    position = (max(0, options.sample or 0), options.step or 7) if stepping else None
-    picture, failures = take_picture(
-        options.paths,
-        options.model,
-        options.threshold,
-        options.device,
-        options.stage,
-        position,
-        options.theme,
-    )
+        picture, failures = take_comparison(paths, options.compare, stage, device, theme)
+    else:
+        from rendscope_app.launch import take_picture
+
+        position = (max(0, options.sample or 0), options.step or 7) if stepping else None
+        picture, failures = take_picture(
+            paths, options.model, options.threshold, device, stage, position, theme
+        )
     for path, cause in failures.items():
         report_failure(path, cause)
     if picture:

@@ -1,5 +1,6 @@
 """The facts about the selected thing, and what can be done with it."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QWidget
 
 from rendscope.geometry.measuring import UNITS
@@ -15,6 +16,8 @@ _HINT = (
 
 
 class Inspector(Facts):
+    typed = Signal()  # a field is done with, and should not swallow the review's keys
+
     def __init__(self, state: State, reviewer: Reviewer) -> None:
         super().__init__(_HINT)
         self._state, self._reviewer, self._had_strokes = state, reviewer, False
@@ -43,7 +46,7 @@ class Inspector(Facts):
         self.rows.addWidget(self._scaling)
         self.rows.addLayout(row(None, self.accept, self.reject, self.reopen, self.add, self.delete, None))
         typed.returnPressed.connect(self._named)
-        self.label.textActivated.connect(lambda _: reviewer.relabel(self._name))
+        self.label.textActivated.connect(self._listed)
         self.length.lineEdit().returnPressed.connect(self._set_scale)
         state.selection_changed.connect(self._refresh)
         self._refresh()
@@ -62,13 +65,18 @@ class Inspector(Facts):
 
     def _named(self) -> None:
         name = self._name
-        self.label.clearFocus()  # so that the review's keys are not typed into it
+        self.typed.emit()
         self._reviewer.relabel(name) if self._reviewer.items else self._reviewer.find(name)
+
+    def _listed(self, name: str) -> None:
+        self.typed.emit()
+        if any(item.label != name for item in self._reviewer.items):
+            self._reviewer.relabel(name)
 
     def _set_scale(self) -> None:
         self.length.interpretText()
         self._reviewer.set_scale(self.length.value(), self.unit.currentText())
-        self.length.clearFocus()
+        self.typed.emit()
 
     def _refresh(self) -> None:
         state, reviewer, chosen = self._state, self._reviewer, self._state.highlight

@@ -30,7 +30,7 @@ class Welcome(QWidget):
             [label("Rendscope", "title")],
             [
                 label(
-                    "Open or drop a plan to count its symbols, a part to see its features, or an object's views to rebuild it.",
+                    "Open or drop a plan to count its symbols, a part to see its features, or views to get a solid.",
                     "muted",
                 )
             ],

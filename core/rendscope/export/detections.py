@@ -12,9 +12,9 @@ from typing import Any
 from rendscope.errors import RendscopeError
 from rendscope.export.tables import write_table
 from rendscope.geometry.drawing import Drawing
-from rendscope.readers import read
 from rendscope.readers.kinds import PARTS
 from rendscope.runtime.files import check_output, write_whole
+from rendscope.runtime.reading import read
 
 TABLES, MARKED = (".csv", ".json"), (".svg", ".dxf")
 SUFFIXES = (*TABLES, *MARKED)

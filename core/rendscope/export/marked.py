@@ -16,7 +16,7 @@ from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.plane import similarity
 
 if TYPE_CHECKING:
-    from rendscope.recognition.symbols import Detection
+    from rendscope.recognition.detection import Detection
 
 _SVG = "{http://www.w3.org/2000/svg}"
 _INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"

@@ -18,8 +18,8 @@ from rendscope.geometry.plane import similarity
 from rendscope.hypergraph.sheet import prepare
 from rendscope.progress import Progress
 from rendscope.recognition.copies.examples import Example
+from rendscope.recognition.detection import Detection
 from rendscope.recognition.spotting import spot
-from rendscope.recognition.symbols import Detection
 from rendscope.rendnet.spotter import Spotter
 from rendscope.training.mixture import generated_plan
 from rendscope.training.plan import Plan

@@ -47,6 +47,11 @@ def _box(values: Any) -> Box:
     return x0, y0, x1, y1
 
 
+def _measure(record: dict[str, Any]) -> Measure:
+    first, second, *rest = ((x, y) for x, y in np.asarray_chkfinite(record["points"], float).tolist())
+    return Measure((first, second, *rest), bool(record["closed"]))
+
+
 def review_of(record: dict[str, Any], drawing: Drawing | None) -> tuple[Review, int]:
     """The review, and how many of its choices were left out because their strokes are gone.
 
@@ -83,13 +88,8 @@ def review_of(record: dict[str, Any], drawing: Drawing | None) -> tuple[Review, 
         tuple(Example.of(example) for example in record.get("examples", [])),
         {str(old): str(new) for old, new in record.get("names", {}).items()},
         _box(record["area"]) if record.get("area") else None,
-        scale,
-        tuple(
-            Measure(
-                tuple((x, y) for x, y in np.asarray_chkfinite(m["points"], float).tolist()), bool(m["closed"])
-            )
-            for m in record.get("measures", [])
-        ),
+        scale and float(scale),
+        tuple(map(_measure, record.get("measures", []))),
         frozenset(map(str, record.get("hidden_layers", []))),
     )
     return review, len(saved) - len(choices)

@@ -14,7 +14,7 @@ from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.measuring import Measure
 from rendscope.ragged import offsets
 from rendscope.recognition.copies.examples import Example
-from rendscope.recognition.symbols import Detection
+from rendscope.recognition.detection import Detection
 
 Box = tuple[float, float, float, float]
 Status = Literal["open", "accepted", "rejected"]

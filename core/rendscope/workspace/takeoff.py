@@ -19,10 +19,10 @@ from rendscope.geometry.curves import enclosing
 from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.measuring import UNITS, Measure, quantity
 from rendscope.progress import Progress, silent
-from rendscope.readers import read
 from rendscope.recognition.copies.examples import Example
-from rendscope.recognition.symbols import Detection
+from rendscope.recognition.detection import Detection
 from rendscope.runtime.files import check_output
+from rendscope.runtime.reading import read
 from rendscope.workspace.digests import digest_of
 from rendscope.workspace.review import Item, Listing, Review
 

@@ -13,12 +13,12 @@ from rendscope import DEFAULT_LIKENESS, LEAST_LIKENESS
 from rendscope.errors import RendscopeError
 from rendscope.geometry.drawing import Drawing
 from rendscope.progress import Progress, silent
-from rendscope.readers import read
 from rendscope.recognition.copies.examples import Example, curves_in_box, curves_named
 from rendscope.recognition.copies.index import Index
 from rendscope.recognition.copies.search import search
 from rendscope.recognition.copies.strays import without_strays
-from rendscope.recognition.symbols import Detection
+from rendscope.recognition.detection import Detection
+from rendscope.runtime.reading import read
 
 if TYPE_CHECKING:
     from rendscope.recognition.analysis import Analysis

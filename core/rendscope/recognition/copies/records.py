@@ -28,5 +28,5 @@ def reading(path: Path, kind: str) -> Iterator[dict[str, Any]]:
         if saved["format"] > FORMAT_VERSION:
             raise FormatError(f"{path.name} was made by a newer Rendscope; upgrade to use it")
         yield saved
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
         raise FormatError(f"{path.name} is not a Rendscope {kind} file, or it is damaged") from error

@@ -20,7 +20,7 @@ from rendscope.recognition.copies.index import Index
 from rendscope.recognition.copies.pattern import Pattern, scale_of
 from rendscope.recognition.copies.proposing import from_features, from_strokes
 from rendscope.recognition.copies.tree import sieve
-from rendscope.recognition.symbols import Detection
+from rendscope.recognition.detection import Detection
 
 if TYPE_CHECKING:
     from rendscope.recognition.analysis import Analysis

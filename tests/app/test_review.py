@@ -1,0 +1,269 @@
+"""Take-off in the real window, by mouse and by key."""
+
+import csv
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLabel, QMessageBox
+
+import rendscope
+from rendscope_app.selection import Pick
+
+LEFT, KEY = Qt.MouseButton.LeftButton, Qt.Key
+MARKUP = "<b>R&D</b>"
+
+
+def pumps(places=(0, 20, 40, 60)):
+    """A shape that no model knows at each place, over a wall 100 long. The last is on a layer of its own."""
+    *others, last = (f'<path d="M{x} 0l6 3v-3l-6 3zm3 1.5v4l2 1"/>' for x in places)
+    layer = 'xmlns:i="http://www.inkscape.org/namespaces/inkscape" i:groupmode="layer" i:label='
+    wall = '<path d="M-10 -20H90V30"/>'
+    return f'<g {layer}"old">{"".join(others)}{wall}</g><g {layer}"&lt;b>R&amp;D&lt;/b>">{last}</g>'
+
+
+class Person:
+    def __init__(self, qtbot, window, settle, monkeypatch):
+        self.qtbot, self.window, self.settle, self.patch = qtbot, window, settle, monkeypatch.setattr
+        self.state, self.view = window.state, window.panes.sheet
+
+    def pixel(self, point):
+        place = QPointF(*self.state.outline.to_sheet(np.array(point, float)))
+        return self.view.mapFromScene(self.view.box.mapViewToScene(place))
+
+    def click(self, *points):
+        for point in points:
+            self.qtbot.mouseClick(self.view.viewport(), LEFT, pos=self.pixel(point))
+
+    def drag(self, start, end):
+        self.qtbot.mousePress(self.view.viewport(), LEFT, pos=self.pixel(start))
+        self.qtbot.wait(20)
+        self.qtbot.mouseMove(self.view.viewport(), self.pixel(end))
+        self.qtbot.mouseRelease(self.view.viewport(), LEFT, pos=self.pixel(end))
+        self.settle()
+
+    def press(self, *keys):
+        for key in keys:
+            focused = QApplication.focusWidget() or self.window
+            (self.qtbot.keyClicks if isinstance(key, str) else self.qtbot.keyClick)(focused, key)
+            self.settle()
+
+    def choose(self, action, path, kind=""):
+        """Answers the file dialog that the action opens."""
+        self.patch(QFileDialog, "exec", lambda _: 1)
+        self.patch(QFileDialog, "selectedFiles", lambda _: [str(path)])
+        self.patch(QFileDialog, "selectedNameFilter", lambda _: kind)
+        self.patch(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
+        action()
+        self.settle()
+
+    def answer(self, button):
+        self.patch(QMessageBox, "exec", lambda _: getattr(QMessageBox.StandardButton, button))
+
+    @property
+    def counted(self):
+        return sorted((item.label, round(item.box[0])) for item in self.state.items_of(self.state.current))
+
+
+@pytest.fixture
+def person(qtbot, window, settle, monkeypatch, svg):
+    """Who has boxed one pump, named it, and found the others."""
+    person = Person(qtbot, window, settle, monkeypatch)
+    window.results.slider.setValue(100)
+    window.state.open([svg(pumps())])
+    settle()
+    person.press("f")
+    person.drag((-2, -2), (8, 9))
+    person.press("r", "pump", KEY.Key_Return)
+    return person
+
+
+ALL = [("pump", x) for x in (0, 20, 40, 60)]
+
+
+def test_a_boxed_symbol_is_counted_then_reviewed_by_key_and_undone(person, window):
+    assert person.counted == ALL and window.results.likeness.isVisible()
+    person.press("n", "a", "x", "r", "tap", KEY.Key_Return)
+    reviewed = [("pump", 0), ("pump", 60), ("tap", 40)]
+    assert person.counted == reviewed and window.results.heading.text() == "3 items, 2 accepted"
+    window.results.likeness.setValue(100)
+    window.results.slider.setValue(99)
+    window.results.slider.setValue(100)
+    assert person.counted == reviewed
+    for action, expected in ((window.commands.undo, ALL), (window.commands.redo, reviewed)):
+        for _ in range(3):
+            action.trigger()
+        assert person.counted == expected
+
+
+def test_clicked_strokes_become_an_item_and_a_box_or_layers_limit_the_count(person, window):
+    person.press("f")
+    person.click((30, -20))
+    window.inspector.add.click()
+    assert person.counted == [*ALL, ("symbol 1", -10)]
+    person.press("x", "l")
+    person.view.fit()
+    person.drag((15, -10), (80, 20))
+    assert person.counted == ALL[1:]
+    window.sidebar.file_layers.findItems(MARKUP, Qt.MatchFlag.MatchExactly)[0].setCheckState(
+        Qt.CheckState.Unchecked
+    )
+    assert person.counted == ALL[1:3]
+
+
+def test_measures_snap_and_one_known_length_sets_the_scale(person, window):
+    person.press("d")
+    person.click((-9.6, -20.3), (89.5, -19.7))
+    person.press(KEY.Key_Return)
+    window.inspector.length.setValue(5)
+    window.inspector.scale.click()
+    person.press("m")
+    person.click((-10, -20), (90, -20), (70, 20))
+    person.press(KEY.Key_Backspace)
+    person.click((90, 30), (-10, -20))
+    assert window.measures.measures.pairs == [("Distance 1", "5.000 m"), ("Area 2", "6.250 m²")]
+
+
+def test_examples_are_used_on_the_next_drawing_and_all_counts_are_exported(person, window, svg, tmp_path):
+    person.choose(window.examples.save.click, tmp_path / "pumps.json")
+    window.state.open([svg(pumps((5, 45)), name="next.svg")])
+    person.settle()
+    person.choose(window.examples.load.click, tmp_path / "pumps.json")
+    person.press("n", "x")
+    person.choose(window.commands.export.trigger, tmp_path / "all.csv", "Counts of all open drawings (*.csv)")
+    assert [row["count"] for row in csv.DictReader((tmp_path / "all.csv").read_text().splitlines())] == [
+        "4",
+        "1",
+    ]
+    person.choose(window.commands.export.trigger, tmp_path / "marked.dxf")
+    assert "RENDSCOPE_pump" in rendscope.read(tmp_path / "marked.dxf").layers
+    person.choose(window.commands.export.trigger, tmp_path / "drawing.svg")
+    assert "would replace an input" in window.banner.text.text()
+
+
+def test_a_blocks_placements_can_be_counted_as_items(window, settle, svg):
+    uses = "".join(f'<use href="#tree" x="{x}"/>' for x in (0, 9, 18))
+    window.results.slider.setValue(100)
+    window.state.open([svg(f'<defs><path id="tree" d="M0 0l2 5l2 -5"/></defs>{uses}')])
+    settle()
+    assert window.blocks.blocks.pairs == [("tree", "3")]
+    window.blocks.blocks.selectRow(0)
+    window.blocks.count.click()
+    assert window.state.shown.counts == {"tree": 3}
+
+
+def test_closing_asks_and_the_workspace_brings_back_reviews_layout_and_cameras(person, window, svg, tmp_path):
+    person.press("n", "x")
+    window.panes.space.camera.orbit(25, 10)
+    window.panes.setSizes([300, 700])
+    window.state.set_stage("block2")
+    before = person.counted, window.panes.sizes(), [view.viewpoint() for view in window.views]
+    person.answer("Cancel")
+    assert not window.close() and window.windowTitle().startswith("•")
+    person.answer("Save")
+    person.choose(window.commands.close_all.trigger, tmp_path / "job.rendscope")
+    assert window.welcome.isVisible()
+    window.state.set_stage("source")
+    window.state.set_threshold(0.2)
+    window.panes.setSizes([700, 300])
+    window.panes.space.fit()
+    window.state.open([tmp_path / "job.rendscope"])
+    person.settle()
+    assert (person.counted, window.panes.sizes(), window.state.stage) == (*before[:2], "block2")
+    assert [view.viewpoint() for view in window.views] == [pytest.approx(each) for each in before[2]]
+    assert not window.session.unsaved and not window.banner.isVisible()
+
+
+def test_a_file_that_changed_or_was_away_keeps_the_review_that_fits(person, window, svg, tmp_path):
+    person.press("n", "x", "x")
+    person.choose(window.commands.save.trigger, tmp_path / "job.rendscope")
+    (tmp_path / "drawing.svg").unlink()
+    window.state.open([tmp_path / "job.rendscope"])
+    person.settle()
+    assert "no such file" in window.banner.text.text() and window.session.save(tmp_path / "job.rendscope")
+    window.state.open([svg(pumps((0, 25, 40)))])
+    person.settle()
+    assert "has changed since it was reviewed; 1 of 2 choices" in window.banner.text.text()
+    assert person.counted == [("pump", 25), ("pump", 40)]
+
+
+CRASH = """
+import os, sys, time
+from pathlib import Path
+from PySide6.QtCore import QSettings
+from rendscope_app.launch import Window, application
+
+app, folder = application(), Path(sys.argv[1])
+window = Window(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat), None, 1, "cpu")
+window.state.analyse = lambda document: None
+window.state.open([folder / "drawing.svg"])
+while not window.state.takeoff:
+    app.processEvents()
+window.reviewer.add_items("pump", [range(6)])
+while not list(folder.glob("recovery/*.rendscope")):
+    app.processEvents()
+    time.sleep(0.02)
+print(flush=True)
+sys.stdin.read()
+"""
+
+
+def test_unsaved_work_comes_back_after_a_crash_but_not_from_a_running_window(window, settle, svg, tmp_path):
+    svg(pumps())
+    with subprocess.Popen(
+        [sys.executable, "-c", CRASH, tmp_path], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as other:
+        assert other.stdout.readline()
+        window.session.recover()
+        assert not window.state.documents
+        other.kill()
+    window.session.recover()
+    settle()
+    assert window.state.shown.counts["pump"] == 1 and window.session.unsaved
+    window.session.end()
+    assert not list(tmp_path.glob("recovery/*"))
+
+
+def test_a_workspace_keeps_corrections_to_views(window, settle, sample, tmp_path):
+    window.state.open([sample["aeroplane"] / "front.png", sample["aeroplane"] / "top.png"])
+    settle()
+    window.stepper.choose_figure(1)
+    window.stepper.set_pose(window.stepper.pose._replace(flip=True))
+    assert window.session.unsaved and window.session.save(tmp_path / "job.rendscope")
+    window.state.open([tmp_path / "job.rendscope"])
+    settle()
+    assert window.stepper.result.solution.poses[1].flip and not window.session.unsaved
+
+
+def test_nonsense_in_a_workspaces_layout_costs_only_the_layout(person, window, tmp_path):
+    window.session.save(path := tmp_path / "job.rendscope")
+    saved = json.loads(path.read_text())
+    saved["window"] |= {"splits": {"drawings": [["wide"]]}, "unit": "ell", "tab": "x", "current": 9}
+    saved["files"][0]["view"] = {"cameras": [[float("nan")] * 4, None]}
+    path.write_text(json.dumps(saved))
+    window.state.open([path])
+    person.settle()
+    assert person.counted == ALL
+
+
+def test_names_stay_text(person, window):
+    person.patch(QInputDialog, "getText", lambda *_, text: (MARKUP, True))
+    person.press("n", KEY.Key_F2)
+    assert window.inspector.title.text() == MARKUP and window.results.counts.item(0).text() == f"4 {MARKUP}"
+    window.state.select(Pick("curve", len(window.state.outline.drawing.ink) - 1))
+    assert MARKUP in window.inspector.facts.toPlainText()
+    rich = [each for each in window.findChildren(QLabel) if each.textFormat() != Qt.TextFormat.PlainText]
+    assert not any(MARKUP in each.text() for each in rich)
+
+
+def test_teaching_makes_a_model_with_the_new_class_and_uses_it(person, window, tmp_path):
+    from rendscope.training import teaching
+
+    person.patch(teaching, "DEFAULT_TEACHING_STEPS", 2)
+    person.patch(teaching, "_REMEMBERED_PLANS", 1)
+    person.choose(window.commands.teach.trigger, tmp_path / "own.safetensors")
+    assert window.commands.models.currentText() == "own.safetensors"
+    assert {"pump", "door"} <= set(window.state.results.analysis.classes) and person.counted == ALL

@@ -1,0 +1,56 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+import rendscope
+from rendscope_app.cli.main import main
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch, svg):
+    """Three valves, saved as an example and as a workspace in which one is a tap and one is rejected."""
+    monkeypatch.chdir(tmp_path)
+    valves = (f'<path id="{name}" d="M{20 * n} 0l6 3v-3l-6 3zm3 1.5v4"/>' for n, name in enumerate("abc"))
+    takeoff = rendscope.Takeoff(svg("".join(valves), name="valves.svg"))
+    takeoff.add_examples(takeoff.finder.example(["a"], label="valve"))
+    takeoff.copies = takeoff.search(0.9, None)
+    first, second, _ = takeoff.items()
+    takeoff.accept([first], "tap")
+    takeoff.reject([second])
+    rendscope.Workspace.of(takeoff, threshold=1).save("job.rendscope")
+    rendscope.save_examples("examples.json", takeoff.review.examples)
+
+
+@pytest.mark.parametrize(
+    "example", [["--like", "a"], ["--box", "-1,-1,7,6"], ["--examples", "examples.json"]]
+)
+def test_find_gives_every_copy_with_its_sources(example, capsys):
+    assert main(["find", "valves.svg", *example, "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert found["file"] == "valves.svg"
+    assert sorted((d["sources"], d["box"][0]) for d in found["detections"]) == [
+        (["a"], 0),
+        (["b"], 20),
+        (["c"], 40),
+    ]
+
+
+def test_find_names_an_unknown_id_and_never_replaces_its_drawing(capsys):
+    assert main(["find", "valves.svg", "--like", "z"]) == 1
+    assert capsys.readouterr().err == "rendscope: valves.svg: no visible stroke has the id 'z'\n"
+    with pytest.raises(SystemExit, match="2"):
+        main(["find", "valves.svg", "--like", "a", "-o", "valves.svg"])
+
+
+def test_export_gives_a_workspaces_reviewed_items():
+    assert main(["export", "job.rendscope", "-o", "out.csv"]) == 0
+    rows = csv.DictReader(Path("out.csv").read_text("utf-8-sig").splitlines())
+    assert sorted((row["label"], row["status"]) for row in rows) == [("tap", "accepted"), ("valve", "open")]
+
+
+def test_train_teaches_a_workspaces_classes(monkeypatch):
+    monkeypatch.setattr("rendscope.training.teaching._REMEMBERED_PLANS", 1)
+    assert main(["train", "teach", "job.rendscope", "-o", "own.safetensors", "--steps", "2"]) == 0
+    assert {"door", "tap", "valve"} <= set(rendscope.analyse("valves.svg", "own.safetensors").classes)

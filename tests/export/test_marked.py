@@ -1,0 +1,54 @@
+from dataclasses import replace
+
+import ezdxf
+import pytest
+from lxml import etree
+
+import rendscope
+
+NAME = '=<b>&"%%d/\\U+0041'
+
+
+@pytest.fixture(params=["studio", "house"])
+def source(request, sample):
+    """A DXF or an SVG, and two items in it, one with an awkward name."""
+    takeoff = rendscope.Takeoff(sample[request.param])
+    takeoff.add("door", range(10, 20))
+    first = takeoff.counted()[0]
+    return takeoff, [first, replace(first, label=NAME)]
+
+
+def test_a_marked_dxf_has_the_drawing_and_a_layer_for_each_class(source, tmp_path):
+    takeoff, items = source
+    rendscope.export_detections(tmp_path / "out.dxf", {str(takeoff.path): items})
+    document, copy = ezdxf.readfile(tmp_path / "out.dxf"), rendscope.read(tmp_path / "out.dxf")
+    assert not document.audit().errors
+    marks = {name: total for name, total in copy.length_by_layer.items() if name.startswith("RENDSCOPE_")}
+    scale = (takeoff.mm_per_unit or 1) if takeoff.drawing.y_down else 1
+    x0, y0, x1, y1 = items[0].box
+    assert list(marks.values()) == pytest.approx([2 * (x1 - x0 + y1 - y0) * scale] * 2)
+    assert copy.length - sum(marks.values()) >= takeoff.drawing.length * scale * 0.9999
+    assert {"door", NAME} <= {text.text for text in copy.texts}
+
+
+def test_a_marked_svg_has_a_box_for_each_item_and_names_stay_text(source, tmp_path):
+    takeoff, items = source
+    rendscope.export_detections(tmp_path / "out.svg", {str(takeoff.path): items})
+    root = etree.parse(tmp_path / "out.svg")
+    assert sorted(title.text for title in root.iterfind(".//{*}rect/{*}title")) == [
+        f"{NAME} 1.00",
+        "door 1.00",
+    ]
+    assert not root.findall(".//{*}b") and len(rendscope.read(tmp_path / "out.svg").ink) > len(
+        takeoff.drawing.ink
+    )
+
+
+def test_counts_are_no_formulas_and_a_marked_copy_never_replaces_its_drawing(source, tmp_path):
+    takeoff, items = source
+    rendscope.export_counts(tmp_path / "out.csv", {"plan": items})
+    assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith("plan,\"'=<b>")
+    own = tmp_path / takeoff.path.name
+    own.write_bytes(takeoff.path.read_bytes())
+    with pytest.raises(rendscope.RendscopeError, match="replace an input"):
+        rendscope.export_detections(own, {str(own): items})

@@ -1,0 +1,108 @@
+import csv
+from dataclasses import replace
+
+import ezdxf
+import pytest
+
+import rendscope
+from rendscope import Measure
+
+
+def corners(items):
+    return sorted((round(item.box[0]), round(item.box[1])) for item in items)
+
+
+def as_detections(takeoff, scores, label="door"):
+    """Makes the copies a model's detections, with these scores."""
+    found = sorted(takeoff.copies.found, key=lambda copy: copy.box)
+    takeoff.detections = [replace(copy, label=label, score=score) for copy, score in zip(found, scores)]
+
+
+def test_no_threshold_undoes_a_choice(takeoff):
+    as_detections(takeoff, [0.9, 0.8, 0.6, 0.3, 0.1])
+    takeoff.change(examples=())
+    best, *_, worst = takeoff.items(0.05)
+    takeoff.reject([best])
+    takeoff.accept([worst])
+    for threshold, scores in ((0.05, [0.8, 0.6, 0.3, 0.1]), (0.7, [0.8, 0.1]), (1, [0.1])):
+        assert [item.score for item in takeoff.counted(threshold)] == scores
+
+
+def test_a_thing_that_both_the_model_and_an_example_find_counts_once(takeoff):
+    as_detections(takeoff, [0.9] * 5)
+    assert [item.label for item in takeoff.counted()] == ["valve"] * 5
+
+
+def test_choices_outlast_another_model(takeoff):
+    takeoff.accept(takeoff.items()[:1], "tap")
+    takeoff.change(examples=())
+    as_detections(takeoff, [0.9] * 5)
+    assert sorted(item.label for item in takeoff.counted()) == ["door"] * 4 + ["tap"]
+
+
+def test_every_edit_can_be_undone_and_redone(takeoff):
+    def seen():
+        return [(item.label, item.box) for item in takeoff.counted()]
+
+    history = [seen()]
+    for edit in (
+        lambda: takeoff.reject(takeoff.items()[:1]),
+        lambda: takeoff.accept(takeoff.items()[1:2], "tap"),
+        lambda: takeoff.add("wall", [len(takeoff.drawing.curves) - 1]),
+        lambda: takeoff.rename("valve", "stopcock"),
+        lambda: takeoff.change(area=(-5, -5, 60, 20)),
+    ):
+        edit()
+        assert seen() != history[-1]
+        history.append(seen())
+    for step, expected in ((takeoff.undo, history[-2::-1]), (takeoff.redo, history[1:])):
+        assert [step() or seen() for _ in expected] == expected
+
+
+def test_renaming_reaches_the_models_classes_and_can_join_two(takeoff):
+    as_detections(takeoff, [0.9] * 5)
+    takeoff.accept(takeoff.items()[:1])
+    takeoff.change(examples=())
+    takeoff.rename("door", "gate")
+    takeoff.rename("gate", "valve")
+    assert [item.label for item in takeoff.counted()] == ["valve"] * 5
+
+
+def test_an_area_and_hidden_layers_limit_the_count(takeoff):
+    takeoff.change(area=(10, -5, 60, 20))
+    assert corners(takeoff.counted()) == [(20, 0), (40, 0)]
+    takeoff.change(hidden_layers=frozenset({"old"}))
+    assert corners(takeoff.counted()) == [(40, 0)]
+
+
+def test_one_known_length_scales_every_quantity(takeoff, tmp_path):
+    wall, room = Measure(((-10, -10), (90, -10))), Measure(((0, 0), (40, 0), (40, 30), (0, 30)), closed=True)
+    assert takeoff.size_of(wall, "mm") == "100.0 mm"
+    takeoff.change(measures=(wall, room))
+    takeoff.set_scale(wall, 5, "m")
+    takeoff.export_quantities(tmp_path / "out.csv")
+    rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    values = {(row["kind"], row["name"], row["unit"]): float(row["value"]) for row in rows}
+    assert values["block", "valve", ""] == 5
+    assert values["layer", "wall", "m"] == pytest.approx(5)
+    assert values["area", "Area 2", "m2"] == pytest.approx(2 * 1.5)
+    with pytest.raises(rendscope.RendscopeError, match="above zero"):
+        takeoff.set_scale(wall, 0, "m")
+
+
+def test_blocks_are_counted_when_nested_arrayed_or_in_another_file(plan, tmp_path):
+    plan(name="pipes.dxf")
+    document = ezdxf.new()
+    document.blocks.new("chair").add_circle((0, 0), 1)
+    desk = document.blocks.new("desk")
+    for x in (0, 3):
+        desk.add_blockref("chair", (x, 0))
+    document.modelspace().add_blockref("desk", (0, 0)).grid((2, 3), (10, 10))
+    for name in ("pipes", "wires"):
+        document.add_xref_def(f"C:\\old\\{name}.dxf", name)
+        document.modelspace().add_blockref(name, (100, 0))
+    document.saveas(tmp_path / "host.dxf")
+    drawing = rendscope.read(tmp_path / "host.dxf")
+    assert [drawing.block_counts[name] for name in ("desk", "chair", "valve")] == [6, 12, 5]
+    assert [len(rows) for rows in drawing.placements("chair")] == [1] * 12
+    assert [path and path.name for path in drawing.externals.values()] == ["pipes.dxf", None]
