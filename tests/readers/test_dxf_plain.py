@@ -91,3 +91,11 @@ def test_files_from_many_writers(data, monkeypatch):
         compared += 1
         assert rows_of(quick) == rows_of(whole), path
     assert compared > 50
+
+
+def test_an_old_file_that_an_editor_saved_as_utf8_keeps_its_names(tmp_path):
+    document = ezdxf.new("R2000")
+    document.modelspace().add_line((0, 0), (1, 1), {"layer": "Türen"})
+    document.saveas(path := tmp_path / "a.dxf")
+    path.write_text(path.read_text("cp1252"), "utf-8-sig")
+    assert read(path).layers == ["Türen"]

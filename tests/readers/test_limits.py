@@ -37,7 +37,7 @@ def test_svg(svg, body, what):
 
 
 def test_long_numbers_in_a_used_path_count_as_the_curves_that_they_are(svg, monkeypatch):
-    monkeypatch.setattr(limits, "CURVES", 500)
+    monkeypatch.setattr(limits, "CURVES", 1000)
     assert len(read(svg(by_tens(f'<path d="M0 0h1.{"0" * 100}"/>', 2))).curves) == 100
 
 

@@ -124,3 +124,18 @@ def test_use_that_multiplies_is_refused(svg):
 def test_use_of_itself_is_refused(svg):
     with pytest.raises(rendscope.FormatError, match="contains itself"):
         rendscope.read(svg('<g id="a"><use href="#a"/></g>'))
+
+
+@pytest.mark.parametrize("declared", ["UTF-8", "UTF-16"])
+@pytest.mark.parametrize("saved", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_is_read_whichever_form_is_declared(svg, declared, saved):
+    path = svg('<g id="Türen"><line x2="1"/></g>')
+    path.write_text(f'<?xml version="1.0" encoding="{declared}"?>{path.read_text("utf-8")}', saved)
+    assert rendscope.read(path).layers == ["Türen"]
+
+
+def test_an_undeclared_code_page_is_named_as_the_cause(svg):
+    path = svg('<g id="Türen"/>')
+    path.write_text(path.read_text("utf-8"), "cp1252")
+    with pytest.raises(rendscope.FormatError, match=r"line 1 is not in .* save it as UTF-8"):
+        rendscope.read(path)

@@ -1,5 +1,6 @@
 """A DXF file as an ezdxf document."""
 
+import codecs
 import io
 import logging
 import os
@@ -61,8 +62,11 @@ def open_quickly(path: Path, skipped: Counter[str], progress: Progress) -> tuple
     short_cut, size = ShortCut(), path.stat().st_size
     tags: deque[DXFTag] = deque()
     with suppress(DXFError, *UNSUITED):
-        if is_dxf_file(str(path)):
-            with path.open(encoding=dxf_file_info(path).encoding, errors="surrogateescape") as text:
+        # An editor that adds the mark has also recoded the text, whatever the header still says.
+        marked = first_bytes(path).startswith(codecs.BOM_UTF8)
+        if marked or is_dxf_file(str(path)):
+            encoding = "utf-8-sig" if marked else dxf_file_info(path).encoding
+            with path.open(encoding=encoding, errors="surrogateescape") as text:
                 tags = deque(short_cut.tags(text, lambda: progress("Reading", text.buffer.tell() / size)))
     with suppress(Exception):  # `open_document` says what is wrong
         return Document.load(tags.popleft() for _ in range(len(tags))), short_cut
@@ -71,8 +75,9 @@ def open_quickly(path: Path, skipped: Counter[str], progress: Progress) -> tuple
 
 def drawn_space(document: Document) -> Layout:
     """The model. A drawing made on a sheet, with an empty model, is that sheet."""
-    sheets = [document.layouts.get(name) for name in document.layouts.names_in_taborder() if name != "Model"]
-    spaces = [document.modelspace(), *sheets]
+    spaces = sorted(document.layouts, key=lambda space: (not space.is_modelspace, space.dxf.taborder))
+    if not spaces or not spaces[0].is_modelspace:
+        raise FormatError("the DXF is damaged: it has no model space")
     return next((s for s in spaces if any(e.dxftype() not in ("POINT", "VIEWPORT") for e in s)), spaces[0])
 
 

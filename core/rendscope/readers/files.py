@@ -109,7 +109,8 @@ def open_image(source: Path | BinaryIO) -> Image:
     """With its size checked, and no pixel decoded yet."""
     from PIL import Image
 
-    warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # the limit here takes its place
+    # It remarks on odd metadata, and on sizes that are within the limit here.
+    warnings.filterwarnings("ignore", module="PIL")
     try:
         image = Image.open(source, formats=IMAGE_FORMATS)
     except Image.DecompressionBombError as error:

@@ -1,6 +1,7 @@
 """An SVG file as an XML tree, checked against the limits before anything is expanded."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +15,8 @@ from rendscope.geometry.curves import CurveBuilder
 from rendscope.readers.svg_shapes import SHAPES, add_shape
 
 _SVG = "{http://www.w3.org/2000/svg}"
+# .NET declares this in a text that is then saved as UTF-8. In true UTF-16 these bytes cannot occur.
+_FALSE_UTF16 = re.compile(rb"(?i)\s*<\?xml[^>]*utf-16")
 _WEIGHTS = {"text": limits.TEXT_WEIGHT, "image": limits.PICTURE_WEIGHT}
 _LETTERS_A_CURVE = 20
 
@@ -93,7 +96,11 @@ def _parse(path: Path) -> _Element:
         limits.check(data.count(b"<") - data.count(b"</"), limits.CURVES, "elements")
         # huge_tree admits embedded pictures over 10 MB. libxml2 still refuses entities that multiply.
         parser = etree.XMLParser(
-            resolve_entities="internal", no_network=True, huge_tree=True, remove_comments=True
+            resolve_entities="internal",
+            no_network=True,
+            huge_tree=True,
+            remove_comments=True,
+            encoding="utf-8" if _FALSE_UTF16.match(data) else None,
         )
         root = etree.fromstring(data.lstrip(), parser)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -101,6 +108,10 @@ def _parse(path: Path) -> _Element:
     except etree.XMLSyntaxError as error:
         if "Excessive depth" in error.msg:
             raise RecursionError from error
+        if error.code == etree.ErrorTypes.ERR_INVALID_ENCODING:
+            raise FormatError(
+                f"line {error.lineno} is not in the file's declared encoding; save it as UTF-8"
+            ) from error
         raise FormatError(f"not valid XML, so damaged, cut short or no SVG: {error.msg}") from error
     if name_of(root) != "svg":
         raise FormatError(f"this is XML, but not SVG: its root is <{root.tag}>")
