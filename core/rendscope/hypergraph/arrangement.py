@@ -12,7 +12,9 @@ from rendscope.hypergraph.chains import components, overlaps
 from rendscope.hypergraph.spatial import near_pairs
 from rendscope.hypergraph.strokes import Strokes
 from rendscope.hypergraph.tolerances import REACH, TOUCH
-from rendscope.ragged import sum_by
+from rendscope.ragged import max_by, sum_by
+
+_SAME_PLACE = 1e-6  # of a segment
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,9 @@ def arrange(strokes: Strokes) -> Arrangement:
     host, t, vertex, radius, weight = (a[order] for a in (host, t, vertex, radius, weight))
     place = points[host] + t * (points[host + 1] - points[host])
 
+    # Cuts at one place come in an order that rounding decides, so they share the largest radius.
+    spot = np.cumsum((np.diff(host, prepend=-1) != 0) | (np.diff(t, prepend=0) > _SAME_PLACE))
+    radius = max_by(spot, radius, spot[-1] + 1)[spot]
     piece = np.flatnonzero(np.diff(host) == 0)
     tiny = piece[abs(place[piece + 1] - place[piece]) <= np.maximum(radius[piece], radius[piece + 1])]
     joint_of = components(max(len(points), vertex.max() + 1), vertex[tiny], vertex[tiny + 1])

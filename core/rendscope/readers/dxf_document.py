@@ -61,7 +61,7 @@ def open_quickly(path: Path, skipped: Counter[str], progress: Progress) -> tuple
     """A document that is good only for reading, as most of its plain entities are in the short cut."""
     short_cut, size = ShortCut(), path.stat().st_size
     tags: deque[DXFTag] = deque()
-    with suppress(DXFError, *UNSUITED):
+    with suppress(DXFError, StopIteration, *UNSUITED):
         # An editor that adds the mark has also recoded the text, whatever the header still says.
         marked = first_bytes(path).startswith(codecs.BOM_UTF8)
         if marked or is_dxf_file(str(path)):
