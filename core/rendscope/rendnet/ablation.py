@@ -22,7 +22,9 @@ from rendscope.rendnet.raster import Regions
 
 @dataclass(frozen=True)
 class VariantConfig(Config):
+    width: int = 48
     blocks: int = 4
+    global_width: int = 64
     final_block: bool = True  # or else a max over the nodes
     with_pointnet: bool = False  # on the bare fragments, beside the network
 

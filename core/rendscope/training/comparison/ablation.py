@@ -23,14 +23,15 @@ from rendscope.rendnet.ablation import VARIANTS, Crops, Variant
 from rendscope.runtime.devices import pick_device
 from rendscope.training import sesyd
 from rendscope.training.loop import Schedule, optimise
+from rendscope.training.muon import Muon
 from rendscope.training.plan import Plan
 from rendscope.training.scatter import scatter
 
-SCHEDULE = Schedule(800, 4e-3, report_every=200, warm_up=50)
+SCHEDULE = Schedule(400, 8e-3, report_every=100, warm_up=30)
 # Each side of a symbol's box moves in or out by up to this share of the box, and each axis is stretched by as much.
 _PERTURBATION = 0.15
-_TRAINING_PLANS, _VALIDATION_PLANS, _TEST_CROPS_PER_SYMBOL = 600, 30, 2
-_PACKS_PER_STEP = 10
+_TRAINING_PLANS, _VALIDATION_PLANS, _TEST_CROPS_PER_SYMBOL = 500, 30, 2
+_PACKS_PER_STEP = 6
 
 
 class Labelled(NamedTuple):
@@ -115,6 +116,8 @@ def fit(
         crops, target = Labelled.join(packs[row] for row in rng.integers(len(packs), size=_PACKS_PER_STEP))
         return {"loss": functional.cross_entropy(model(crops).float(), target)}
 
+    losses()["loss"].backward()  # to learn which weights this variant uses
+    used = [weights for weights in model.parameters() if weights.grad is not None]
     out = folder / f"{name.lower().replace(' ', '-')}-{seed}.safetensors"
     optimise(
         model,
@@ -123,6 +126,7 @@ def fit(
         schedule,
         out,
         lambda _, share: progress(f"{name}, seed {seed}", share),
+        Muon(used, schedule.rate),
     )
     return model
 

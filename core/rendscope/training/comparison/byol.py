@@ -31,10 +31,10 @@ from rendscope.training.parts.generator import generate
 from rendscope.training.supply import Supply
 
 Encoder = PartEncoder | PointEncoder
-SCHEDULE = Schedule(4000, 2e-3, report_every=250)
+SCHEDULE = Schedule(1200, 2e-3, report_every=100, warm_up=40)
 # The library's large folders are size series of one design.
-_MOST_PER_FOLDER, _MOST_FACES, _GENERATED = 40, 300, 1400
-_PACK, _PACKS_PER_STEP = 8, 12
+_MOST_PER_FOLDER, _MOST_FACES, _GENERATED = 40, 300, 600
+_PACK, _PACKS_PER_STEP = 8, 3
 _MOST_HIDDEN = 0.4
 _TARGET_MEMORY = 0.99
 
@@ -186,7 +186,7 @@ def fit(
     @torch.inference_mode()
     def validate() -> dict[str, float]:
         """The effective rank of the surfaces' representations, which falls to 1 if they collapse."""
-        values = view(model, Pack.join(packs[:_PACKS_PER_STEP])).float()
+        values = view(model, Pack.join(packs[:8])).float()
         spectrum = torch.linalg.svdvals((values - values.mean(0)).cpu())
         return {"rank": float(torch.special.entr(spectrum / spectrum.sum()).sum().exp())}
 

@@ -17,12 +17,13 @@ from rendscope.rendnet.encoders import PointConfig, PointEncoder, in_unit_ball
 from rendscope.runtime.devices import pick_device
 from rendscope.runtime.models import load
 from rendscope.training.loop import Schedule, optimise
+from rendscope.training.muon import Muon
 from rendscope.training.parts import datasets
 
 NAME = "pointnet-featurenet"
-CONFIG = PointConfig(width=96, blocks=3, global_width=512)
-SCHEDULE = Schedule(12_000, 3e-3)
-_POINTS, _BATCH = 2048, 64
+CONFIG = PointConfig(width=48, blocks=2, global_width=256)
+SCHEDULE = Schedule(4000, 6e-3)
+_POINTS, _BATCH = 2048, 32
 
 Clouds = tuple[Tensor, Tensor]  # (models, points, 3) and each one's class
 
@@ -55,11 +56,14 @@ def fit(
 
     def losses() -> dict[str, Tensor]:
         rows = torch.randint(len(labels), (_BATCH,), device=model.device)
-        # Most of the points, so that a model is never the same cloud twice.
-        some = torch.randint(_POINTS, (_POINTS * 3 // 4,), device=model.device)
+        # Half of the points, so that a model is never the same cloud twice.
+        some = torch.randperm(_POINTS, device=model.device)[: _POINTS // 2]
         return {"loss": functional.cross_entropy(model(points[rows][:, some].float()).float(), labels[rows])}
 
-    optimise(model, losses, lambda: {"featurenet": accuracy(model, validation)}, schedule, out, progress)
+    def validate() -> dict[str, float]:
+        return {"featurenet": accuracy(model, validation)}
+
+    optimise(model, losses, validate, schedule, out, progress, Muon(model.parameters(), schedule.rate))
 
 
 def train(

@@ -24,7 +24,7 @@ from rendscope.training.parts import datasets
 from rendscope.training.parts.labelled import LabelledPart
 from rendscope.training.parts.recipes import TEST, VALIDATION, held_out
 
-_PARTS = 600
+_PARTS = 400
 
 
 class Faces:
