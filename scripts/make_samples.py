@@ -111,6 +111,12 @@ def preview(floor: Floor, width: int, depth: int) -> Image.Image:
     return image.reduce(4)
 
 
+def as_preview(lines: np.ndarray) -> Image.Image:
+    """A line drawing in a grey that suits either theme."""
+    ink = Image.fromarray(255 - lines).filter(ImageFilter.MaxFilter(3)).reduce(3)
+    return Image.merge("LA", [Image.new("L", ink.size, 128), ink])
+
+
 def toy_plane() -> Mesh:
     def placed(mesh: trimesh.Trimesh, scale: tuple[float, ...], at: tuple[float, ...]) -> trimesh.Trimesh:
         return trimesh.Trimesh(mesh.vertices * scale + at, mesh.faces)
@@ -153,10 +159,7 @@ def main() -> None:
     views = draw_views(toy_plane())
     for name in ("front", "right", "top"):
         Image.fromarray(views[name][0]).save(folder / f"{name}.png", optimize=True)
-    ink = Image.fromarray(255 - views["top"][0]).filter(ImageFilter.MaxFilter(3)).reduce(3)
-    Image.merge("LA", [Image.new("L", ink.size, 128), ink]).save(
-        rendscope_resources.preview_of(folder), optimize=True
-    )
+    as_preview(views["top"][0]).save(rendscope_resources.preview_of(folder), optimize=True)
 
     for name, (seed, width, depth) in SAMPLES.items():
         floor = build_floor(np.random.default_rng([3, seed, 1]), width, depth)

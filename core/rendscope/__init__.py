@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from rendscope.export.clouds import export_cloud, export_surface
     from rendscope.export.detections import export_counts, export_detections
     from rendscope.export.features import export_features
+    from rendscope.features.arrays import FeatureArrays, feature_arrays
+    from rendscope.features.choices import Colouring, Pane
+    from rendscope.features.comparison import Comparer
     from rendscope.geometry.drawing import Drawing
     from rendscope.geometry.measuring import Measure, snap
     from rendscope.geometry.part import Part
@@ -23,10 +26,11 @@ if TYPE_CHECKING:
     from rendscope.recognition.copies.examples import Example, load_examples, save_examples
     from rendscope.recognition.copies.finding import Finder, find
     from rendscope.recognition.cuts import Feature
-    from rendscope.recognition.detecting import detect
+    from rendscope.recognition.detecting import detect, detect_each
     from rendscope.recognition.machining import PartAnalysis, analyse_part, classify
     from rendscope.recognition.symbols import Detection
     from rendscope.training.commands import evaluate, train
+    from rendscope.training.comparison.ablation import ablate
     from rendscope.training.teaching import teach
     from rendscope.workspace.review import Item
     from rendscope.workspace.saving import Workspace
@@ -41,16 +45,20 @@ WORKSPACE_SUFFIX = ".rendscope"
 
 __all__ = [
     "Analysis",
+    "Colouring",
+    "Comparer",
     "Detection",
     "Drawing",
     "Example",
     "Feature",
+    "FeatureArrays",
     "Finder",
     "FormatError",
     "Hypergraph",
     "Item",
     "LimitError",
     "Measure",
+    "Pane",
     "Part",
     "PartAnalysis",
     "Reconstruction",
@@ -58,12 +66,14 @@ __all__ = [
     "Takeoff",
     "ViewsError",
     "Workspace",
+    "ablate",
     "analyse",
     "analyse_part",
     "build_hypergraph",
     "classify",
     "describe",
     "detect",
+    "detect_each",
     "draw",
     "evaluate",
     "export_cloud",
@@ -71,6 +81,7 @@ __all__ = [
     "export_detections",
     "export_features",
     "export_surface",
+    "feature_arrays",
     "find",
     "load_examples",
     "read",
@@ -88,6 +99,9 @@ _HOMES = {
     "export.clouds": ["export_surface", "export_cloud"],
     "export.detections": ["export_counts", "export_detections"],
     "export.features": ["export_features"],
+    "features.arrays": ["FeatureArrays", "feature_arrays"],
+    "features.choices": ["Colouring", "Pane"],
+    "features.comparison": ["Comparer"],
     "geometry.drawing": ["Drawing"],
     "geometry.measuring": ["Measure", "snap"],
     "geometry.part": ["Part"],
@@ -101,10 +115,11 @@ _HOMES = {
     "recognition.copies.examples": ["Example", "load_examples", "save_examples"],
     "recognition.copies.finding": ["Finder", "find"],
     "recognition.cuts": ["Feature"],
-    "recognition.detecting": ["detect"],
+    "recognition.detecting": ["detect", "detect_each"],
     "recognition.machining": ["PartAnalysis", "analyse_part", "classify"],
     "recognition.symbols": ["Detection"],
     "training.commands": ["evaluate", "train"],
+    "training.comparison.ablation": ["ablate"],
     "training.teaching": ["teach"],
     "workspace.review": ["Item"],
     "workspace.saving": ["Workspace"],

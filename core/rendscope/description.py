@@ -36,6 +36,9 @@ def describe(source: str | PathLike[str], progress: Progress = silent) -> dict[s
         "mm_per_unit": drawing.mm_per_unit,
         "layers": drawing.layers,
         "skipped": drawing.skipped,
+        "length_by_layer": drawing.length_by_layer,
+        "blocks": drawing.block_counts,
+        "missing": [link for link, path in drawing.externals.items() if path is None],
         "curves": drawing.curve_counts,
         "shown_only": drawing.shown_only,
     }

@@ -2,34 +2,54 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
+from itertools import groupby
 from pathlib import Path
 
 import rendscope
+from rendscope.features.runs import keeping_checkpoints
+from rendscope.training.commands import RECIPES
 from rendscope_app.cli.options import Commands, as_json, count, device
-from rendscope_app.cli.terminal import check_call, print_table, progress_bar
+from rendscope_app.cli.takeoff import run_teach
+from rendscope_app.cli.terminal import WrongCall, check_call, print_table, progress_bar
 
 
 def add_commands(commands: Commands) -> None:
     recipe = ArgumentParser(add_help=False, parents=[device, as_json])
-    recipe.add_argument("recipe", choices=["plans", "sesyd"])
-    recipe.add_argument("--data", type=Path, metavar="DIR", help="where SESYD is (default: $RENDSCOPE_DATA)")
+    recipe.add_argument(
+        "--data", type=Path, metavar="DIR", help="where the data sets are (default: $RENDSCOPE_DATA)"
+    )
     recipe.add_argument(
         "--published", action="store_true", help="use the published split of a full copy of SESYD"
     )
-    train = commands.add_parser("train", parents=[recipe], help="remake a bundled model")
+    train = commands.add_parser("train", parents=[recipe], help="remake a bundled model, or teach your own")
+    train.add_argument("recipe", choices=[*RECIPES, "teach"], metavar="RECIPE", help="%(choices)s")
+    train.add_argument("workspaces", nargs="*", metavar="WORKSPACE", help="for teach: the reviewed work")
+    train.add_argument("--model", metavar="NAME|FILE", help="for teach: the model to start from")
     train.add_argument("-o", "--out", type=Path, help="default: runs/RECIPE.safetensors")
     train.add_argument("--steps", type=count, help="default: the recipe's own")
     train.add_argument("--seed", type=int, default=0)
+    train.add_argument(
+        "--keep", action="store_true", help="keep every checkpoint, in a folder beside the model"
+    )
     train.set_defaults(run=run_train)
     evaluate = commands.add_parser("evaluate", parents=[recipe], help="score a model on a recipe's test sets")
+    evaluate.add_argument("recipe", choices=RECIPES, metavar="RECIPE", help="%(choices)s")
     evaluate.add_argument("--model", metavar="NAME|FILE", help="default: the bundled model")
     evaluate.set_defaults(run=run_evaluate)
 
 
 def run_train(options: Namespace) -> int:
+    if options.recipe == "teach":
+        return run_teach(options)
+    if options.workspaces or options.model:
+        raise WrongCall("workspaces and --model are for `train teach`")
     out = options.out or Path("runs") / f"{options.recipe}.safetensors"
     check_call(out, [], [".safetensors"])
-    with progress_bar() as progress:
+    with (
+        progress_bar() as bar,
+        keeping_checkpoints(out, bar) if options.keep else nullcontext(bar) as progress,
+    ):
         rendscope.train(
             options.recipe,
             out,
@@ -52,6 +72,10 @@ def run_evaluate(options: Namespace) -> int:
     if options.json:
         print(json.dumps({"recipe": options.recipe, "scores": scores}))
         return 0
-    rows = [(name, *(f"{value:.2f}" for value in row.values())) for name, row in scores.items()]
-    print_table(options.model or options.recipe, [("plans", *next(iter(scores.values()))), *rows])
+    for columns, group in groupby(scores.items(), lambda row: tuple(row[1])):
+        rows = [
+            (name, *(f"{value:{',' if isinstance(value, int) else '.2f'}}" for value in row.values()))
+            for name, row in group
+        ]
+        print_table(options.model or options.recipe, [("", *columns), *rows])
     return 0

@@ -1,105 +1,86 @@
 """Runs the kernel in a process of its own, which is kept for the next file and replaced if it dies."""
 
 import atexit
-import os
-import pickle
-import subprocess
-import sys
 import time
 from concurrent.futures import Future, wait
-from contextlib import suppress
 from importlib import import_module
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any
 
 from rendscope import limits
+from rendscope.children import Child, Crash
 from rendscope.errors import FormatError, RendscopeError
 from rendscope.progress import Progress, silent
 
-_idle: list[subprocess.Popen[bytes]] = []
+
+class _Kernel(Child):
+    def __init__(self) -> None:
+        super().__init__()
+        self._turn = Lock()
+        self.ask(f"{__name__}._load", ())
+
+    def ask(self, function: str, arguments: tuple[Any, ...]) -> Future[Any]:
+        answer: Future[Any] = Future()
+
+        def relay() -> None:
+            with self._turn:
+                try:
+                    answer.set_result(self.call(_answer, function, arguments))
+                except Crash:
+                    answer.set_result(FormatError("OpenCASCADE crashed on this file; it is probably damaged"))
+
+        Thread(target=relay, daemon=True).start()
+        return answer
 
 
-def _start() -> subprocess.Popen[bytes]:
-    # -P keeps the working folder, which may be a stranger's, off the import path.
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    )
+_idle: list[_Kernel] = []
 
 
 def warm_up() -> None:
     """Lets the kernel load while the caller does something else."""
     if not _idle:
-        _idle.append(_start())
-
-
-def _stop(worker: subprocess.Popen[bytes]) -> None:
-    worker.kill()
-    with suppress(OSError), worker:  # closes its pipes and waits
-        pass
+        _idle.append(_Kernel())
 
 
 @atexit.register
 def _stop_all() -> None:
     while _idle:
-        _stop(_idle.pop())
+        _idle.pop().stop()
 
 
 def call(function: str, *arguments: Any, step: str = "Reading", progress: Progress = silent) -> Any:
-    """The result of a function such as "rendscope.kernel.loading.load". `progress` may raise to cancel it."""
+    """The result of a function such as "rendscope.kernel.reading.read". `progress` may raise to cancel it."""
     try:
-        worker = _idle.pop()
+        kernel = _idle.pop()
     except IndexError:
-        worker = _start()
-    if worker.poll() is not None:
-        _stop(worker)
-        worker = _start()
-    answer: Future[Any] = Future()
-
-    def ask() -> None:
-        assert worker.stdin and worker.stdout
-        try:
-            worker.stdin.write(pickle.dumps((function, arguments)))
-            worker.stdin.flush()
-            answer.set_result(pickle.load(worker.stdout))  # from our own process, never from a file
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            answer.set_exception(FormatError("OpenCASCADE crashed on this file; it is probably damaged"))
-
-    Thread(target=ask, daemon=True).start()
-    started = time.monotonic()
+        kernel = _Kernel()
+    if not kernel.alive:
+        kernel.stop()
+        kernel = _Kernel()
+    answer, started = kernel.ask(function, arguments), time.monotonic()
     try:
         while not wait([answer], 0.1).done:
             progress(step, 0)
             limits.check(time.monotonic() - started, limits.KERNEL_SECONDS, "seconds in OpenCASCADE")
-        result = answer.result()
     except BaseException:
-        _stop(worker)
+        kernel.stop()
         raise
-    _idle.append(worker)
-    if isinstance(result, Exception):
+    _idle.append(kernel)
+    if isinstance(result := answer.result(), Exception):
         raise result
     return result
 
 
-def _serve() -> None:
-    # The kernel prints to standard output, so answers leave by a copy of it.
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+def _load() -> None:
     import_module("rendscope.kernel.reading")
-    while True:
-        function, arguments = pickle.load(sys.stdin.buffer)
-        module, _, name = function.rpartition(".")
-        try:
-            result = getattr(import_module(module), name)(*arguments)
-        except (RendscopeError, OSError, MemoryError) as error:
-            result = error
-        except Exception as error:
-            result = FormatError(f"OpenCASCADE failed on this file: {error or type(error).__name__}")
-        pickle.dump(result, answers, pickle.HIGHEST_PROTOCOL)
-        answers.flush()
 
 
-if __name__ == "__main__":
-    _serve()
+def _answer(function: str, arguments: tuple[Any, ...]) -> Any:
+    """Functions go by name, so that the caller never loads the kernel. Errors come back as values."""
+    module, _, name = function.rpartition(".")
+    try:
+        return getattr(import_module(module), name)(*arguments)
+    except (RendscopeError, OSError, MemoryError) as error:
+        return error
+    except Exception as error:
+        return FormatError(f"OpenCASCADE failed on this file: {str(error) or type(error).__name__}")

@@ -10,7 +10,7 @@ from numpy import ndarray
 from rendscope import limits
 from rendscope.errors import FormatError
 from rendscope.readers import kinds
-from rendscope.readers.files import first_bytes, inside
+from rendscope.readers.files import first_bytes, foreign_content, inside
 from rendscope.readers.parts import read_part
 
 
@@ -58,16 +58,21 @@ def read_mesh(path: Path) -> Mesh:
                 raise FormatError(f"it needs {unquote(name)}, which is not in its folder")
             return side.read_bytes()
 
-    first_bytes(path)
-    suffix = path.suffix.lower()
+    head, suffix = first_bytes(path), path.suffix.lower()
     if suffix not in kinds.MESHES:
         known = ", ".join(kinds.MESHES + kinds.PARTS)
         raise FormatError(f"not a type of mesh or part that Rendscope opens ({known})")
     try:
-        mesh = trimesh.load_mesh(
+        scene = trimesh.load_scene(
             path, file_type=suffix[1:], resolver=SideFiles(str(path)), process=False, skip_materials=True
         )
-        limits.check(len(mesh.faces), limits.TRIANGLES, "triangles")
+        # Counted before they are joined, as a small file can place one mesh thousands of times.
+        placed = (scene.geometry[scene.graph[node][1]] for node in scene.graph.nodes_geometry)
+        limits.check(sum(len(getattr(each, "faces", ())) for each in placed), limits.TRIANGLES, "triangles")
+        mesh = scene.to_mesh()
         return as_mesh(mesh.vertices, mesh.faces)
+    except FormatError as error:
+        raise FormatError(foreign_content(head, "", "mesh") or str(error)) from error
     except (ValueError, IndexError, KeyError, TypeError, AttributeError, NameError, AssertionError) as error:
-        raise FormatError(f"not really a {suffix[1:].upper()} mesh, or damaged: {error}") from error
+        damaged = f"not really a {suffix[1:].upper()} mesh, or damaged: {error}"
+        raise FormatError(foreign_content(head, "", "mesh") or damaged) from error

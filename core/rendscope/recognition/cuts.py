@@ -1,5 +1,7 @@
 """What a machining feature is."""
 
+import colorsys
+import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -65,8 +67,18 @@ def name_of(label: str) -> str:
     return _NAMES.get(label, label.replace("_", " "))
 
 
+def colour_of(label: str) -> str:
+    """As "#rrggbb". Steps of the golden angle keep the classes' hues apart."""
+    if label == UNKNOWN:
+        return "#a08c78"
+    number = CLASSES.index(label) if label in CLASSES else zlib.crc32(label.encode())
+    colour = colorsys.hls_to_rgb((0.21 + 0.382 * number) % 1, (0.56, 0.45, 0.68)[number // 8 % 3], 0.68)
+    return "#" + bytes(round(255 * value) for value in colour).hex()
+
+
 def millimetres(value: float) -> str:
-    return f"{value:.{2 if value >= 1 else 3}f}".rstrip("0").rstrip(".")
+    """Sizes in inches often end on a 5, so halves go up whichever way the noise falls."""
+    return f"{value + 1e-5:.{2 if value >= 1 else 3}f}".rstrip("0").rstrip(".")
 
 
 @dataclass(frozen=True)
@@ -94,7 +106,7 @@ class Feature:
             )
         else:
             words.append(" × ".join(size[name] for name in ("width", "length") if name in size))
-        if "depth" in size and self.label != "through_hole":
+        if size.get("depth", "0") != "0" and self.label != "through_hole":
             words[-1] += f", {size['depth']} deep"
         for name in ("counterbore", "countersink"):
             if f"{name}_diameter" in size:

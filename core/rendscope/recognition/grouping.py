@@ -6,19 +6,22 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy import ndarray
+from scipy.sparse import csr_array
 
-from rendscope.geometry.part import CONE, CYLINDER, FREE_FORM, TORUS
+from rendscope.geometry.part import CONE, CYLINDER, FREE_FORM, PLANE, TORUS, Shapes
 from rendscope.hypergraph.chains import components
 from rendscope.hypergraph.solid.prepared import Prepared
 from rendscope.hypergraph.solid.surfaces import coincide
 from rendscope.recognition.bores import Bores
 from rendscope.recognition.cuts import STOCK, UNKNOWN, Feature, like_features
-from rendscope.recognition.sizes import measure
+from rendscope.recognition.sizes import DRAFT, measure
 
 # Surfaces that are this surely of one feature share their opinions of what it is.
 _SURELY = 0.9
 # Under this chance for its best class, a cut is called unknown.
 _LEAST_CHANCE = 0.35
+# Shares of the area of a feature with flat walls. Rounded corners and islands make up the rest.
+_LEAST_FLAT, _MOST_ASKEW = 0.4, 0.05
 
 
 def find_features(
@@ -53,24 +56,54 @@ def find_features(
     joined = (
         free[a] & free[b] & (label[a] == label[b]) & np.where(breaks[a], _runs_on(prepared), together > 0.5)
     )
+    piece = np.where(free, len(proven) + components(count, a[joined & touching], b[joined & touching]), owner)
+    joined[joined & ~touching] = _parted_by_a_cut(prepared, piece, joined & ~touching)
     group = np.where(free, len(proven) + components(count, a[joined], b[joined]), owner)
     of_face = np.r_[group, -1][surfaces.of_face]
     features = []
     for number, members, faces in zip(np.unique(group[group >= 0]), _rows_by(group), _rows_by(of_face)):
         mean = chances[members].mean(0)
         said = name = str(names[mean.argmax() if number < len(proven) else label[members[0]]])
-        score = float(mean[classes.index(name)])
-        turned = np.isin(surfaces.shapes.kind[members], (CYLINDER, CONE, TORUS)).any()
+        chance, is_cut = float(mean[classes.index(name)]), 1 - float(mean[stock])
+        # A cut that is surely there stays above the threshold, even if its class is in some doubt.
+        score = (chance * is_cut) ** 0.5
         if number < len(proven):
             name, score = proven[number][0], 1.0
-        elif score < _LEAST_CHANCE or (name.endswith(("hole", "Oring")) and not turned):
-            name, score = UNKNOWN, 1 - float(mean[stock])
+        elif chance < _LEAST_CHANCE or not _could_be(name, surfaces.shapes[members], surfaces.area[members]):
+            name, score = UNKNOWN, is_cut
         size, position, direction = measure(prepared.graph, name, members)
         # Nine digits drop the noise of arithmetic, and keep all that a file holds.
         sizes = {key: float(f"{value:.9g}") for key, value in size.items()}
         x, y, z, u, v, w = (np.r_[position, direction].round(9) + 0).tolist()
         features.append(Feature(name, score, tuple(faces.tolist()), sizes, (x, y, z), (u, v, w), said))
     return [features[row] for rows in like_features(features).values() for row in rows]
+
+
+def _parted_by_a_cut(prepared: Prepared, piece: ndarray, rows: ndarray) -> ndarray:
+    """For these links: does some third piece touch both ends? Like slots side by side have only stock between."""
+    ends = piece[prepared.links.pairs]
+    touching = ends[(prepared.links.shared[:, 0] > 0) & (ends >= 0).all(1) & (ends[:, 0] != ends[:, 1])]
+    count = piece.max() + 1
+    beside = csr_array((np.ones(len(touching)), touching.T), shape=(count, count))
+    beside = beside + beside.T
+    return (beside[ends[rows, 0]] * beside[ends[rows, 1]]).sum(1) > 0
+
+
+def _could_be(label: str, shapes: Shapes, area: ndarray) -> bool:
+    """Other cuts may take any of a feature's faces away, but what is left must have its class's shape."""
+    if label.endswith(("hole", "Oring")):
+        turned = np.isin(shapes.kind, (CYLINDER, CONE, TORUS))
+        return bool((turned & ((shapes.outward < 0) | (label == "Oring"))).any())
+    flat = shapes.kind == PLANE
+    if not label.startswith(("rectangular", "triangular", "6sides")):
+        return True
+    if area[flat].sum() < _LEAST_FLAT * area.sum():
+        return False
+    # Triangles and hexagons that overlap may be taken for one feature, so only right angles are checked.
+    normals, area = shapes.axis[flat], area[flat]
+    angles = np.arccos(abs(normals @ normals[np.argsort(-area)[:3]].T).clip(max=1))
+    askew = (np.minimum(angles, np.pi / 2 - angles) > 2 * DRAFT).any(1)
+    return not label.startswith("rectangular") or area[askew].sum() <= _MOST_ASKEW * area.sum()
 
 
 def _runs_on(prepared: Prepared) -> ndarray:

@@ -82,13 +82,17 @@ def detect_features(
     ]
 
 
+def load_classifier(model: ModelName, device: str, nodes: int = 0) -> Classifier:
+    return load(Classifier, model or CLASSIFIER, pick_device(device, nodes))
+
+
 @torch.inference_mode()
 def classify(
     source: Source, model: ModelName = None, device: str = "auto", progress: Progress = silent
 ) -> tuple[str, float]:
     """The label and the score of the one feature of a block. A bare block is `stock`."""
     prepared = prepare_part(_as_part(source, progress), progress)
-    network = load(Classifier, model or CLASSIFIER, pick_device(device, len(prepared.graph.nodes)))
+    network = load_classifier(model, device, len(prepared.graph.nodes))
     if _is_bare_block(prepared.graph):
         return STOCK, 1.0
     score, best = network(PartInputs.of(prepared).to(network.device))[0].softmax(0).max(0)

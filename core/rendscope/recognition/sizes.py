@@ -13,7 +13,7 @@ from rendscope.hypergraph.solid.graph import SolidGraph
 from rendscope.ragged import max_by, min_by
 
 # A wall may lean by this many radians, as moulded ones do.
-_DRAFT = 0.15
+DRAFT = 0.15
 _MOST_CANDIDATES = 12
 
 
@@ -170,10 +170,10 @@ def _prism(faces: _Faces, label: str) -> Measures:
     opening = unit(faces.opening) if faces.opening.any() else axes[0]
     options = np.vstack([normals, sweeps, -sweeps, opening])
     lean = options @ axes.T
-    fits = np.where(flat, (abs(lean) < _DRAFT) | (lean > 1 - 1e-6), round_ & (abs(lean) > 1 - _DRAFT**2))
+    fits = np.where(flat, (abs(lean) < DRAFT) | (lean > 1 - 1e-6), round_ & (abs(lean) > 1 - DRAFT**2))
     score = (fits * (1 + 0.01 * (abs(lean) > 1 - 1e-6))) @ area + 0.05 * options @ faces.opening
     up = _toward(options[score.argmax()], faces.opening, area.sum())
-    walls = unit(across(normals[abs(normals @ up) < _DRAFT], up))
+    walls = unit(across(normals[abs(normals @ up) < DRAFT], up))
     if label.endswith("through_slot") and len(sweeps):
         along = sweeps[np.argmin(abs(sweeps @ opening))]
         up = unit(across(opening, along))

@@ -45,7 +45,9 @@ class Classifier(Model):
     def forward(self, inputs: PartInputs) -> Tensor:
         """(parts, classes) logits."""
         whole = inputs.on_surfaces._replace(region=inputs.surface_part[inputs.on_surfaces.region])
-        return self.head(self.rendnet.global_block(self.rendnet(inputs.graph), inputs.graph, whole))
+        return self.head(
+            self.rendnet.global_block(self.rendnet(inputs.graph), inputs.graph, whole, inputs.parts)
+        )
 
 
 class Round(nn.Module):
@@ -103,7 +105,7 @@ class Machinist(Model):
                 corners.new_zeros(count, h.shape[1]).index_add_(0, graph.member_surface, corners),
                 graph.member_surface,
             ),
-            self.rendnet.global_block(h, graph, inputs.on_surfaces),
+            self.rendnet.global_block(h, graph, inputs.on_surfaces, count),
         ]
         s = self.surface(torch.cat([*pooled, inputs.surfaces], 1)).float()
         here, there = inputs.pairs.ravel(), inputs.pairs.flip(1).ravel()

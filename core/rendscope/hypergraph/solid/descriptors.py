@@ -162,7 +162,7 @@ class SolidDescriptors:
         leaving, back = directions[members.half_edge], directions[members.half_edge[before] ^ 1]
         whole = np.r_[graph.meetings.length[graph.edges.stroke], 0][members.half_edge // 2]
         curved = np.r_[graph.edges.curved, False][members.half_edge // 2]
-        loop_length = np.bincount(loop, length)[loop] + 1e-300
+        loop_length = np.bincount(loop, length)[loop] + 1e-100
         spoke, extent = graph.nodes[members.node] - surfaces.centre[owner], self._extent[owner]
         turn = dot(cross(leaving, back), self._member_normals)
         return _table(

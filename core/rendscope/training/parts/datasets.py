@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from rendscope.errors import RendscopeError
 from rendscope.geometry.part import Part
 from rendscope.kernel.meshing import to_part
 from rendscope.kernel.reading import read
+from rendscope.training.data import data_folder
 from rendscope.training.parts import outlines
 from rendscope.training.parts.job import Cut, Job
 from rendscope.training.parts.labelled import LabelledPart
@@ -44,7 +44,7 @@ _MFCAD = (
 
 
 def folder_of(data: Path | None, name: str) -> Path:
-    folder = Path(data or os.environ.get("RENDSCOPE_DATA", ".")) / name
+    folder = data_folder(data) / name
     if not folder.is_dir():
         raise RendscopeError(f"the data set {name} was not found; name the folder that holds it with --data")
     return folder

@@ -21,6 +21,7 @@ from rendscope.rendnet.machinist import Classifier, Machinist, MachinistConfig, 
 from rendscope.rendnet.model import Model
 from rendscope.rendnet.part_inputs import PartInputs
 from rendscope.training.loop import Schedule, optimise
+from rendscope.training.muon import Muon
 from rendscope.training.parts import datasets
 from rendscope.training.parts.examples import IGNORED, Examples
 from rendscope.training.parts.generator import generate
@@ -99,6 +100,10 @@ class _WholeExamples:
         return _whole_example(self.profiles[rng.integers(len(self.profiles))], rng)
 
 
+def _spread(rows: list[Any], count: int) -> list[Any]:
+    return rows[:: max(1, len(rows) // count)]
+
+
 def held_out(purpose: int, count: int) -> list[LabelledPart]:
     parts = (generate(np.random.default_rng([purpose, number, 1])) for number in range(count))
     return [part for part in parts if part]
@@ -118,8 +123,7 @@ def train_features(
     model, scale = Machinist(MachinistConfig(), FACE_CLASSES).to(device), scale or Scale.of(device)
 
     def checks() -> dict[str, list[Examples]]:
-        rows = datasets.mfcad(data, "val")
-        public = [datasets.read_labelled(*row) for row in rows[:: max(1, len(rows) // scale.checked)]]
+        public = [datasets.read_labelled(*row) for row in _spread(datasets.mfcad(data, "val"), scale.checked)]
         sets = {"mfcad": public, "generated": held_out(VALIDATION, scale.checked // 2)}
         return {name: [Examples.of(part) for part in parts] for name, parts in sets.items()}
 
@@ -159,8 +163,8 @@ def train_classifier(
     model, scale = Classifier(PartConfig(), CLASSES).to(device), scale or Scale.of(device)
 
     def checks() -> dict[str, list[Examples]]:
-        rng = np.random.default_rng(0)
-        return {"featurenet": [_whole_example(profile, rng) for profile in datasets.featurenet(data, "val")]}
+        rng, profiles = np.random.default_rng(0), datasets.featurenet(data, "val")
+        return {"featurenet": [_whole_example(each, rng) for each in _spread(profiles, 2 * scale.checked)]}
 
     make = _WholeExamples(datasets.featurenet(data, "train"))
     schedule = Schedule(steps or 6000, 3e-3, minutes=scale.minutes)
@@ -205,4 +209,4 @@ def _fit(
             }
             return {"parts": made, **{name: 100 * hits.float().mean().item() for name, hits in right.items()}}
 
-        optimise(model, losses, validate, schedule, out, progress)
+        optimise(model, losses, validate, schedule, out, progress, Muon(model.parameters(), schedule.rate))

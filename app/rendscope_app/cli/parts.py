@@ -1,0 +1,53 @@
+"""`classify`, and how a part's features are printed."""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace
+
+import rendscope
+from rendscope.progress import Progress
+from rendscope_app.cli.options import Commands, as_json, device
+from rendscope_app.cli.terminal import each_input, print_table
+
+
+def add_commands(commands: Commands) -> None:
+    classify = commands.add_parser(
+        "classify", parents=[device, as_json], help="name the one machining feature of a block"
+    )
+    classify.add_argument("--model", metavar="NAME|FILE", help="default: featurenet")
+    classify.add_argument("paths", nargs="+", metavar="PART")
+    classify.set_defaults(run=run_classify)
+
+
+def run_classify(options: Namespace) -> int:
+    from rendscope.kernel.process import warm_up
+
+    warm_up()
+    from rendscope.recognition.machining import classify, load_classifier
+
+    # A missing model or device is one failure, not one for each file.
+    load_classifier(options.model, options.device)
+
+    def work(path: str, progress: Progress) -> tuple[str, float]:
+        return classify(path, options.model, options.device, progress)
+
+    done = 0
+    for path, (label, score) in each_input(options.paths, work):
+        done += 1
+        if options.json:
+            print(json.dumps({"file": path, "label": label, "score": round(score, 6)}), flush=True)
+        else:
+            print_table(f"{path}: {label} ({score:.2f})", [])
+    return int(done < len(options.paths))
+
+
+def print_features(path: str, features: list[rendscope.Feature]) -> None:
+    from rendscope.recognition.cuts import like_features
+
+    rows = [
+        (f"{len(rows)} ×", caption, f"{min(features[row].score for row in rows):.2f}")
+        for caption, rows in like_features(features).items()
+    ]
+    title = f"{path}: {len(features) or 'no'} feature{'s' * (len(features) != 1)}"
+    print_table(title, [("count", "feature", "least score"), *rows] if rows else [])

@@ -1,0 +1,110 @@
+"""An open part, with the arrays that its views draw. Nothing here knows of Qt.
+
+The views work in a frame that is centred on the part and one unit across.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy import ndarray
+
+from rendscope.geometry.part import Part
+from rendscope.progress import Progress
+from rendscope.ragged import max_by, min_by, offsets, spread
+from rendscope.readers.parts import read_part
+
+if TYPE_CHECKING:
+    from rendscope.features.pca import Projection
+    from rendscope.hypergraph.solid.fragments import SolidFragments
+    from rendscope.recognition.machining import PartAnalysis
+
+_SHOWN_FRAGMENTS = 40_000
+
+
+@dataclass(frozen=True)
+class Body:
+    """A part as triangles and lines."""
+
+    part: Part
+    centre: ndarray  # (3,) in the file
+    side: float  # the longest, in millimetres
+    vertices: ndarray  # (V, 3)
+    rims: ndarray  # (R, 2) vertices: each face's borders, less its seams
+    boxes: ndarray  # (F, 2, 3) each face's low and high corner
+    triangle_starts: ndarray  # (F + 1,)
+
+    @staticmethod
+    def of(part: Part) -> Body:
+        low, high, borders = part.vertices.min(0), part.vertices.max(0), part.borders
+        centre, side = (low + high) / 2, float((high - low).max()) or 1
+        vertices, border = (part.vertices - centre) / side, spread(np.diff(borders.starts))[0]
+        _, use, uses = np.unique(
+            borders.edge * part.faces + borders.face, return_inverse=True, return_counts=True
+        )
+        steps = np.flatnonzero((border[1:] == border[:-1]) & (uses[use] == 1)[border[1:]])
+        boxes = [[by(part.vertex_face, x, part.faces) for x in vertices.T] for by in (min_by, max_by)]
+        return Body(
+            part,
+            centre,
+            side,
+            vertices,
+            borders.vertices[steps[:, None] + [0, 1]],
+            np.moveaxis(boxes, 2, 0).clip(-1, 1),
+            offsets(np.bincount(part.triangle_face, minlength=part.faces)),
+        )
+
+    def to_view(self, points: ndarray) -> ndarray:
+        return (points - self.centre) / self.side
+
+    def rims_of(self, faces: ndarray) -> ndarray:
+        return self.rims[np.isin(self.part.vertex_face[self.rims[:, 0]], faces)]
+
+
+@dataclass(frozen=True)
+class PartResults:
+    analysis: PartAnalysis
+    cloud: SolidFragments  # finer than the one that the network reads
+    projections: list[Projection]
+
+    @property
+    def blocks(self) -> int:
+        return len(self.projections) - 1
+
+    @property
+    def device(self) -> str:
+        return self.analysis.device
+
+    @cached_property
+    def feature_of_face(self) -> ndarray:
+        """(F,) or -1 for stock."""
+        owner = np.full(self.analysis.part.faces, -1)
+        for number, feature in enumerate(self.analysis.features):
+            owner[list(feature.faces)] = number
+        return owner
+
+
+@dataclass(eq=False)
+class OpenPart:
+    body: Body
+    results: PartResults | None = None
+
+    @staticmethod
+    def read(path: Path, progress: Progress) -> OpenPart:
+        return OpenPart(Body.of(read_part(path, progress)))
+
+    def analyse(self, model: str | None, device: str, progress: Progress) -> PartResults:
+        progress("Loading the network", 0)
+        from rendscope.features.pca import project_stages
+        from rendscope.hypergraph.solid.fragments import rasterize_solid
+        from rendscope.recognition.machining import analyse_part
+
+        analysis = analyse_part(self.body.part, model, device, progress)
+        progress("Colouring features", 1)
+        prepared = analysis.prepared
+        cloud = rasterize_solid(prepared.graph, max(1, _SHOWN_FRAGMENTS / len(prepared.fragments.surface)))
+        return PartResults(analysis, cloud, project_stages(cloud, analysis.stages))

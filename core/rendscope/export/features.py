@@ -1,0 +1,48 @@
+"""A part's machining features as a table, or as coloured faces."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from rendscope.errors import RendscopeError
+from rendscope.export.tables import write_table
+from rendscope.kernel.process import call
+from rendscope.readers.parts import form_of
+from rendscope.recognition.cuts import SIZES, Feature, colour_of
+from rendscope.runtime.files import check_output, write_whole
+
+STEP = (".step", ".stp")
+SUFFIXES = (".csv", ".json", *STEP)
+_PLACE = ("x", "y", "z", "dx", "dy", "dz")
+COLUMNS = ("file", "label", "score", "faces", *_PLACE, *SIZES)
+
+
+def row_of(feature: Feature) -> dict[str, Any]:
+    return {
+        "label": feature.label,
+        "score": round(feature.score, 6),
+        "faces": " ".join(map(str, feature.faces)),
+        **dict(zip(_PLACE, (*feature.position, *feature.direction))),
+        **feature.size,
+    }
+
+
+def export_features(path: str | PathLike[str], results: Mapping[str, Sequence[Feature]]) -> None:
+    """Write the features of each named part. STEP is a copy of one part, with their faces coloured and named."""
+    path = Path(path)
+    check_output(path, results, SUFFIXES)
+    if path.suffix.lower() == ".json":
+        from rendscope.export.detections import export_detections
+
+        export_detections(path, results)
+    elif path.suffix.lower() == ".csv":
+        rows = ({"file": file, **row_of(each)} for file, found in results.items() for each in found)
+        write_table(path, COLUMNS, rows)
+    elif len(results) != 1:
+        raise RendscopeError("a STEP file is a coloured copy of one part")
+    else:
+        ((file, found),) = results.items()
+        marks = {face: (each.label, colour_of(each.label)) for each in found for face in each.faces}
+        source = Path(file).absolute()
+        write_whole(path, call("rendscope.kernel.writing.marked_copy", source, form_of(source), marks))

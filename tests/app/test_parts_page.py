@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+
+from rendscope_app.theme import rgb
+
+
+@pytest.fixture
+def page(window, settle, sample):
+    window.state.open([sample["block"]])
+    settle()
+    return window.parts
+
+
+def click(qtbot, page, point):
+    pixel = page.space.to_screen(page.look.body.to_view(np.array([point], float)))[0]
+    qtbot.mouseClick(
+        page.space.canvas.native, Qt.MouseButton.LeftButton, pos=QPoint(*pixel.round().astype(int))
+    )
+    return pixel.round().astype(int)
+
+
+def test_a_click_picks_the_face_in_every_view(qtbot, page):
+    page.space.turn_to("Top")
+    x, y = click(qtbot, page, (18, 14, 16))
+    part, face = page.look.body.part, page.look.choice.face
+    assert part.vertices[part.vertex_face == face, 2] == pytest.approx(16)
+    assert page.table.tree.currentItem().text(0) == "1 × rectangular pocket 26 × 34, 14 deep"
+    assert page.chart.chart.surface == page.look.surface_of(face)
+    assert np.sort(np.ptp(page.chart.chart.rims, axis=(0, 1))) == pytest.approx([26 / 34, 1])
+    shown = page.space.canvas.native.grabFramebuffer().pixelColor(x, y).getRgbF()[:3]
+    assert np.argsort(shown).tolist() == np.argsort(rgb(page.space.theme.selected)).tolist()
+    click(qtbot, page, (-24, 0, 30))
+    assert page.look.choice is None and page.table.tree.currentItem() is None  # down the bore
+
+
+def test_a_node_picked_in_parameter_space_is_marked_on_the_part(qtbot, page):
+    chart = page.chart.chart
+    pixel = page.chart.mapFromScene(page.chart.box.mapViewToScene(QPointF(*chart.corners[0, 0])))
+    qtbot.mouseClick(page.chart.viewport(), Qt.MouseButton.LeftButton, pos=pixel)
+    node = page.look.results.analysis.prepared.graph.nodes[page.look.choice.node]
+    assert node[2] == pytest.approx(30)  # the top is the largest face
+    assert page.space.selected_dots.positions[0] == pytest.approx(page.look.body.to_view(node))
+
+
+def test_a_fragment_picked_on_the_part_is_the_one_under_the_pointer(qtbot, window, page):
+    window.state.set_stage("block2")
+    page.space.turn_to("Front")
+    click(qtbot, page, (-40, -40, 12))
+    fragment = page.look.choice.fragment
+    assert page.look.results.cloud.points[fragment] == pytest.approx([-40, -40, 12], abs=1.5)
+    assert fragment in page.chart.chart.fragments
+
+
+def test_the_section_plane_opens_the_part_to_picking(qtbot, page):
+    page.space.turn_to("Front")
+    page.sidebar.axis.setCurrentText("Across Y")
+    page.sidebar.see_through.click()
+    click(qtbot, page, (-24, 0, 15))
+    feature = page.look.results.analysis.features[page.look.feature_at(page.look.choice.face)]
+    assert feature.caption == "through hole Ø22"
+
+
+def test_a_row_selects_all_like_features(page):
+    (row,) = page.table.tree.findItems("4 × through hole", Qt.MatchFlag.MatchStartsWith)
+    page.table.tree.setCurrentItem(row)
+    assert row.childCount() == 4 and len(page.look.chosen_faces()) == 12
+    page.clear_selection()
+    assert not len(page.space.selected_lines.positions)
+
+
+def test_another_file_takes_the_place_of_the_part_and_its_selection(qtbot, window, page, settle, sample):
+    click(qtbot, page, (-40, -40, 12))
+    window.state.open([sample["bolt"]])
+    assert page.look.choice is None and page.look.results is None
+    settle()
+    assert page.look.body.part.path == sample["bolt"]
+    for stage in ("source", "hypergraph", "fragments", "block4", "detections"):
+        window.state.set_stage(stage)
+        assert page.space.fragments.visible == (stage in ("fragments", "block4"))
+        window.grab()

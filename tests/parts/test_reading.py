@@ -1,0 +1,95 @@
+import csv
+import os
+import shutil
+
+import numpy as np
+import pytest
+from OCP.BRepTools import BRepTools
+from OCP.IGESControl import IGESControl_Writer
+
+import rendscope
+from rendscope.kernel.process import call
+from rendscope.training.parts.outlines import circle
+from rendscope.training.parts.volumes import WORLD, Volume
+
+
+def test_step_iges_and_brep_give_the_same_part_and_hole(machined, tmp_path):
+    from rendscope.kernel.writing import as_step
+
+    shape, iges = machined(Volume(WORLD, circle(4), -21, 1)), IGESControl_Writer()
+    (tmp_path / "a.step").write_bytes(as_step(shape, "a", {}))
+    BRepTools.Write_s(shape, str(tmp_path / "a.brep"))
+    iges.AddShape(shape)
+    iges.Write(str(tmp_path / "a.IGS"))
+    for path in tmp_path.iterdir():
+        facts = rendscope.describe(path)
+        assert facts["faces"] == 7 and facts["bounds"] == pytest.approx([-30, -20, -20, 30, 20, 0], abs=1e-4)
+        assert facts["area"] == pytest.approx(8800 - 32 * np.pi + 160 * np.pi, rel=1e-5)
+        (hole,) = rendscope.detect(path)
+        assert (hole.label, hole.size) == (
+            "through_hole",
+            pytest.approx({"diameter": 8, "depth": 20}, rel=1e-4),
+        )
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.replace("'bolt'", "'vis à tête'").encode("cp1252"),
+    ],
+)
+def test_a_step_file_reads_however_it_was_saved(sample, tmp_path, change):
+    path = tmp_path / "pièce 1.STP"
+    path.write_bytes(change(sample["bolt"].read_text()))
+    assert rendscope.describe(path) == rendscope.describe(sample["bolt"])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"", "empty"), (b"<!DOCTYPE html><html></html>", "web page"), (b"ISO-10303-21;\nHEADER;", "cut short")],
+)
+def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):
+    (tmp_path / "a.step").write_bytes(content)
+    with pytest.raises(rendscope.FormatError, match=cause):
+        rendscope.read_part(tmp_path / "a.step")
+
+
+def test_a_crash_in_the_kernel_costs_only_that_call(sample):
+    before = call("os.getpid")
+    with pytest.raises(rendscope.FormatError, match="crashed"):
+        call("os._exit", 1)
+    assert call("os.getpid") not in (before, os.getpid())
+    assert rendscope.read_part(sample["block"]).faces == 63
+
+
+def test_every_conformance_file_has_the_faces_of_its_manifest(data):
+    folder = data / "brep-conformance"
+    for row in csv.DictReader((folder / "manifest.csv").read_text().splitlines()):
+        path, faces = folder / row["file"], int(row["faces"])
+        if path.stat().st_size > 400_000:  # `python -m benchmarks.parts` reads the large ones
+            continue
+        if faces:
+            assert rendscope.read_part(path).faces == faces, row["file"]
+        elif row["file"].startswith("cax-if/s1"):
+            assert rendscope.read_part(path).faces > 0, row["file"]
+        else:
+            with pytest.raises(rendscope.FormatError, match="only curves"):
+                rendscope.read_part(path)
+
+
+def test_any_unit_is_read_as_millimetres(data):
+    for path in (data / "brep-conformance" / "units").iterdir():
+        assert np.ptp(rendscope.read_part(path).vertices, axis=0) == pytest.approx([1000] * 3, rel=1e-5)
+
+
+def test_an_assembly_lists_the_parts_that_are_missing(data, tmp_path):
+    folder = shutil.copytree(data / "brep-conformance" / "cax-if" / "s1-c5-214", tmp_path / "s1")
+    folder.chmod(0o700)
+    whole = rendscope.describe(folder / "s1-c5-214.stp")
+    (folder / "HEAD_FRONT.stp").rename(tmp_path / "HEAD_FRONT.stp")
+    partial = rendscope.describe(folder / "s1-c5-214.stp")
+    assert 0 < partial["faces"] < whole["faces"] and not whole["skipped"]
+    assert list(partial["skipped"]) == ["HEAD_FRONT.stp is not in the assembly's folder"]
