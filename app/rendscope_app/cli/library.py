@@ -1,0 +1,107 @@
+"""`index` and `search`."""
+
+import json
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from rendscope.errors import FormatError, RendscopeError, cause_of
+from rendscope.retrieval import DEFAULT_EMBEDDER, DEFAULT_TOP, RANKINGS
+from rendscope_app.cli.options import Commands, as_json, batch, count, device
+from rendscope_app.cli.terminal import WrongCall, each_input, print_table, progress_bar, report_failure
+
+
+def add_commands(commands: Commands) -> None:
+    index = commands.add_parser(
+        "index", parents=[device, as_json, batch], help="build or update a library to search by shape"
+    )
+    index.add_argument("folder", metavar="DIR")
+    index.add_argument("-o", "--out", type=Path, required=True, metavar="LIBRARY", help="the library's file")
+    index.add_argument(
+        "--model",
+        metavar="NAME|FILE",
+        help=f"the embedder of a new library: {DEFAULT_EMBEDDER} (the default), or shapes-dinov2, which downloads",
+    )
+    index.set_defaults(run=run_index)
+    search = commands.add_parser(
+        "search", parents=[device, as_json], help="the nearest documents in a library"
+    )
+    search.add_argument("library", metavar="LIBRARY")
+    search.add_argument("queries", nargs="+", metavar="QUERY", help="a document, or a single figure")
+    search.add_argument("--top", type=count, default=DEFAULT_TOP, metavar="N", help="default: %(default)s")
+    search.add_argument(
+        "--by", choices=RANKINGS, default="shape", help="design ranks parts by RendNet's pair classifier"
+    )
+    search.add_argument("-o", "--out", type=Path, help="a .csv, or a contact sheet as .pdf or .png")
+    search.set_defaults(run=run_search)
+
+
+def run_index(options: Namespace) -> int:
+    from rendscope.retrieval import store
+    from rendscope.retrieval.indexing import index
+
+    if options.out.is_dir():
+        raise WrongCall(f"{options.out}: a library is one file, and this is a folder")
+    try:
+        if not store.is_new(options.out):
+            store.embedder_of(options.out)
+    except FormatError as error:
+        raise WrongCall(f"{options.out}: {error}; it was left as it is") from error
+    try:
+        with progress_bar() as progress:
+            report = index(
+                options.folder,
+                options.out,
+                options.model,
+                options.device,
+                progress,
+                options.scheduler,
+                options.jobs,
+            )
+    except RendscopeError as error:
+        report_failure(options.out, cause_of(error))
+        return 1
+    for path, cause in report.failures.items():
+        report_failure(path, cause)
+    counts = asdict(report) | {"failed": len(report.failures)}
+    del counts["failures"]
+    if options.json:
+        print(json.dumps({"file": options.folder, "library": str(options.out), **counts}))
+    else:
+        title = f"{options.out}: {counts.pop('documents'):,} documents, embedded by {counts.pop('embedder')}"
+        print_table(title, [(name, f"{number:,}") for name, number in counts.items() if number])
+    return int(bool(report.failures))
+
+
+def run_search(options: Namespace) -> int:
+    from rendscope.retrieval.exporting import check_export, export_matches
+    from rendscope.retrieval.library import Library
+
+    try:
+        library = Library(options.library, options.device)
+    except (RendscopeError, OSError) as error:
+        report_failure(options.library, cause_of(error))
+        return 1
+    try:
+        if options.out:
+            check_export(options.out, library, options.queries)
+    except RendscopeError as error:
+        raise WrongCall(f"{options.out}: {error}") from error
+    results = {}
+    for query, matches in each_input(
+        options.queries, lambda path, progress: library.search(path, options.top, options.by, progress)
+    ):
+        results[query] = matches
+        if options.json:
+            found = [
+                {"file": match.file, "score": round(match.score, 6), "kind": match.kind} for match in matches
+            ]
+            print(json.dumps({"file": query, "results": found}), flush=True)
+        else:
+            rows = [
+                (str(n), f"{match.score:.3f}", match.kind, match.file) for n, match in enumerate(matches, 1)
+            ]
+            print_table(query, [("rank", "score", "kind", "file"), *rows])
+    if options.out and results:
+        export_matches(options.out, library, results)
+    return int(len(results) < len(set(options.queries)))

@@ -1,0 +1,116 @@
+"""The query and the chosen document side by side, with one camera between them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy import ndarray
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from rendscope_app.library.browser import Browser
+from rendscope_app.panels.widgets import button, column, label
+from rendscope_app.theme import Theme, rgb
+from rendscope_app.views.panes import has_opengl, pane
+
+if TYPE_CHECKING:
+    from rendscope_app.library.exhibits import Exhibit
+    from rendscope_app.library.shape_view import ShapeView
+
+_STRIP = 76
+
+
+def inked(darkness: ndarray, theme: Theme) -> QImage:
+    """A picture in the theme's ink, on nothing."""
+    pixels = np.empty((*darkness.shape, 4), np.uint8)
+    pixels[..., :3], pixels[..., 3] = 255 * rgb(theme.text), (darkness / 255) ** 1.45 * 255
+    return QImage(pixels.data, darkness.shape[1], len(darkness), QImage.Format.Format_RGBA8888).copy()
+
+
+class _Figures(QWidget):
+    """Pictures as large as they fit, or else a note."""
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.setAccessibleName("The views that were compared")
+        self.theme, self.note = theme, ""
+        self.images: list[QImage] = []
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        count, width, height = len(self.images), self.width(), self.height()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(self.theme.paper))
+            if not count:
+                painter.setPen(QColor(self.theme.muted))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(24, 0, -24, 0), flags, self.note)
+                return
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            side, across = max((min(width / n, height / -(-count // n), 300), n) for n in range(1, count + 1))
+            left, top = (width - across * side) / 2, (height - -(-count // across) * side) / 2
+            for number, image in enumerate(self.images):
+                cell = QRectF(left + number % across * side, top + number // across * side, side, side)
+                cell.adjust(4, 4, -4, -4)
+                pixels, smooth = (
+                    int(cell.width() * self.devicePixelRatioF()),
+                    Qt.TransformationMode.SmoothTransformation,
+                )
+                painter.drawImage(cell, image.scaledToWidth(max(1, pixels), smooth))
+
+
+class _Side(QWidget):
+    def __init__(self, theme: Theme, colour: str) -> None:
+        super().__init__()
+        self.name, self.figures = label(), _Figures(theme)
+        self.space: ShapeView | None = None
+        layout = column(self, self.figures, spacing=0)
+        if has_opengl():
+            from rendscope_app.library.shape_view import ShapeView
+
+            self.space = ShapeView(theme, colour)
+            layout.insertWidget(0, self.space, 1)
+
+    def show_exhibit(self, exhibit: Exhibit | None, note: str) -> None:
+        solid = bool(self.space and exhibit and len(exhibit.samples))
+        self.name.setText(exhibit.name if exhibit else "")
+        self.figures.images = (
+            [inked(each, self.figures.theme) for each in exhibit.pictures] if exhibit else []
+        )
+        self.figures.note = note
+        self.figures.setMinimumHeight(_STRIP)
+        self.figures.setMaximumHeight(_STRIP if solid else 100_000)
+        self.figures.update()
+        if self.space:
+            self.space.setVisible(solid)
+            self.space.show_exhibit(exhibit)
+
+
+class Comparison(QSplitter):
+    def __init__(self, browser: Browser, theme: Theme) -> None:
+        super().__init__(handleWidth=1)
+        self._browser = browser
+        self.query, self.chosen = _Side(theme, theme.accent), _Side(theme, theme.selected)
+        fit = [button("Fit", self.chosen.space.fit)] if self.chosen.space else []
+        self.addWidget(pane(self.query, label("Query", "heading"), self.query.name, None))
+        self.addWidget(pane(self.chosen, label("Chosen", "heading"), self.chosen.name, None, *fit))
+        self.setSizes([1000, 1000])
+        if self.query.space and self.chosen.space:
+            self.query.space.camera.link(self.chosen.space.camera)
+        browser.exhibits_changed.connect(self._refresh)
+        self._refresh()
+
+    def set_theme(self, theme: Theme) -> None:
+        for side in (self.query, self.chosen):
+            side.figures.theme = theme
+            if side.space:
+                side.space.set_theme(theme)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        browser = self._browser
+        hint = "Drop a drawing, a mesh or a part here, or double-click a document, to find what is like it."
+        self.query.show_exhibit(browser.query_exhibit, browser.query[0].name if browser.query else hint)
+        hint = "Click a document in the gallery or on the map."
+        self.chosen.show_exhibit(browser.chosen_exhibit, hint if browser.chosen is None else "")

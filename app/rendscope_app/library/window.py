@@ -1,0 +1,236 @@
+"""The library's window: a gallery, a comparison and a map around one `Browser`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFileDialog,
+    QMainWindow,
+    QProgressBar,
+    QSplitter,
+    QStackedWidget,
+    QWidget,
+)
+
+from rendscope.readers import kinds
+from rendscope.retrieval import RANKINGS
+from rendscope_app.library.browser import COUNTS, Browser
+from rendscope_app.library.build_dialog import LIBRARIES, BuildDialog
+from rendscope_app.library.comparison import Comparison
+from rendscope_app.library.gallery import Gallery
+from rendscope_app.library.map_view import KINDS, MapView
+from rendscope_app.panels.banner import Banner
+from rendscope_app.panels.widgets import action_button, add_action, button, column, label, make, row
+from rendscope_app.views.panes import pane
+
+if TYPE_CHECKING:
+    from rendscope_app.window import Window
+
+_EXPORTS = {"Table (*.csv)": ".csv", "Contact sheet (*.pdf)": ".pdf", "Contact sheet (*.png)": ".png"}
+_ABOUT = "Index a folder of drawings, meshes and parts once. Then any of them finds the ones most like it."
+
+
+class LibraryWindow(QMainWindow):
+    def __init__(self, main: Window, settings: QSettings) -> None:
+        super().__init__(main)
+        self._main, self._settings, self._theme = main, settings, main.theme
+        self.browser = browser = Browser(self, main.state.jobs, main.state.device)
+        self.gallery, self.map = Gallery(browser, main.theme), MapView(browser, main.theme)
+        self.comparison, self.banner = Comparison(browser, main.theme), Banner()
+        self.by = make(
+            QComboBox, accessibleName="Rank by", toolTip="Design ranks parts with RendNet's pair classifier"
+        )
+        self.by.addItems([f"By {name}" for name in RANKINGS])
+        self.top = make(QComboBox, accessibleName="Number of results")
+        self.top.addItems([f"Top {count}" for count in COUNTS])
+        for box in (self.by, self.top):
+            box.activated.connect(
+                lambda: browser.rank(RANKINGS[self.by.currentIndex()], COUNTS[self.top.currentIndex()])
+            )
+        self._heading, self._count = label(name="heading"), label(name="muted")
+        self.pages, centre = QStackedWidget(), QWidget()
+        self.pages.addWidget(self._welcome())
+        self.pages.addWidget(self._workspace())
+        column(centre, self.banner, self.pages, spacing=0).setStretch(1, 1)
+        self.setCentralWidget(centre)
+        self._add_commands()
+
+        self._step, self._bar = (
+            label(name="muted"),
+            make(QProgressBar, textVisible=False, accessibleName="Progress"),
+        )
+        self._bar.setFixedWidth(150)
+        self._progress = QWidget()
+        row(
+            self._progress,
+            self._step,
+            self._bar,
+            button("Cancel", browser.cancel, "Stop; what is indexed is kept"),
+        )
+        self.statusBar().addPermanentWidget(self._progress)
+        self.statusBar().setMinimumHeight(32)
+        self.setAcceptDrops(True)
+        self.resize(main.size().boundedTo(self.screen().availableSize()) * 0.95)
+
+        browser.failed.connect(self.banner.report)
+        browser.said.connect(self.statusBar().showMessage)
+        self.map.hovered.connect(self.statusBar().showMessage)
+        browser.library_changed.connect(self._remember)
+        for signal in (browser.results_changed, browser.chosen_changed, browser.jobs.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+        if (last := self._last()) and last.is_file():
+            browser.open(last)
+
+    def _welcome(self) -> QWidget:
+        page, title, about = QWidget(), label("Search by shape", "title"), label(_ABOUT, "muted", wrap=True)
+        for text in (title, about):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        buttons = action_button("Index a folder…", self.build), action_button("Open a library…", self.open)
+        column(
+            page,
+            None,
+            title,
+            about,
+            row(None, None, *buttons, None),
+            None,
+            margins=(40, 0, 40, 60),
+            spacing=16,
+        )
+        return page
+
+    def _workspace(self) -> QWidget:
+        legend = label(name="muted")
+        legend.setTextFormat(Qt.TextFormat.RichText)
+        marks = [f'<span style="color:{colour}">●</span> {kind}' for kind, colour in KINDS.items()]
+        legend.setText(" &nbsp; ".join([*marks, f'<span style="color:{self._theme.accent}">◯</span> result']))
+        right = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
+        right.addWidget(self.comparison)
+        right.addWidget(pane(self.map, label("Map", "heading"), legend, None, button("Fit", self.map.fit)))
+        right.setSizes([5600, 4400])
+        whole = QSplitter(handleWidth=1)
+        whole.addWidget(pane(self.gallery, self._heading, self._count, None, self.by, self.top))
+        whole.addWidget(right)
+        whole.setSizes([4450, 5550])
+        return whole
+
+    def _add_commands(self) -> None:
+        browser = self.browser
+        file, search = (self.menuBar().addMenu(title) for title in ("&Library", "&Search"))
+        build = add_action(file, "&Index a folder…", self.build, "Ctrl+I")
+        opened = add_action(file, "&Open a library…", self.open, "Ctrl+O")
+        self.export = add_action(file, "&Export the results…", self._export, "Ctrl+E")
+        self._stop = add_action(file, "C&ancel", browser.cancel, "Ctrl+.")
+        add_action(file, "&Close", self.close, "Ctrl+W")
+        self._files = add_action(search, "Find like a &file…", self._choose_files, "Ctrl+F")
+        self._folder = add_action(search, "Find like a fol&der of views…", self._choose_folder)
+        self.like_chosen = add_action(
+            search, "Find like the &chosen", lambda: browser.find(self._chosen()), "Return"
+        )
+        self.open_chosen = add_action(search, "&Open the chosen", self._open_chosen, "Ctrl+Return")
+        self._all = add_action(search, "&Whole library", lambda: browser.find([]), "Esc")
+        bar = self.addToolBar("Library")
+        bar.setMovable(False)
+        bar.toggleViewAction().setVisible(False)
+        bar.addActions([build, opened])
+        bar.addSeparator()
+        bar.addActions([self._files, self.like_chosen, self._all])
+        bar.addSeparator()
+        bar.addActions([self.open_chosen, self.export])
+
+    def _refresh(self) -> None:
+        browser, library = self.browser, self.browser.library
+        self.pages.setCurrentIndex(library is not None)
+        self.setWindowTitle(f"{library.path.name if library else 'Library'} – Rendscope")
+        self._heading.setText("Most alike" if browser.query else "Documents")
+        self._count.setText(f"{len(browser.cards):,} of {len(library):,}" if library else "")
+        self.by.setCurrentIndex(RANKINGS.index(browser.by))
+        self.by.setVisible(browser.query_is_part)
+        self.top.setVisible(bool(browser.query))
+        job = browser.jobs.of(browser, "library") or browser.jobs.of(browser)
+        self._progress.setVisible(job is not None)
+        if job:
+            self._step.setText(job.step)
+            self._bar.setRange(0, 100 * (job.share > 0))
+            self._bar.setValue(int(100 * job.share))
+        for actions, enabled in (
+            ((self._files, self._folder), library),
+            ((self.like_chosen, self.open_chosen), browser.chosen is not None),
+            ((self.export,), browser.ranked),
+            ((self._all,), library and browser.query),
+            ((self._stop,), job),
+        ):
+            for action in actions:
+                action.setEnabled(bool(enabled))
+
+    def _last(self) -> Path | None:
+        return Path(str(path)) if (path := self._settings.value("library")) else None
+
+    def _remember(self) -> None:
+        assert self.browser.library
+        self._settings.setValue("library", str(self.browser.library.path))
+
+    def _start_folder(self) -> str:
+        return str((self._last() or Path.cwd() / "new").parent)
+
+    def build(self) -> None:
+        dialog = BuildDialog(self, self.browser.library.path if self.browser.library else None)
+        if dialog.exec():
+            self.browser.build(*dialog.choices())
+        dialog.deleteLater()
+
+    def open(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, "Open a library", self._start_folder(), LIBRARIES)[0]:
+            self.browser.open(Path(path))
+
+    def _choose_files(self) -> None:
+        suffixes = kinds.MESHES + kinds.PARTS + kinds.PAGES + kinds.DRAWINGS
+        documents = f"Documents ({' '.join(f'*{s} *{s.upper()}' for s in suffixes)})"
+        if paths := QFileDialog.getOpenFileNames(self, "Find like a file", self._start_folder(), documents)[
+            0
+        ]:
+            self.browser.find([Path(path) for path in paths])
+
+    def _choose_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(
+            self, "Find like a folder of views", self._start_folder()
+        ):
+            self.browser.find([Path(folder)])
+
+    def _chosen(self) -> list[Path]:
+        library, chosen = self.browser.library, self.browser.chosen
+        return [Path(library.file(chosen))] if library and chosen is not None else []
+
+    def _open_chosen(self) -> None:
+        self._main.state.open(self._chosen(), as_views=self._chosen()[0].suffix.lower() in kinds.DRAWINGS)
+        self._main.raise_()
+        self._main.activateWindow()
+
+    def _export(self) -> None:
+        dialog = QFileDialog(self, "Export the results", self._start_folder(), ";;".join(_EXPORTS))
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(".csv")
+        dialog.selectFile(f"like-{self.browser.query[0].stem}")
+        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(_EXPORTS[kind]))
+        if dialog.exec():
+            self.browser.export(Path(dialog.selectedFiles()[0]))
+        dialog.deleteLater()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self._theme != self._main.theme:
+            self._theme = self._main.theme
+            for view in (self.gallery, self.map, self.comparison):
+                view.set_theme(self._theme)
+        super().changeEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.browser.find([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])

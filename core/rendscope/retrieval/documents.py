@@ -1,0 +1,86 @@
+"""Any document as pictures."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+import cv2
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from rendscope.errors import FormatError, ViewsError
+from rendscope.multiview import clues
+from rendscope.multiview.documents import Drawings, read_drawings
+from rendscope.multiview.figures import Figure, whole_figures
+from rendscope.multiview.morphology import grown
+from rendscope.multiview.reconstruction import Paths
+from rendscope.progress import Progress, silent
+from rendscope.readers import kinds
+from rendscope.readers.meshes import Mesh, read_mesh
+from rendscope.readers.pages import Page
+from rendscope.retrieval.pictures import Pictures, of_figures, of_mesh
+
+_MOST_FIGURES = 12
+# Where the figures make no solid, one that is smaller than this share of the largest is a detail or a logo.
+_SMALLEST = 0.35
+
+
+def kind_of(path: Path) -> str:
+    suffix = "" if path.is_dir() else path.suffix.lower()
+    return "part" if suffix in kinds.PARTS else "mesh" if suffix in kinds.MESHES else "drawings"
+
+
+def files_of(document: Paths) -> list[Path]:
+    return [Path(document)] if isinstance(document, str | PathLike) else [Path(path) for path in document]
+
+
+def read_document(document: Paths, progress: Progress = silent) -> Mesh | Drawings:
+    """Several paths are the pages of one object."""
+    first, *rest = files = files_of(document)
+    if not rest and kind_of(first) != "drawings":
+        return read_mesh(first)
+    if first.is_file() and first.suffix.lower() not in (*kinds.PAGES, *kinds.DRAWINGS, ".json"):
+        raise FormatError("not a mesh, a part, an image, a PDF or a vector sheet")
+    return read_drawings(files, progress)
+
+
+def pictures_of(document: Paths, progress: Progress = silent) -> Pictures:
+    """A mesh's or a part's six views, or the views among a document's figures."""
+    read = read_document(document, progress)
+    return of_mesh(read) if isinstance(read, Mesh) else of_drawings(read)
+
+
+def with_thumbnail(document: Paths, progress: Progress = silent) -> tuple[Pictures, bytes]:
+    """The pictures, and a PNG: of a solid from above a corner, or of the largest figure."""
+    read = read_document(document, progress)
+    if isinstance(read, Mesh):
+        z_up = -90 * (kind_of(files_of(document)[0]) == "part")
+        corner = Rotation.from_euler("x", 25, True) * Rotation.from_euler("xy", [z_up, -35], True)
+        pictures, cover = of_mesh(read), of_mesh(read, corner.as_matrix()[None]).darkness[0]
+    else:
+        pictures = of_drawings(read)
+        cover = pictures.darkness[(pictures.darkness.sum((1, 2)) * pictures.sizes.max(1) ** 2).argmax()]
+    return pictures, cv2.imencode(".png", 255 - cover, [cv2.IMWRITE_PNG_COMPRESSION, 6])[1].tobytes()
+
+
+def of_drawings(drawings: Drawings) -> Pictures:
+    figures = [figure for figure in _views_in(drawings) if figure.silhouette.any()]
+    if not figures:
+        raise ViewsError("no figure was found, so the page is blank or holds only text")
+    return of_figures(figures[:: -(-len(figures) // _MOST_FIGURES)])
+
+
+def _views_in(drawings: Drawings) -> Sequence[Figure]:
+    if drawings.calibrated and (rig := drawings.calibrated.rig):
+        inks = [view.darkness * grown(view.silhouette, 4) for view in rig.views if view.darkness is not None]
+        return whole_figures([Page(Path(), 0, ink) for ink in inks])
+    figures = drawings.figures
+    named = [figure for figure in figures if drawings.names.get(figure.page.path) in clues.MEANINGS]
+    # Which view is which does not matter here, only which figures are views.
+    if len(named) > 1 and not drawings.saved:
+        return named
+    solution = drawings.solve()
+    if not solution.problem:
+        return [solution.figures[number] for number in solution.poses]
+    sizes = np.array([figure.size.max() for figure in figures])
+    return [figure for figure, size in zip(figures, sizes) if size >= _SMALLEST * sizes.max()]

@@ -1,0 +1,54 @@
+"""From a document's pictures to its vector."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from rendscope.rendnet.model import Model
+from rendscope.retrieval.dinov2 import PRETRAINED, Dinov2, pretrained_file
+from rendscope.retrieval.mobilenet import MobileNet
+
+LOOK = 120
+_HIDDEN = 512
+
+
+@dataclass(frozen=True)
+class EmbedderConfig:
+    backbone: str = "mobilenet"
+    side: int = 160  # the pixels across a picture as MobileNet takes it
+
+
+class Embedder(Model):
+    KIND, CONFIG = "shapes", EmbedderConfig
+
+    def __init__(self, config: EmbedderConfig, classes: Sequence[str]) -> None:
+        super().__init__(config, classes)
+        if config.backbone not in ("mobilenet", "dinov2") or not 32 <= config.side <= 512:
+            raise ValueError(config)
+        self.backbone = Dinov2() if config.backbone == "dinov2" else MobileNet(config.side)
+        width = self.backbone.WIDTH
+        self.look = nn.Linear(width, LOOK)
+        self.hidden = nn.Sequential(
+            nn.LayerNorm(width), nn.Dropout(0.15), nn.Linear(width, _HIDDEN), nn.GELU()
+        )
+        self.attention = nn.Linear(_HIDDEN, _HIDDEN)
+        self.classify = nn.Sequential(
+            nn.LayerNorm(_HIDDEN), nn.Dropout(0.2), nn.Linear(_HIDDEN, len(classes))
+        )
+
+    def fetch(self) -> None:
+        """Download what the model needs, so that a failure is told once, and not for every document."""
+        if self.config.backbone == "dinov2":
+            pretrained_file(PRETRAINED)
+
+    def logits(self, features: Tensor, weights: Tensor) -> Tensor:
+        """Of sets of views: (..., N, C) and (..., N) -> (..., classes). A weight of 0 leaves a view out."""
+        hidden = self.hidden(features)
+        shares = (self.attention(hidden).float() + weights.log()[..., None]).softmax(-2)
+        return self.classify((shares * hidden).sum(-2))
+
+    def looks(self, features: Tensor) -> Tensor:
+        """(..., C) -> (..., LOOK), one unit long: how each view looks, whatever its class."""
+        return F.normalize(self.look(features).float(), dim=-1)

@@ -1,0 +1,93 @@
+"""Results as a table, or as a contact sheet."""
+
+import io
+import os
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from PIL import Image, ImageDraw, ImageFont
+
+from rendscope.errors import RendscopeError
+from rendscope.export.tables import write_table
+from rendscope.retrieval.documents import files_of, with_thumbnail
+from rendscope.retrieval.library import Library, Match
+from rendscope.retrieval.pictures import SIDE
+from rendscope.runtime.files import check_output, write_whole
+
+SUFFIXES = (".csv", ".pdf", ".png")
+_ACROSS, _DOWN, _GAP, _CAPTION = 6, 4, 24, 44
+
+
+def export_matches(
+    path: str | PathLike[str], library: Library, results: Mapping[Any, Sequence[Match]]
+) -> None:
+    """Each query's results as CSV, or as a contact sheet: a PDF of as many pages as it takes, or one PNG."""
+    path = Path(path)
+    check_export(path, library, [str(file) for query in results for file in files_of(query)])
+    if path.suffix.lower() == ".csv":
+        rows = [
+            {
+                "query": str(files_of(query)[0]),
+                "rank": rank,
+                "file": match.file,
+                "kind": match.kind,
+                "score": round(match.score, 4),
+            }
+            for query, matches in results.items()
+            for rank, match in enumerate(matches, 1)
+        ]
+        write_table(path, ["query", "rank", "file", "kind", "score"], rows)
+        return
+    rows_of_cards = []
+    for query, matches in results.items():
+        cards = [_card(with_thumbnail(query)[1], "Query", str(files_of(query)[0]), "#2563eb")]
+        for rank, (match, png) in enumerate(zip(matches, library.thumbnails([m.row for m in matches])), 1):
+            cards.append(_card(png, f"{rank}.  {match.score:.3f}  {match.kind}", match.file, "#d9dce1"))
+        rows_of_cards += [cards[start : start + _ACROSS] for start in range(0, len(cards), _ACROSS)]
+    data = io.BytesIO()
+    if path.suffix.lower() == ".png":
+        _page(rows_of_cards).save(data, "PNG")
+    else:
+        first, *rest = (_page(rows_of_cards[n : n + _DOWN]) for n in range(0, len(rows_of_cards), _DOWN))
+        first.save(data, "PDF", save_all=True, append_images=rest, resolution=130, quality=92)
+    write_whole(path, data.getvalue())
+
+
+def check_export(path: Path, library: Library, queries: Sequence[str]) -> None:
+    inputs = [*queries, *map(library.file, range(len(library)))]
+    check_output(path, [library.path, *inputs], SUFFIXES)
+    if path.suffix.lower() == ".png" and path.parent.is_dir():
+        folders = (each for each in inputs if os.path.isdir(each))
+        if any(map(path.parent.samefile, folders)):
+            raise RendscopeError(
+                "the picture would replace a view, or be read as one; put it in another folder"
+            )
+
+
+def short_name(file: str) -> str:
+    """With its folder, as many documents are called `model` or `sheet`."""
+    return os.fsencode(Path(*Path(os.path.abspath(file)).parts[-2:])).decode(errors="replace")
+
+
+def _card(png: bytes, title: str, file: str, frame: str) -> Image.Image:
+    card, font = Image.new("RGB", (SIDE, SIDE + _CAPTION), "white"), ImageFont.load_default(14)
+    card.paste(Image.open(io.BytesIO(png), formats=["PNG"]).resize((SIDE - 16, SIDE - 16)), (8, 8))
+    name = " ".join(short_name(file).split())
+    while font.getlength(name) > SIDE:
+        name = "…" + name[2:]
+    pen = ImageDraw.Draw(card)
+    pen.rounded_rectangle((0, 0, SIDE - 1, SIDE - 1), 6, outline=frame, width=2)
+    pen.text((0, SIDE + 5), title, "#1c2128", font)
+    pen.text((0, SIDE + 24), name, "#667080", font)
+    return card
+
+
+def _page(rows: Sequence[Sequence[Image.Image]]) -> Image.Image:
+    width, height = SIDE + _GAP, SIDE + _CAPTION + _GAP
+    page = Image.new("RGB", (_ACROSS * width + _GAP, len(rows) * height + _GAP), "white")
+    for down, cards in enumerate(rows):
+        for across, card in enumerate(cards):
+            page.paste(card, (_GAP + across * width, _GAP + down * height))
+    return page

@@ -1,0 +1,31 @@
+"""A map of a library, on which like documents lie together."""
+
+import numpy as np
+from numpy import ndarray
+
+from rendscope.progress import Progress, silent
+
+# t-SNE lays out this many; each other document goes beside the nearest of them.
+_MOST_LAID_OUT = 1500
+_CHUNK = 4096
+
+
+def lay_out(vectors: ndarray, progress: Progress = silent) -> ndarray:
+    """(N, 2) within the unit square."""
+    from sklearn.manifold import TSNE
+
+    progress("Laying out the map", 0)
+    rng = np.random.default_rng(0)
+    distinct, row = np.unique(vectors, axis=0, return_inverse=True)
+    if len(distinct) < 4:
+        return np.array([[0, 0.0], [1, 0], [0.5, 1]])[row.ravel()]
+    anchors = distinct[rng.permutation(len(distinct))[:_MOST_LAID_OUT]]
+    laid = TSNE(perplexity=min(25, len(anchors) / 4), max_iter=500, random_state=0).fit_transform(anchors)
+    laid = (laid - laid.min(0)) / np.ptp(laid, axis=0).clip(1e-9)
+    places = []
+    for start in range(0, len(vectors), _CHUNK):
+        progress("Laying out the map", start / len(vectors))
+        cosines = vectors[start : start + _CHUNK] @ anchors.T
+        off = 0.02 * np.sqrt((1 - cosines.max(1, keepdims=True)).clip(0))
+        places.append(laid[cosines.argmax(1)] + off * rng.normal(size=(len(cosines), 2)))
+    return np.vstack(places).clip(0, 1)

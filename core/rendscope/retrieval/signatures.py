@@ -1,0 +1,67 @@
+"""What a library keeps of a document, and how two documents are compared."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy import ndarray
+
+from rendscope.retrieval.embedder import LOOK, Embedder
+from rendscope.retrieval.outlines import CELLS, coincidence, outline_of, sketch_of
+from rendscope.retrieval.pictures import Pictures, settled
+
+VIEW = np.dtype(
+    [("look", "<f2", LOOK), ("sketch", "u1", (2, CELLS, CELLS)), ("proportion", "<f4"), ("weight", "<f4")]
+)
+# The shares of the cosine of two vectors that come from their classes, their looks and their outlines.
+_SHARES = 0.5, 0.4, 0.1
+_TEMPERATURE = 1.0
+# The shares of a score by views that come from that cosine, the views' looks and the views' coincidence.
+_VIEW_SHARES = 0.4, 0.2, 0.4
+
+
+class Signature(NamedTuple):
+    vector: ndarray  # float32, one unit long
+    views: ndarray  # (N,) of VIEW
+
+    @property
+    def is_partial(self) -> bool:
+        """Some sides of the object are not shown, so its vector is only near that of the whole."""
+        return len(self.views) < 6
+
+
+@torch.inference_mode()
+def signature_of(model: Embedder, pictures: Pictures) -> Signature:
+    darkness = np.array([settled(picture) for picture in pictures.darkness])
+    features = model.backbone(torch.from_numpy(darkness).to(model.device) / 255)
+    logits = model.logits(features, torch.from_numpy(pictures.weights).to(model.device)).cpu().numpy()
+    looks = model.looks(features).cpu().numpy()
+    rows = [
+        (look, *sketch_of(picture), weight)
+        for look, picture, weight in zip(looks, darkness, pictures.weights)
+    ]
+    views = np.array(rows, VIEW)
+    outlines = np.array([outline_of(view["sketch"], view["proportion"]) for view in views])
+    return Signature(joined(logits, pictures.weights @ looks, pictures.weights @ outlines), views)
+
+
+def joined(logits: ndarray, look: ndarray, outline: ndarray) -> ndarray:
+    """One vector of the three. Each may be a batch."""
+    classes = np.exp((logits - logits.max(-1, keepdims=True)) / _TEMPERATURE)
+    parts = [share**0.5 * _unit(part) for share, part in zip(_SHARES, (classes, look, outline))]
+    return np.concatenate(parts, -1, dtype=np.float32)
+
+
+def _unit(vectors: ndarray) -> ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def scores_by_views(query: Signature, cosines: ndarray, views: ndarray, starts: ndarray) -> ndarray:
+    """Each of the query's figures takes the best view of each document, whose `views` begin at `starts`."""
+    whole, look, exact = _VIEW_SHARES
+    matches = look * query.views["look"].astype(np.float32) @ views["look"].astype(np.float32).T
+    for row, figure in zip(matches, query.views):
+        row += exact * coincidence(
+            figure["sketch"], figure["proportion"], views["sketch"], views["proportion"]
+        )
+    return whole * cosines + np.average(np.maximum.reduceat(matches, starts, 1), 0, query.views["weight"])

@@ -1,0 +1,119 @@
+"""The recipes `shapes-dinov2`, `shapes`, `shapes-psb` and `table1`."""
+
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+from safetensors.numpy import load_file, save
+
+from rendscope.errors import RendscopeError
+from rendscope.progress import Progress, silent, watched
+from rendscope.readers.meshes import Mesh, as_mesh
+from rendscope.retrieval.embedder import Embedder
+from rendscope.retrieval.metrics import ranked_by_cosine
+from rendscope.runtime.devices import pick_device
+from rendscope.runtime.files import write_whole
+from rendscope.runtime.models import load
+from rendscope.training.carving.collection import benchmark_labels, library_parts, named_meshes
+from rendscope.training.carving.stock_parts import make_part
+from rendscope.training.data import data_folder
+from rendscope.training.loop import Schedule
+from rendscope.training.retrieval import paper, scoring
+from rendscope.training.retrieval.embedders import RATES, fit
+from rendscope.training.retrieval.gallery import MACHINE_PART, draw_gallery, psb_labels
+
+_STEPS = {"dinov2": 3000, "mobilenet": 6000, "table1": 1500}
+_BATCHES = {"dinov2": 48, "mobilenet": 64}
+_GENERATED_PARTS = 300
+
+
+def train(
+    recipe: str,
+    out: Path,
+    data: Path | None,
+    steps: int | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    progress: Progress = silent,
+) -> None:
+    """`shapes` learns from the bundled `shapes-dinov2`; `shapes-psb` trains both, and writes the latter beside `out`.
+
+    `table1` writes the vectors that each of the paper's methods gives the test shapes.
+    """
+    data, where = data_folder(data), pick_device(device)
+    torch.manual_seed(seed)
+    if recipe == "table1":
+        _train_table(out, data, steps or _STEPS[recipe], where, progress)
+        return
+    parts = {f"part{n}": mesh for n, mesh in enumerate(library_parts(data, progress))}
+    labels: dict[str, str | None]
+    if recipe == "shapes-psb":
+        labels, validation = {**psb_labels(data, "train")}, {}
+    else:
+        parts |= _generated_parts(seed)
+        validation, test = benchmark_labels(data, "validation"), benchmark_labels(data, "test")
+        # The meshes of PSB that are in none of the 69 classes serve without labels.
+        others = (
+            (psb_labels(data, "train") | psb_labels(data, "test")).keys() - validation.keys() - test.keys()
+        )
+        labels = {**dict.fromkeys(sorted(others)), **benchmark_labels(data, "train")}
+    gallery = draw_gallery(named_meshes(data, labels | validation) | parts, progress)
+    labels |= dict.fromkeys(parts, MACHINE_PART)
+
+    def trained(backbone: str, path: Path, teacher: Embedder | None) -> Embedder:
+        schedule = Schedule(steps or _STEPS[backbone], RATES[backbone], warm_up=60)
+        return fit(gallery, labels, validation, path, schedule, where, teacher, _BATCHES[backbone], progress)
+
+    if recipe == "shapes-dinov2":
+        trained("dinov2", out, None)
+    elif recipe == "shapes":
+        trained("mobilenet", out, load(Embedder, "shapes-dinov2", where))
+    else:
+        trained("mobilenet", out, trained("dinov2", out.with_stem(f"{out.stem}-dinov2"), None))
+
+
+def evaluate(
+    recipe: str,
+    model: str | PathLike[str] | None,
+    data: Path | None,
+    device: str = "auto",
+    progress: Progress = silent,
+) -> scoring.Scores:
+    data = data_folder(data)
+    if recipe in ("shapes", "shapes-dinov2"):
+        return scoring.score_benchmark(load(Embedder, model or recipe, pick_device(device)), data, progress)
+    if not model:
+        raise RendscopeError(f"nothing of {recipe} is bundled; train it, and give that file as the model")
+    if recipe == "shapes-psb":
+        return scoring.score_psb(load(Embedder, model, pick_device(device)), data, progress)
+    labels, vectors = list(benchmark_labels(data, "test").values()), load_file(model)
+    rows = [scoring.table_rows(method, ranked_by_cosine(vectors[method]), labels) for method in paper.METHODS]
+    return {title: scores for each in rows for title, scores in each.items()}
+
+
+def _generated_parts(seed: int) -> dict[str, Mesh]:
+    rng = np.random.default_rng(seed)
+    made = [make_part(rng).to_mesh() for _ in range(_GENERATED_PARTS)]
+    return {
+        f"stock{n}": as_mesh(mesh.vert_properties[:, :3], mesh.tri_verts.astype(int))
+        for n, mesh in enumerate(made)
+        if len(mesh.tri_verts)
+    }
+
+
+def _train_table(out: Path, data: Path, steps: int, device: torch.device, progress: Progress) -> None:
+    training, test = benchmark_labels(data, "train"), benchmark_labels(data, "test")
+    meshes = list(named_meshes(data, training | test).items())
+    given = {name: paper.inputs_of(mesh) for name, mesh in watched(meshes, "Drawing", progress)}
+    vectors = {}
+    with TemporaryDirectory() as scratch:
+        for method, (key, *_) in paper.METHODS.items():
+            seen, scored = (np.array([given[name][key] for name in names]) for names in (training, test))
+            model = Path(scratch, "model.safetensors")
+            labels = list(training.values())
+            vectors[method] = paper.vectors_by(
+                method, seen, labels, scored, model, steps, device, progress=progress
+            )
+    write_whole(out, save(vectors))
