@@ -7,7 +7,6 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QHeaderView,
     QSlider,
     QTreeWidget,
     QTreeWidgetItem,
@@ -91,11 +90,8 @@ class FeatureTable(QWidget):
         self.slider = make(
             QSlider, Qt.Orientation.Horizontal, minimum=5, maximum=100, accessibleName="Least score"
         )
-        self.tree = make(QTreeWidget, accessibleName="Features", wordWrap=True, indentation=14)
-        self.tree.setHeaderLabels(["Feature", "Score"])
-        self.tree.header().setStretchLastSection(False)
-        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.tree.header().resizeSection(1, 46)
+        self.tree = make(QTreeWidget, accessibleName="Features", uniformRowHeights=True, indentation=14)
+        self.tree.setHeaderHidden(True)
         threshold = row(None, label("Least score"), self.slider, self._value)
         column(self, self.heading, threshold, self.note, self.tree, margins=(10, 10, 10, 6))
         self.slider.valueChanged.connect(lambda value: state.set_threshold(value / 100))
@@ -135,9 +131,9 @@ class FeatureTable(QWidget):
     def _add(
         self, parent: QTreeWidget | QTreeWidgetItem, text: str, score: float, features: tuple[int, ...]
     ) -> QTreeWidgetItem:
-        item = self._items[features] = QTreeWidgetItem(parent, [text, f"{score:.2f}"])
+        item = self._items[features] = QTreeWidgetItem(parent, [text])
         item.setData(0, _FEATURES, features)
-        item.setToolTip(0, f"<p>{escape(text)}</p>")
+        item.setToolTip(0, f"<p>{escape(text)}<br>Score {score:.2f}</p>")
         return item
 
     def _row_chosen(self, item: QTreeWidgetItem | None) -> None:

@@ -56,7 +56,7 @@ class PartView(Canvas):
         if self._look.results and self._look.body:
             area = self._look.results.analysis.prepared.graph.surfaces.area.sum()
             spacing = (area / len(self._look.results.cloud.surface)) ** 0.5 / self._look.body.side
-            share = 1.15 if Layer.FEATURES in self._look.layers else 0.4
+            share = 1.5 if Layer.FEATURES in self._look.layers else 0.4
             self.fragments.size = np.clip(share * spacing * self._pixels_a_unit, 1.5, 14)
 
     def _is_new(self, what: str, *sources: Any) -> bool:

@@ -57,7 +57,9 @@ def find_features(
         free[a] & free[b] & (label[a] == label[b]) & np.where(breaks[a], _runs_on(prepared), together > 0.5)
     )
     piece = np.where(free, len(proven) + components(count, a[joined & touching], b[joined & touching]), owner)
-    joined[joined & ~touching] = _parted_by_a_cut(prepared, piece, joined & ~touching)
+    # The pieces of one cone or torus are one turned edge, whatever lies between them.
+    apart = joined & ~touching & ~(breaks[a] & np.isin(surfaces.shapes.kind[a], (CONE, TORUS)))
+    joined[apart] = _parted_by_a_cut(prepared, piece, apart)
     group = np.where(free, len(proven) + components(count, a[joined], b[joined]), owner)
     of_face = np.r_[group, -1][surfaces.of_face]
     features = []

@@ -47,8 +47,10 @@ class Scale:
 
     @staticmethod
     def of(device: torch.device) -> "Scale":
-        workers = (os.cpu_count() or 1) - 1
-        return Scale(24, 8, 6000, workers, 200) if device.type == "cuda" else Scale(4, 4, 2500, workers, 100)
+        workers = max(1, (os.cpu_count() or 1) - 1)  # the kernel can crash, and must not take the run with it
+        return (
+            Scale(24, 8, 6000, workers, 200) if device.type == "cuda" else Scale(2, 8, 20_000, workers, 100)
+        )
 
 
 @dataclass(frozen=True)
