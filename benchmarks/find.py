@@ -1,13 +1,11 @@
-"""Find by example: its F1 on real plans whose blocks are exploded, and its speed beside ezdxf's reading.
+"""A search of the exploded Andorra plan, repeated until it has 100,000 entities and already open, beside ezdxf's
+reading of that file. Each of the plan's blocks is an example in turn.
 
-Run as `python -m benchmarks.find accuracy` with `RENDSCOPE_DATA` set, or `python -m benchmarks.find speed`.
+`python -m benchmarks.find`, with `RENDSCOPE_DATA` set, gives the F1 of find by example instead.
 """
 
-import argparse
-import os
-import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +16,8 @@ from numpy import ndarray
 from numpy.random import Generator
 
 import rendscope
+from benchmarks.sheets import tiled
+from benchmarks.timing import Row, data_folder, seconds
 from rendscope.export.curves import add_to_layout
 from rendscope.geometry.curves import Curves, Kind, enclosing
 from rendscope.geometry.drawing import Drawing
@@ -121,7 +121,7 @@ def write_dxf(curves: Curves, path: Path) -> None:
 
 
 def accuracy(scratch: Path) -> None:
-    drawing = with_every_layer(Path(os.environ["RENDSCOPE_DATA"]) / ANDORRA, scratch)
+    drawing = with_every_layer(data_folder() / ANDORRA, scratch)
     columns = {
         change.__name__: f1_by_block(drawing, change, scratch) for change in (exploded, split, scattered)
     }
@@ -131,44 +131,24 @@ def accuracy(scratch: Path) -> None:
         print(f"| {name} | {count} | {' | '.join(f'{column[name][1]:.3f}' for column in columns.values())} |")
 
 
-def speed(scratch: Path) -> None:
-    """The exploded Andorra plan, repeated until it has 100,000 entities."""
-    drawing = with_every_layer(Path(os.environ["RENDSCOPE_DATA"]) / ANDORRA, scratch)
-    tiles = [
-        drawing.curves.transformed(similarity(shift=250j * n))
-        for n in range(100_000 // len(drawing.curves) + 1)
-    ]
-    write_dxf(Curves.join(tiles)[:100_000], scratch / "large.dxf")
-
-    def timed(work: Callable[[], object]) -> float:
-        seconds = []
-        for _ in range(3):
-            start = time.perf_counter()
-            work()
-            seconds.append(time.perf_counter() - start)
-        return float(np.median(seconds))
-
-    reading, finder = (
-        timed(lambda: ezdxf.filemanagement.readfile(scratch / "large.dxf")),
-        rendscope.Finder(scratch / "large.dxf"),
-    )
-    print(f"ezdxf reads {len(finder.drawing.curves):,} entities in {reading:.2f} s")
-    print(f"Indexing, once for each drawing: {timed(lambda: rendscope.Finder(finder.drawing)):.2f} s\n")
-    print("| Example | Copies | Search | Share of ezdxf's time | Down to 0.7 |\n|---|---|---|---|---|")
-    for name, placements in block_copies(drawing).items():
-        examples = [rendscope.Example(name, drawing.curves[placements[0]])]
-        usual, loose = (timed(partial(finder.find, examples, least)) for least in (0.9, 0.7))
-        print(
-            f"| {name} | {len(finder.find(examples)):,} | {usual:.2f} s | {usual / reading:.2f} | {loose:.2f} s |"
+def rows(scratch: Path) -> Iterator[Row]:
+    drawing, path = with_every_layer(data_folder() / ANDORRA, scratch), scratch / "andorra-100000.dxf"
+    write_dxf(tiled(drawing, 100_000).curves, path)
+    reading, finder = seconds(partial(ezdxf.filemanagement.readfile, path), 1), rendscope.Finder(path)
+    examples = {
+        name: [rendscope.Example(name, drawing.curves[rows[0]])]
+        for name, rows in block_copies(drawing).items()
+    }
+    counts = {name: len(finder.find(example)) for name, example in examples.items()}
+    for name, example in examples.items():
+        work = f"Find {counts[name]:,} copies of `{name}`"
+        yield Row(
+            work, seconds(partial(finder.find, example), 1), "ezdxf reads the file", reading, "2 or more"
         )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["accuracy", "speed"])
-    with TemporaryDirectory() as scratch:
-        {"accuracy": accuracy, "speed": speed}[parser.parse_args().what](Path(scratch))
+    indexing = seconds(partial(rendscope.Finder, finder.drawing), 1)
+    yield Row("Index the drawing, once", indexing, "ezdxf reads the file", reading)
 
 
 if __name__ == "__main__":
-    main()
+    with TemporaryDirectory() as folder:
+        accuracy(Path(folder))

@@ -15,8 +15,9 @@ from rendscope.errors import RendscopeError, cause_of
 from rendscope.progress import Progress
 from rendscope.readers import kinds
 from rendscope.runtime.files import check_output
+from rendscope_app.apart import run_apart
 from rendscope_app.document import Document
-from rendscope_app.exporting import exports_of
+from rendscope_app.exporting import exports_of, teach, write_file
 from rendscope_app.jobs import Job
 from rendscope_app.reviewer import Reviewer
 from rendscope_app.session import Session
@@ -118,7 +119,8 @@ class Dialogs(QObject):
         self._state.jobs.start(lane, job, work)
 
     def _write(self, path: Path, write: Callable[[Path], object]) -> None:
-        self._start("write", path, lambda _: write(path), lambda _: self._saved(path))
+        work = partial(run_apart, "write", partial(write_file, write, path))
+        self._start("write", path, work, lambda _: self._saved(path))
 
     def _saved(self, path: Path) -> None:
         self._window.statusBar().showMessage(f"Saved {path}")
@@ -156,7 +158,8 @@ class Dialogs(QObject):
     def teach(self) -> None:
         """Fine-tune on every open drawing that has a review, and then use the new model."""
         state = self._state
-        if answer := self._ask_output("Teach, and save the model as", [("Model", "own", ".safetensors")]):
+        name = f"{Path(state.model or rendscope.DEFAULT_MODEL).stem}-taught"
+        if answer := self._ask_output("Teach, and save the model as", [("Model", name, ".safetensors")]):
             takeoffs = [copy.copy(document.takeoff) for document in state.documents if document.takeoff]
             settings = takeoffs, answer[0], state.model, state.threshold, state.likeness
 
@@ -164,12 +167,8 @@ class Dialogs(QObject):
                 self._saved(answer[0])
                 state.set_model(str(answer[0]), for_parts=False)
 
-            self._start(
-                "teach",
-                answer[0],
-                lambda p: rendscope.teach(*settings, device=state.device, progress=p),
-                done,
-            )
+            work = partial(run_apart, "teach", partial(teach, *settings, device=state.device))
+            self._start("teach", answer[0], work, done)
 
     def save(self) -> None:
         """An object's corrections go beside its pages. All else needs a workspace."""

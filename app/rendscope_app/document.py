@@ -47,9 +47,10 @@ class Outline:
     ink_curve: ndarray  # (S,)
     annotation: ndarray
     annotation_curve: ndarray
+    by_length: ndarray  # rows of `ink`, the longest first
 
     @staticmethod
-    def of(drawing: Drawing) -> Outline:
+    def of(drawing: Drawing, curve_boxes: ndarray) -> Outline:
         corners = [
             picture.matrix @ [[0, 0, 1, 1], [0, 1, 0, 1], [1, 1, 1, 1]] for picture in drawing.pictures
         ]
@@ -58,7 +59,7 @@ class Outline:
             for t in drawing.texts
         ]
         boxes = [
-            drawing.curves.boxes(),
+            curve_boxes,
             drawing.annotation.curves.boxes(),
             *(np.tile(c.T, 2) for c in corners),
         ]
@@ -81,6 +82,7 @@ class Outline:
             ink_curve,
             (notes - centre) * scale,
             note_curve,
+            _by_length(ink),
         )
 
     @cached_property
@@ -105,6 +107,7 @@ class Results:
     fragments: ndarray  # (P, 2)
     edges: ndarray  # (S, 2, 2)
     edge_of_segment: ndarray  # (S,)
+    by_length: ndarray  # rows of `edges`, the longest first
     projections: list[Projection]
 
     @property
@@ -133,6 +136,7 @@ class Results:
             outline.to_sheet(fragments.points),
             outline.to_sheet(segments),
             edge,
+            _by_length(segments),
             project_stages(fragments, analysis.stages),
         )
 
@@ -148,6 +152,10 @@ class Results:
         backward = (half & 1).astype(bool)[owner]
         segments = self.edges[np.where(backward, last[owner] - 1 - place, first[owner] + place)]
         return np.where(backward[:, None, None], segments[:, ::-1], segments)
+
+
+def _by_length(segments: ndarray) -> ndarray:
+    return np.argsort(-abs(segments[:, 0] - segments[:, 1]).sum(1))
 
 
 def rows_among(owners: ndarray, chosen: ndarray) -> ndarray:

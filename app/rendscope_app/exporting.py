@@ -6,9 +6,10 @@ import copy
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import rendscope
+from rendscope.progress import Progress
 from rendscope_app.document import Document
 from rendscope_app.state import State
 
@@ -25,6 +26,16 @@ class Export(NamedTuple):
     stem: str  # for the file's name
     suffix: str
     write: Callable[[Path], object]
+
+
+def write_file(write: Callable[[Path], object], path: Path, progress: Progress) -> None:
+    progress("Writing", 0)
+    write(path)
+
+
+def teach(*arguments: Any, **options: Any) -> None:
+    """Naming `rendscope.teach` itself would load torch into the window's process."""
+    rendscope.teach(*arguments, **options)
 
 
 def _each(title: str, stem: str, suffixes: Sequence[str], write: Callable[[Path], object]) -> list[Export]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, Signal
 
 from rendscope.errors import cause_of
 from rendscope.progress import Progress
@@ -59,6 +59,11 @@ class Jobs(QObject):
             job.cancelled = True
             self.active.remove(job)
         self.changed.emit()
+
+    def finish(self, lane: str) -> None:
+        while any(job.lane == lane for job in self.active):
+            flags = QEventLoop.ProcessEventsFlag
+            QCoreApplication.processEvents(flags.WaitForMoreEvents | flags.ExcludeUserInputEvents)
 
     def shut_down(self) -> None:
         for job in list(self.active):

@@ -12,14 +12,16 @@ from PySide6.QtWidgets import QApplication
 from rendscope import DEFAULT_THRESHOLD
 from rendscope.errors import RendscopeError
 from rendscope.readers.kinds import PARTS
+from rendscope_app.responsiveness import stay_responsive
 from rendscope_app.stages import stage_names
 from rendscope_app.theme import DARK, LIGHT, Theme
 from rendscope_app.window import Window
 
 
 def application() -> QApplication:
-    existing = QApplication.instance()
-    app = existing if isinstance(existing, QApplication) else QApplication(["rendscope"])
+    if not isinstance(app := QApplication.instance(), QApplication):
+        stay_responsive()
+        app = QApplication(["rendscope"])
     app.setStyle("Fusion")
     return app
 
@@ -58,7 +60,7 @@ def run_window(paths: Sequence[str], model: str | None, threshold: float, device
 
 
 def wait_for_jobs(window: Window) -> None:
-    while window.state.jobs.active:
+    while window.state.jobs.active or (window.panes.space and window.panes.space.behind):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     QApplication.processEvents()
 
@@ -107,7 +109,7 @@ def take_picture(
         window.state.set_stage(stage)
         if position:
             window.stepper.go_to(*position)
-        QApplication.processEvents()
+        wait_for_jobs(window)
         current = window.state.current
         if current and current.solid and (problem := current.solid.result.solution.problem):
             failures[given.get(current.path, str(current.path))] = problem

@@ -5,11 +5,14 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from rendscope.progress import Progress
 from rendscope.workspace.digests import digest_of
-from rendscope_app.document import Document, Outline
+from rendscope_app.apart import run_apart, warm_up
+from rendscope_app.document import Document, Outline, Results
 
 if TYPE_CHECKING:
     from rendscope.workspace.saving import Entry
@@ -23,14 +26,11 @@ def read_document(blank: Document, device: str, progress: Progress) -> tuple[Doc
 
         return replace(blank, part=OpenPart.read(blank.path, progress)), ""
     if not blank.pages:
-        from rendscope.workspace.takeoff import Takeoff
-
-        takeoff = Takeoff(blank.path, progress)
-        notice = entry.lay_on(takeoff) if entry else ""
-        takeoff.items()  # the first listing is the slow one
-        return replace(
-            blank, takeoff=takeoff, outline=Outline.of(takeoff.drawing), digest=takeoff.digest
-        ), notice
+        warm_up("analyse", "rendscope_app.document", "rendscope.recognition.analysis")
+        import_module(
+            "rendscope.workspace.takeoff"
+        )  # while the other process starts, rather than once it has read
+        return run_apart("read", partial(_read_drawing, blank), progress)
     from rendscope.workspace.corrections import corrections_of
     from rendscope_app.solids.solid import Solid
 
@@ -44,6 +44,21 @@ def read_document(blank: Document, device: str, progress: Progress) -> tuple[Doc
             f"the views have changed; {len(corrections)} of {len(corrections) + lost} corrections still fit"
         )
     return replace(blank, solid=solid, digest=digest, stored=corrections), notice
+
+
+def _read_drawing(blank: Document, progress: Progress) -> tuple[Document, str]:
+    from rendscope.workspace.takeoff import Takeoff
+
+    takeoff = Takeoff(blank.path, progress)
+    notice = blank.entry.lay_on(takeoff) if blank.entry else ""
+    outline = Outline.of(takeoff.drawing, takeoff.boxes)
+    return replace(blank, takeoff=takeoff, outline=outline, digest=takeoff.digest), notice
+
+
+def analyse_drawing(outline: Outline, model: str | None, device: str, progress: Progress) -> Results | None:
+    results = run_apart("analyse", partial(Results.of, outline, model, device), progress)
+    # The drawing came back as a copy.
+    return results and replace(results, analysis=replace(results.analysis, drawing=outline.drawing))
 
 
 def snapshot(document: Document) -> Callable[[], Entry]:

@@ -18,7 +18,7 @@ from rendscope.readers import kinds
 from rendscope_app import stages
 from rendscope_app.document import Document, Outline, Results
 from rendscope_app.jobs import Job, Jobs
-from rendscope_app.opening import read_document, snapshot
+from rendscope_app.opening import analyse_drawing, read_document, snapshot
 from rendscope_app.selection import Highlight, Pick, highlight
 from rendscope_app.shown import Shown
 from rendscope_app.stages import Layer
@@ -163,7 +163,7 @@ class State(QObject):
         if part:
             work, note = partial(part.analyse, self.part_model, device), "Looking for features…"
         elif outline:
-            work, note = partial(Results.of, outline, self.model, device), "Looking for symbols…"
+            work, note = partial(analyse_drawing, outline, self.model, device), "Looking for symbols…"
         else:
             return
 

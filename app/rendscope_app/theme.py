@@ -74,6 +74,8 @@ QToolButton#card:hover, QToolButton#card:focus {{ border-color: {accent}; }}
 QListView, QTableView {{ border: 1px solid {border}; border-radius: 5px; }}
 QListView::item {{ padding: 2px; }}
 QListView::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 2px; width: 12px; height: 12px; }}
+QCheckBox::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 2px; width: 12px; height: 12px; }}
+QRadioButton::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 7px; width: 12px; height: 12px; }}
 QListView::item:selected, QTableView::item:selected {{ background: {chosen_row}; color: {text}; }}
 QHeaderView::section {{ background: {paper}; color: {muted}; border: 0; padding: 3px; }}
 QTabWidget::pane {{ border: 0; border-top: 1px solid {border}; }}

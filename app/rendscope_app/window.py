@@ -185,6 +185,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.stepper.pause()
+        self.state.jobs.finish("write")
         self.session.end()
         self.state.jobs.shut_down()
         super().closeEvent(event)

@@ -19,5 +19,14 @@ def window(qtbot, tmp_path):
 
 
 @pytest.fixture
+def in_process(monkeypatch):
+    """Work that has a process of its own runs here, where a test can reach it."""
+    for module in ("opening", "dialogs"):
+        monkeypatch.setattr(
+            f"rendscope_app.{module}.run_apart", lambda _, work, progress: work(progress=progress)
+        )
+
+
+@pytest.fixture
 def settle(qtbot, window):
     return lambda: qtbot.waitUntil(lambda: not window.state.jobs.active, timeout=120_000)

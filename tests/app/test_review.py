@@ -259,7 +259,7 @@ def test_names_stay_text(person, window):
     assert not any(MARKUP in each.text() for each in rich)
 
 
-def test_teaching_makes_a_model_with_the_new_class_and_uses_it(person, window, tmp_path):
+def test_teaching_makes_a_model_with_the_new_class_and_uses_it(person, window, tmp_path, in_process):
     from rendscope.training import teaching
 
     person.patch(teaching, "DEFAULT_TEACHING_STEPS", 2)

@@ -41,7 +41,7 @@ def go_to(qtbot, window, title):
 
 
 @pytest.fixture
-def held(monkeypatch):
+def held(monkeypatch, in_process):
     """Holds the analysis at its start until released. `stopped` is set if it was then interrupted."""
     release, stopped, analyse = threading.Event(), threading.Event(), rendscope.analyse
 

@@ -38,6 +38,10 @@ def run_open(options: Namespace) -> int:
         raise RendscopeError(
             "there is no display for the window; use `rendscope snapshot` or `rendscope detect`"
         )
+    if any(Path(path).suffix.lower() == ".dxf" for path in options.paths):
+        from rendscope_app.apart import warm_up
+
+        warm_up("read", "rendscope.readers.dxf", "rendscope.workspace.takeoff")  # while Qt loads
     from rendscope_app.launch import run_window
 
     return run_window(options.paths, options.model, options.threshold, options.device)

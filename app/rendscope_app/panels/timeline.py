@@ -34,6 +34,7 @@ class Timeline(QFrame):
             self._names = stages.stage_names(state.blocks)
             for old in self.buttons.buttons():
                 self.buttons.removeButton(old)
+                old.hide()
                 old.deleteLater()
             for number, name in enumerate(self._names):
                 self.buttons.addButton(button(stages.title_of(name), checkable=True), number)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import ndarray
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QVBoxLayout, QWidget
 from vispy import gloo, scene, visuals
 
 from rendscope_app.theme import Theme
@@ -75,6 +75,10 @@ class Canvas(QWidget):
         self._labels: list[QLabel] = []
         self.canvas = scene.SceneCanvas(app="pyside6", bgcolor=theme.paper, config={"samples": samples})
         self.canvas.native.setFocusProxy(self)
+        # Without a surface of its own, every repaint anywhere in the window would pass through OpenGL.
+        QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
+        self.canvas.native.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
+        self.canvas.native.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.canvas.native)
@@ -125,7 +129,7 @@ class Canvas(QWidget):
         for visual, marks in ((self.cards, shown.cards), (self.lines, shown.lines), (self.dots, shown.dots)):
             visual.set_data(*marks.arrays())
         while len(self._labels) < len(shown.labels):
-            self._labels.append(QLabel(self, textFormat=Qt.TextFormat.PlainText))
+            self._labels.append(QLabel(self.canvas.native, textFormat=Qt.TextFormat.PlainText))
             self._labels[-1].setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         for number, label in enumerate(self._labels):
             label.setVisible(number < len(shown.labels))

@@ -95,8 +95,32 @@ class _ScreenItem(pg.GraphicsObject):
 
 
 def _in_sight(low: ndarray, high: ndarray, zoom: ndarray, shift: ndarray, screen: QRectF) -> ndarray:
+    """The rows of the boxes, from `low` (N, 2) to `high`, that meet the screen. Quickest in column order."""
     (x0, y0), (x1, y1) = np.sort((np.array(screen.getCoords()).reshape(2, 2) - shift) / zoom, axis=0)
     return np.flatnonzero((high[:, 0] >= x0) & (low[:, 0] <= x1) & (high[:, 1] >= y0) & (low[:, 1] <= y1))
+
+
+class _Raster:
+    """The screen as an array of pixels, with a margin. Setting them is far quicker than painting that many marks."""
+
+    def __init__(self, painter: QPainter, screen: QRectF, margin: int) -> None:
+        self._painter, self._ratio = painter, painter.device().devicePixelRatioF()
+        self._corner = screen.topLeft() - QPointF(margin, margin) / self._ratio
+        self.width, self._height = (
+            int(side * self._ratio) + 2 * margin + 2 for side in screen.size().toTuple()
+        )
+        self.pixels = np.zeros(self.width * self._height, np.uint32)
+
+    def places(self, points: ndarray, rows: ndarray, zoom: ndarray, shift: ndarray) -> ndarray:
+        """The place in `pixels` of each of these rows of `points` (N, 2), which must be in sight."""
+        zoom, shift = zoom * self._ratio, (shift - self._corner.toTuple()) * self._ratio
+        x, y = ((points[:, n].take(rows) * zoom[n] + shift[n]).astype(np.int32) for n in (0, 1))
+        return y * self.width + x
+
+    def paint(self) -> None:
+        image = QImage(self.pixels.data, self.width, self._height, QImage.Format.Format_ARGB32)
+        image.setDevicePixelRatio(self._ratio)
+        self._painter.drawImage(self._corner, image)
 
 
 class Strokes(_ScreenItem):
@@ -110,26 +134,39 @@ class Strokes(_ScreenItem):
         width: float = 1,
     ) -> None:
         super().__init__()
-        self._group = np.zeros(len(segments), int) if group is None else np.sort(group)
-        self.segments = segments if group is None else segments[np.argsort(group, kind="stable")]
-        self._low, self._high = (
-            np.minimum(*self.segments.swapaxes(0, 1)),
-            np.maximum(*self.segments.swapaxes(0, 1)),
-        )
+        group = np.zeros(len(segments), np.int32) if group is None else group.astype(np.int32)
+        if (group[1:] < group[:-1]).any():
+            order = np.argsort(group, kind="stable")
+            segments, group = segments.take(order, 0), group[order]
+        self.segments, self._group = segments, group
+        start, end = np.ascontiguousarray(segments.transpose(1, 2, 0))
+        self._low, self._high = np.minimum(start, end).T, np.maximum(start, end).T
+        self._size = np.maximum(*abs(end - start))
         self._colours, self._width = colours, width
         self._lines = pg.Qt.internals.PrimitiveArray(pg.QtCore.QLineF, 4)
 
     def draw(self, painter: QPainter, zoom: ndarray, shift: ndarray, screen: QRectF) -> None:
-        rows = _in_sight(self._low, self._high, zoom, shift, screen)
+        rows, ratio = (
+            _in_sight(self._low, self._high, zoom, shift, screen),
+            painter.device().devicePixelRatioF(),
+        )
         smooth = len(rows) < _SMOOTH_SEGMENTS
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
         # Qt has a fast path for pens of one pixel.
-        width = self._width * painter.device().devicePixelRatioF() if len(rows) < _SMOOTH_SEGMENTS / 5 else 1
-        pixels = self.segments.reshape(-1, 4)[rows] * np.tile(zoom, 2) + np.tile(shift, 2)
-        starts = np.searchsorted(self._group[rows], np.arange(len(self._colours) + 1))
+        width = self._width * ratio if len(rows) < _SMOOTH_SEGMENTS / 5 else 1
+        if not smooth:
+            speck = self._size.take(rows) < 1 / abs(zoom[0] * ratio)
+            specks, rows, raster = rows[speck], rows[~speck], _Raster(painter, screen, 2)
+            palette = np.array([QColor(colour).rgba() for colour in self._colours], np.uint32)
+            raster.pixels[raster.places(self._low, specks, zoom, shift)] = palette.take(
+                self._group.take(specks)
+            )
+            raster.paint()
+        starts = np.searchsorted(self._group.take(rows), np.arange(len(self._colours) + 1))
         for number in np.flatnonzero(np.diff(starts)).tolist():
-            self._lines.resize(starts[number + 1] - starts[number])
-            self._lines.ndarray()[:] = pixels[starts[number] : starts[number + 1]]
+            own = self.segments.reshape(-1, 4).take(rows[starts[number] : starts[number + 1]], 0)
+            self._lines.resize(len(own))
+            np.add(own * np.tile(zoom, 2), np.tile(shift, 2), out=self._lines.ndarray())
             pen = pg.mkPen(self._colours[number], width=width)
             pen.setCapStyle(Qt.PenCapStyle.FlatCap if self._width <= 1 else Qt.PenCapStyle.RoundCap)
             painter.setPen(pen)
@@ -160,26 +197,30 @@ class Dots(_ScreenItem):
 
     def __init__(self, points: ndarray, colours: ndarray, spacing: float, radii: tuple[float, float]) -> None:
         super().__init__()
-        self.points, self._spacing, self._radii = points, spacing, radii
-        self._colours = np.broadcast_to(
-            (colours * 255).astype(np.uint32) @ np.array([1 << 16, 1 << 8, 1], np.uint32), len(points)
-        )
+        self.points, self._spacing, self._radii = np.asfortranarray(points), spacing, radii
+        red, green, blue = (colours * 255).astype(np.uint32).T
+        self._colours = np.broadcast_to(red << 16 | green << 8 | blue, len(points))
 
     def draw(self, painter: QPainter, zoom: ndarray, shift: ndarray, screen: QRectF) -> None:
-        ratio = painter.device().devicePixelRatioF()
-        radius = np.clip(self._spacing * abs(zoom[0]) / 2, *self._radii) * ratio
+        radius = (
+            np.clip(self._spacing * abs(zoom[0]) / 2, *self._radii) * painter.device().devicePixelRatioF()
+        )
         rows, pad = _in_sight(self.points, self.points, zoom, shift, screen), int(radius) + 2
-        x, y = ((self.points[rows] * zoom + shift - screen.topLeft().toTuple()) * ratio + pad).astype(int).T
-        width, height = (int(side * ratio) + 2 * pad + 1 for side in screen.size().toTuple())
-        pixels, at, colours = np.zeros(width * height, np.uint32), y * width + x, self._colours[rows]
+        if not len(rows):
+            return
+        raster = _Raster(painter, screen, pad)
+        # Of the points on one pixel, only the last is stamped.
+        raster.pixels[raster.places(self.points, rows, zoom, shift)] = self._colours.take(rows) | np.uint32(
+            1 << 24
+        )
+        at = np.flatnonzero(raster.pixels != 0)
+        colours = raster.pixels[at] & np.uint32(0xFFFFFF)
         dy, dx = np.indices((2 * pad - 1, 2 * pad - 1)).reshape(2, -1) - pad + 1
         cover = (radius + 0.5 - np.hypot(dx, dy)).clip(0, 1)
         # Rims go first, so that they never cut into a neighbour's middle.
         for n in np.argsort(cover)[(cover < 0.2).sum() :]:
-            pixels[at + dy[n] * width + dx[n]] = colours | np.uint32(int(255 * cover[n]) << 24)
-        image = QImage(pixels.data, width, height, QImage.Format.Format_ARGB32)
-        image.setDevicePixelRatio(ratio)
-        painter.drawImage(screen.topLeft() - QPointF(pad, pad) / ratio, image)
+            raster.pixels[at + dy[n] * raster.width + dx[n]] = colours | np.uint32(int(255 * cover[n]) << 24)
+        raster.paint()
 
 
 class Tags(_ScreenItem):

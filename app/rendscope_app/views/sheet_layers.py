@@ -48,8 +48,9 @@ def _ink(
     theme: Theme,
     opacity: float,
 ) -> Items:
-    visible = ~np.isin(ink.layer[curve], list(hidden))
-    segments, curve = segments[visible], curve[visible]
+    if hidden:
+        visible = ~np.isin(ink.layer, list(hidden))[curve]
+        segments, curve = segments.compress(visible, 0), curve[visible]
     colours, group = _shades(ink, colouring, theme)
     # An area's segments are in one run. Each area is an item, as overlapping ones must not cancel.
     filled = ink.area[curve]

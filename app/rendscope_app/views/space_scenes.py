@@ -1,5 +1,10 @@
 """A drawing in 3D: the stages as stacked sheets, or the fragments in PCA space."""
 
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy import ndarray
 
@@ -10,6 +15,9 @@ from rendscope_app.state import State
 from rendscope_app.theme import Theme, category, rgb
 from rendscope_app.views.items import box_segments
 from rendscope_app.views.marks import SpaceScene
+
+if TYPE_CHECKING:
+    from rendscope.features.pca import Projection
 
 # Software OpenGL stays fluid up to about this many primitives on the sheet in focus; the others get a share.
 _BUDGET = 40_000
@@ -23,14 +31,13 @@ def _thinned(count: int, share: float = 1) -> ndarray | slice:
     return slice(None) if count <= most else np.linspace(0, count - 1, most).astype(int)
 
 
-def _longest(segments: ndarray, share: float) -> ndarray:
+def _longest(segments: ndarray, by_length: ndarray, share: float) -> ndarray:
     """Thinning by length keeps the walls, and so the look of a plan."""
-    most = int(3 * _BUDGET * share)
-    return (
-        segments
-        if len(segments) <= most
-        else segments[np.argpartition(-abs(segments[:, 0] - segments[:, 1]).sum(1), most)[:most]]
-    )
+    return segments.take(by_length[: int(_BUDGET * share)], 0)
+
+
+def _colours(projection: Projection, rows: ndarray | slice) -> ndarray:
+    return replace(projection, points=projection.points[rows]).colours
 
 
 def lifted(points: ndarray, height: float) -> ndarray:
@@ -74,21 +81,24 @@ def _sheet(
     ink = rgb(theme.ink)
     faint = (ink + 2 * rgb(theme.paper)) / 3
     if name == "source" or results is None:
-        return [(_longest(outline.ink, share), ink)], []
+        return [(_longest(outline.ink, outline.by_length, share), ink)], []
     if name == "hypergraph":
-        return [(_longest(results.edges, share), faint)], [
+        return [(_longest(results.edges, results.by_length, share), faint)], [
             (results.nodes[_thinned(len(results.nodes), share)], rgb(theme.accent))
         ]
     if name == "detections":
         segments, shade = state.shown.counted_strokes
         colours = np.array([rgb(colour) for colour in state.shown.colours.values()]).reshape(-1, 3)
-        some = _thinned(len(segments), 3 * share)
+        some = _thinned(len(segments), share / 2)
         # Of lines at one depth, the first that is drawn shows.
-        return [(segments[some], colours[shade[some], None]), (_longest(results.edges, share), faint)], []
+        return [
+            (segments[some], colours[shade[some], None]),
+            (_longest(results.edges, results.by_length, share), faint),
+        ], []
     rows = _thinned(len(results.fragments), share)
     projection = results.projections[stages.feature_stage(name, results.blocks)]
     return [], [
-        (results.fragments[rows], rgb(category(1)) if name == "fragments" else projection.colours[rows])
+        (results.fragments[rows], rgb(category(1)) if name == "fragments" else _colours(projection, rows))
     ]
 
 
@@ -98,21 +108,23 @@ def stack_selection(chosen: Highlight, heights: dict[str, float], stage: str, th
     levels = list(heights.values())
     scene.lines.add(np.array([[*chosen.focus, levels[0]], [*chosen.focus, levels[-1]]]), colour)
     for height in levels:
-        scene.lines.add(lifted(chosen.strokes, height), colour)
+        scene.lines.add(
+            lifted(chosen.strokes[_thinned(len(chosen.strokes), _BACKGROUND_SHARE)], height), colour
+        )
     height = heights.get(stage, levels[0])
     scene.lines.add(lifted(np.stack(np.broadcast_arrays(chosen.focus, chosen.reaches), 1), height), colour)
     scene.dots.add(lifted(np.vstack([chosen.focus, chosen.reaches]), height), colour)
     return scene
 
 
-def in_pca_space(results: Results, stage: int) -> ndarray:
+def in_pca_space(results: Results, stage: int, rows: ndarray | slice = slice(None)) -> ndarray:
     """(P, 3), squeezed so that outliers stay near the axes' ends."""
-    return 0.7 * np.tanh(0.7 * results.projections[stage].points)
+    return 0.7 * np.tanh(0.7 * results.projections[stage].points[rows])
 
 
 def pca_space(results: Results, stage: int, theme: Theme) -> SpaceScene:
     scene, rows = SpaceScene(), _thinned(len(results.fragments), 2)
-    scene.dots.add(in_pca_space(results, stage)[rows], results.projections[stage].colours[rows])
+    scene.dots.add(in_pca_space(results, stage, rows), _colours(results.projections[stage], rows))
     for axis, name in zip(0.65 * np.eye(3), ("red", "green", "blue")):
         scene.lines.add(np.array([-axis, axis]), rgb(theme.muted))
         scene.labels.append((name, axis[None], theme.muted))
@@ -121,5 +133,5 @@ def pca_space(results: Results, stage: int, theme: Theme) -> SpaceScene:
 
 def pca_selection(chosen: Highlight, results: Results, stage: int, theme: Theme) -> SpaceScene:
     scene = SpaceScene()
-    scene.dots.add(in_pca_space(results, stage)[chosen.fragments], rgb(theme.selected))
+    scene.dots.add(in_pca_space(results, stage, chosen.fragments), rgb(theme.selected))
     return scene

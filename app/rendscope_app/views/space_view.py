@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy import ndarray
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 
 from rendscope_app.picking import PICK_PIXELS, nearest_point, pick_at
 from rendscope_app.selection import Pick
@@ -13,6 +13,7 @@ from rendscope_app.views.canvas import Canvas
 from rendscope_app.views.marks import SpaceScene
 
 _SPAN = 1.7  # sheet widths across the pane
+_LAG, _MOST_AT_ONCE = 60, 20_000  # milliseconds, and the segments of a drawing that needs no lag
 
 
 class SpaceView(Canvas):
@@ -21,8 +22,12 @@ class SpaceView(Canvas):
     def __init__(self, state: State, theme: Theme) -> None:
         super().__init__(theme)
         self._state, self._in_pca_space = state, False
+        self._outline = state.outline
+        # Rebuilding waits for the 2D view to be painted, and for a slider to come to rest.
+        self._later = QTimer(self, singleShot=True, interval=_LAG)
+        self._later.timeout.connect(self.rebuild)
         for signal in (state.content_changed, state.look_changed, state.filter_changed):
-            signal.connect(self.rebuild)
+            signal.connect(self._rebuild_soon)
         state.selection_changed.connect(self._show_selection)
         self.clicked.connect(lambda pixel: state.select(self._pick(pixel)))
         self.pointed.connect(lambda pixel: self.hovered.emit(self._pick(pixel), None))
@@ -38,7 +43,22 @@ class SpaceView(Canvas):
             {"center": (0.12, 0.04, 0), "azimuth": 18, "elevation": 28, "scale_factor": _SPAN}
         )
 
+    def _rebuild_soon(self) -> None:
+        outline = self._state.outline
+        if outline is None or len(outline.ink) <= _MOST_AT_ONCE:
+            self.rebuild()
+            return
+        if outline is not self._outline:
+            self.show_scene(SpaceScene())
+        self._later.start()
+
+    @property
+    def behind(self) -> bool:
+        return self._later.isActive()
+
     def rebuild(self) -> None:
+        self._later.stop()
+        self._outline = self._state.outline
         state, theme = self._state, self.theme
         # The stack is as tall as the pane has room for, less the depth of one tilted sheet.
         tall = max(0.9, _SPAN * self.height() / max(1, self.width()) - 0.7)
@@ -55,7 +75,7 @@ class SpaceView(Canvas):
             marked = space_scenes.stack_selection(
                 state.highlight, self.scene.heights, state.stage, self.theme
             )
-        elif state.highlight and state.results:
+        elif state.highlight and state.results and self._in_pca_space:
             marked = space_scenes.pca_selection(
                 state.highlight, state.results, state.feature_stage, self.theme
             )
@@ -72,7 +92,7 @@ class SpaceView(Canvas):
             point = np.linalg.pinv(sheet_to_screen) @ (pixel - origin)
             radius = PICK_PIXELS / np.linalg.norm(sheet_to_screen, 2)
             return pick_at(state.current, state.drawn_layers, state.shown, point, float(radius))
-        if state.results:
+        if state.results and self._in_pca_space:
             row, distance = nearest_point(
                 self.to_screen(space_scenes.in_pca_space(state.results, state.feature_stage)), pixel
             )

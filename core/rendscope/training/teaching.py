@@ -15,20 +15,23 @@ from torch import Tensor, nn
 
 from rendscope import DEFAULT_LIKENESS, DEFAULT_MODEL, DEFAULT_TEACHING_STEPS, DEFAULT_THRESHOLD
 from rendscope.errors import RendscopeError
-from rendscope.progress import Progress, silent, watched
+from rendscope.progress import Progress, silent
+from rendscope.recognition.analysis import detect_symbols
 from rendscope.rendnet.spotter import Spotter
 from rendscope.runtime.devices import pick_device
 from rendscope.runtime.files import check_output
 from rendscope.runtime.models import load_model, save_model
+from rendscope.training.buildings import CLASSES
 from rendscope.training.examples import Example
 from rendscope.training.loop import Schedule, optimise
 from rendscope.training.plan import Plan
+from rendscope.training.recalling import Recalled
 from rendscope.training.spotting import spotter_losses
 from rendscope.training.teaching_plans import Lessons
 from rendscope.workspace.takeoff import Takeoff
 
 _RATE = 1e-3
-_REMEMBERED_PLANS = 40
+_REMEMBERED_PLANS = 100
 
 
 def teach(
@@ -56,25 +59,28 @@ def teach(
     lessons = Lessons(base, names, rng)
     for number, takeoff in enumerate(takeoffs):
         progress(f"Studying {takeoff.path.name}", number / len(takeoffs))
-        lessons.study(takeoff, threshold, likeness, lambda step, _: progress(step, 0))
+        detections = detect_symbols(takeoff.drawing, model, 0, device, progress)
+        lessons.study(takeoff, detections, threshold, likeness, progress)
     if not lessons.spots:
         raise RendscopeError("there is nothing to teach: the examples have no copies in these drawings")
     torch.manual_seed(seed)
     network = _with_classes(base, names, lessons.labels)
 
-    def prepared(make: Callable[[], Plan]) -> Example:
-        while not (example := Example.of(make(), network.classes)):
+    def prepared(make: Callable[[], Plan], classes: Sequence[str]) -> Example:
+        while not (example := Example.of(make(), classes)):
             pass
         return example
 
-    remembered = [
-        prepared(lessons.remembered) for _ in watched(range(_REMEMBERED_PLANS), "Recalling", progress)
-    ]
+    places = [network.classes.index(names.get(label, label)) for label in base.classes]
+    to_classes, remembered = torch.eye(len(network.classes) + 1)[[*places, -1]], []
+    for number in range(_REMEMBERED_PLANS):
+        progress("Recalling", number / _REMEMBERED_PLANS)
+        remembered.append(Recalled.by(base, prepared(lessons.generated, CLASSES), to_classes))
 
     def losses() -> dict[str, Tensor]:
         # A few small crops say nothing of the statistics that the normalisation has learnt.
         network.eval()
-        batch = [prepared(lessons.taught), remembered[rng.integers(len(remembered))]]
+        batch = [prepared(lessons.taught, network.classes), remembered[rng.integers(len(remembered))]]
         return spotter_losses(network, batch, rng)
 
     steps = steps or DEFAULT_TEACHING_STEPS

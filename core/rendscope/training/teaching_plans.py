@@ -6,7 +6,7 @@ import copy
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import ndarray
@@ -27,6 +27,7 @@ from rendscope.workspace.takeoff import Takeoff
 
 _CROP_CURVES = 40, 160
 _REMEMBERED_CURVES = 300
+_BACKDROPS = 30
 _MOST_SEARCHES = 12  # for each class
 _STRETCH = 0.08
 
@@ -75,13 +76,17 @@ class Lessons:
         self.spots: dict[tuple[str, bool], list[Spot]] = defaultdict(list)
         self.labels: list[str] = []
 
-    def study(self, reviewed: Takeoff, threshold: float, likeness: float, progress: Progress) -> None:
+    def study(
+        self,
+        reviewed: Takeoff,
+        detections: Sequence[Detection],
+        threshold: float,
+        likeness: float,
+        progress: Progress,
+    ) -> None:
         takeoff, review = copy.copy(reviewed), reviewed.review
         curves, by_class = takeoff.drawing.curves, defaultdict(list)
-        sheet = prepare(curves, progress)
-        if sheet is None:
-            return
-        takeoff.detections = spot(curves, sheet, self._base, progress=progress).detections
+        takeoff.detections = detections
         # The copies of an accepted symbol that nobody marked must not be taught as background.
         for item in review.choices:
             if item.status == "accepted" and not any(
@@ -103,7 +108,7 @@ class Lessons:
                 is_symbol = item.status != "rejected"
                 self.spots[item.label, is_symbol].append(Spot(plan, takeoff.boxes, item, is_symbol))
 
-    def _any(self, choices: Sequence):  # type: ignore[no-untyped-def]
+    def _any(self, choices: Sequence[Any] | ndarray) -> Any:
         return choices[self._rng.integers(len(choices))]
 
     def _spot(self) -> Spot:
@@ -113,16 +118,16 @@ class Lessons:
     def _anywhere(self, plan: Plan, boxes: ndarray, count: int) -> Plan:
         return _crop(plan, boxes, self._any(boxes).reshape(2, 2).mean(0), count)
 
-    def remembered(self) -> Plan:
-        """A generated plan as the base model sees it, so that what it knew is not lost."""
-        while True:
-            curves = generated_plan(self._rng).curves
-            if sheet := prepare(curves):
-                found = [
-                    d for d in spot(curves, sheet, self._base).detections if d.score >= DEFAULT_THRESHOLD
-                ]
-                self._generated.append(plan := _labelled(curves, found, self._names))
-                return self._anywhere(plan, curves.boxes(), _REMEMBERED_CURVES)
+    def generated(self) -> Plan:
+        """A piece of a generated plan. A few are also kept, as the base model labels them, to drop symbols into."""
+        plan = generated_plan(self._rng)
+        plan = self._anywhere(plan, plan.curves.boxes(), _REMEMBERED_CURVES)
+        if len(self._generated) < _BACKDROPS and (sheet := prepare(plan.curves)):
+            found = [
+                d for d in spot(plan.curves, sheet, self._base).detections if d.score >= DEFAULT_THRESHOLD
+            ]
+            self._generated.append(_labelled(plan.curves, found, self._names))
+        return plan
 
     def taught(self) -> Plan:
         """A reviewed place or any other, with more of the taught symbols dropped into it."""

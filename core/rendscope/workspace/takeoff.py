@@ -48,6 +48,8 @@ class Takeoff:
         self.path = Path(path)
         self.drawing: Drawing = read(path, progress)
         self.digest = digest_of([self.path, *filter(None, self.drawing.externals.values())])
+        self.boxes, self.lengths = self.drawing.curves.boxes(), self.drawing.curves.lengths()
+        self.length_by_layer = self.drawing.length_by_layer
         self.review = self.saved = Review()
         self.done: list[Review] = []
         self.undone: list[Review] = []
@@ -61,17 +63,9 @@ class Takeoff:
 
         return Finder(self.drawing)
 
-    @cached_property
-    def boxes(self) -> ndarray:
-        return self.drawing.curves.boxes()
-
-    @cached_property
-    def lengths(self) -> ndarray:
-        return self.drawing.curves.lengths()
-
-    @cached_property
-    def length_by_layer(self) -> dict[str, float]:
-        return self.drawing.length_by_layer
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, or one that is sent to another process, makes its own index if it needs one."""
+        return {name: value for name, value in vars(self).items() if name != "finder"} | {"_listed": None}
 
     @property
     def mm_per_unit(self) -> float | None:

@@ -1,0 +1,3 @@
+from rendscope_app.cli.main import main
+
+raise SystemExit(main())
