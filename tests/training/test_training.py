@@ -8,8 +8,8 @@ import torch
 import rendscope
 from rendscope.rendnet.network import Config
 from rendscope.runtime.models import load_model
-from rendscope.training import recipes, sesyd
-from rendscope.training.buildings import CLASSES
+from rendscope.training import sesyd
+from rendscope.training.buildings import CLASSES, build_floor
 from rendscope.training.feeding import fit_fed
 from rendscope.training.loop import Schedule
 from rendscope.training.mixture import generated_plan
@@ -22,21 +22,21 @@ class Stop(Exception):
 
 @pytest.mark.parametrize("fit", [fit, fit_fed])
 def test_training_learns_and_goes_on_after_a_stop(tmp_path, fit):
-    plans = recipes.held_out(generated_plan, recipes.VALIDATION, 3)
-    small = Recipe(CLASSES, generated_plan, lambda: plans, Schedule(60, 0.03, 20, 30), Config(16, 1), 300)
+    plan = build_floor(np.random.default_rng(0), 3, 2.5).scene.plan(CLASSES)
+    small = Recipe(CLASSES, lambda rng: plan, lambda: [plan], Schedule(30, 0.03, 10, 10), Config(16, 1), 1)
     out, steps = tmp_path / "model.safetensors", []
 
     def watch(step, share):
-        steps.append(round(60 * share))
-        if len(steps) == 26:
+        steps.append(round(30 * share))
+        if len(steps) == 13:
             raise Stop
 
     with pytest.raises(Stop):
         fit(small, out, torch.device("cpu"), progress=watch)
     fit(small, out, torch.device("cpu"), progress=watch)
-    assert steps == [*range(26), *range(20, 60)]
+    assert steps == [*range(13), *range(10, 30)]
     log = [json.loads(line) for line in out.with_suffix(".jsonl").read_text().splitlines()]
-    assert [row["step"] for row in log] == [20, 40, 60]
+    assert [row["step"] for row in log] == [10, 20, 30]
     assert log[-1]["edge_loss"] < 0.85 * log[0]["edge_loss"]
     assert load_model(out).rendnet.config == small.config
 

@@ -22,6 +22,7 @@ from rendscope.rendnet.spotter import Spotter
 
 # Proposals are scored in batches of about this many edges, which bounds the memory that they take.
 _BATCH_EDGES = 50_000
+_EDGES_SAY = 0.3
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def spot(
             stages.append(h.cpu().numpy())
     h = model.rendnet.activate(h)
 
-    groups, _ = proposals_of(sheet, described, graph, h, model)
+    groups, of_edges = proposals_of(sheet, described, graph, h, model)
     if not groups.shape[0]:
         return Spotted([], stages)
 
@@ -71,4 +72,13 @@ def spot(
         chances.append(
             model.regions(h, graph, regions_of(groups[rows], described, device)).softmax(1).cpu().numpy()
         )
-    return Spotted(select(groups, np.vstack(chances), model.classes, sheet, curves), stages)
+    agreed = _seconded(np.vstack(chances), groups, of_edges, sheet.graph.edges.length)
+    return Spotted(select(groups, agreed, model.classes, sheet, curves), stages)
+
+
+def _seconded(chances: ndarray, groups: csr_array, of_edges: ndarray, lengths: ndarray) -> ndarray:
+    """A group's chance of each class, lowered where its own edges do not think that they are of it."""
+    weights = np.sqrt(lengths) + 1e-300
+    mean = groups @ (weights[:, None] * of_edges[:, :-1]) / (groups @ weights)[:, None]
+    named = chances[:, :-1] * mean**_EDGES_SAY
+    return np.column_stack([named, (1 - named.sum(1)).clip(0)])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from numpy import ndarray
@@ -13,46 +13,52 @@ from rendscope.geometry.curves import Curves, enclosing
 from rendscope.hypergraph.graph import Edges
 from rendscope.hypergraph.sheet import Sheet
 from rendscope.ragged import take_rows
+from rendscope.recognition.context import in_context
+from rendscope.recognition.detection import Detection
 
 # Weaker detections are never kept; the threshold that a person sets lies above this.
 LEAST_SCORE = 0.05
+# A less likely group is not worth weighing against the rest of the drawing.
+_LEAST_CHANCE = 0.005
 # Of a group's strokes, counting only the side of each that faces the group's inside.
 _MOST_SHARED = 0.4
-
-
-@dataclass(frozen=True, eq=False)
-class Detection:
-    label: str
-    score: float
-    box: tuple[float, float, float, float]  # of the centre lines, in the file's coordinates
-    curves: ndarray = field(repr=False)  # rows of `Drawing.curves`
-    edges: ndarray = field(repr=False)  # rows of `Hypergraph.edges`
-    sources: tuple[str, ...] = ()  # ids in the file
 
 
 def select(
     groups: csr_array, chances: ndarray, classes: Sequence[str], sheet: Sheet, curves: Curves
 ) -> list[Detection]:
     """The best groups that do not overlap, best first. `chances` (groups, classes + 1) ends with no symbol."""
-    kept = np.flatnonzero(chances[:, :-1].max(1) >= LEAST_SCORE)
-    groups, score, label = groups[kept], chances[kept, :-1].max(1), chances[kept, :-1].argmax(1)
-    edges, sides = sheet.graph.edges, _inner_sides(groups, sheet)
-    lengths, boxes, cover = curves.lengths(), curves.boxes(), edges.cover
-    taken = np.zeros(2 * len(edges), bool)
-    found = []
-    # Between a symbol and a part of it that scores about the same, the whole is the better answer.
-    for group in np.argsort(-score * (groups @ edges.length + 1e-300) ** 0.1, kind="stable"):
-        claimed = sides.indices[sides.indptr[group] : sides.indptr[group + 1]]
-        length = edges.length[claimed // 2]
-        if length @ taken[claimed] > _MOST_SHARED * length.sum():
-            continue
-        taken[claimed] = True
-        members = groups.indices[groups.indptr[group] : groups.indptr[group + 1]]
-        rows, box = _trace_back(members, edges, cover, lengths, boxes)
+    likely = np.flatnonzero(chances[:, :-1].max(1) >= _LEAST_CHANCE)
+    if not len(likely):
+        return []
+    groups, edges = groups[likely], sheet.graph.edges
+    pick = partial(_pick, groups @ edges.length, _inner_sides(groups, sheet), edges)
+    chances = in_context(chances[likely], groups, classes, sheet, pick)
+    lengths, boxes, found = curves.lengths(), curves.boxes(), []
+    for group in pick(chances):
+        members, label = (
+            groups.indices[groups.indptr[group] : groups.indptr[group + 1]],
+            chances[group, :-1].argmax(),
+        )
+        rows, box = _trace_back(members, edges, edges.cover, lengths, boxes)
         found.append(
-            Detection(classes[label[group]], float(score[group]), tuple(box.tolist()), rows, members)
+            Detection(classes[label], float(chances[group, label]), tuple(box.tolist()), rows, members)
         )
     return sorted(found, key=lambda detection: -detection.score)
+
+
+def _pick(lengths: ndarray, sides: csr_array, edges: Edges, chances: ndarray) -> ndarray:
+    """The rows of the groups to keep."""
+    score, taken, picked = chances[:, :-1].max(1), np.zeros(2 * len(edges), bool), []
+    # Between a symbol and a part of it that scores about the same, the whole is the better answer.
+    order = np.argsort(-score * (lengths + 1e-300) ** 0.1, kind="stable")
+    for group in order[score[order] >= LEAST_SCORE]:
+        claimed = sides.indices[sides.indptr[group] : sides.indptr[group + 1]]
+        length = edges.length[claimed // 2]
+        if length @ taken[claimed] <= _MOST_SHARED * length.sum():
+            taken[claimed] = True
+            picked.append(group)
+    return np.array(picked, int)
 
 
 def _inner_sides(groups: csr_array, sheet: Sheet) -> csr_array:

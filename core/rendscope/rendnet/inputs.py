@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from rendscope.hypergraph.descriptors import Descriptors
 from rendscope.hypergraph.sheet import Sheet
 
 
-class Inputs(NamedTuple):
+class _Tensors(NamedTuple):
     nodes: Tensor  # (N, F)
     ends: Tensor  # (E, 2) nodes
     half_edges: Tensor  # (E, 2, F) e_ij, seen from each end
@@ -25,7 +26,9 @@ class Inputs(NamedTuple):
     neighbours: Tensor  # (N, k) fragments
     offsets: Tensor  # (N, k, F) x_p - x_i
 
-    @property
+
+class Inputs(_Tensors):
+    @cached_property  # reading a number makes a GPU wait
     def surfaces(self) -> int:
         return int(self.member_surface[-1]) + 1 if len(self.member_surface) else 0
 

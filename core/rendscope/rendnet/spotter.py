@@ -51,6 +51,6 @@ class Spotter(Model):
             logits.append(self.link(torch.cat([a + b, (c - d).abs(), geometry[rows]], 1))[:, 0])
         return torch.cat(logits)
 
-    def regions(self, h: Tensor, graph: Inputs, regions: Regions) -> Tensor:
+    def regions(self, h: Tensor, graph: Inputs, regions: Regions, count: int | None = None) -> Tensor:
         """Class logits: is this set of fragments one whole symbol, and which?"""
-        return self.region_class(self.rendnet.global_block(h, graph, regions))
+        return self.region_class(self.rendnet.global_block(h, graph, regions, count))

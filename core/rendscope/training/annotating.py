@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -13,6 +14,7 @@ from rendscope.training.clutter import dimension, hatching, lettering, oddment
 from rendscope.training.exporters import dashed
 from rendscope.training.kit import Kit, Library
 from rendscope.training.plan import Pen, Scene, drawn, footprint
+from rendscope.training.symbols import decoys
 
 
 def annotated_floor(rng: Generator, library: Library, boldness: float) -> Scene:
@@ -22,7 +24,7 @@ def annotated_floor(rng: Generator, library: Library, boldness: float) -> Scene:
     style = Style(
         rooms=WORK if work else HOME,
         largest_room=pen.between(40, 130) if work else 32,
-        walls=pen.pick(*["outlined"] * 6, "single", "pieces", "pieces", "open", "uncut"),
+        walls=pen.pick(*["outlined"] * 6, "single", "pieces", "pieces", "open", "uncut", "none"),
         doors=0 if schematic and pen.chance(0.5) else 0.92,
         windows=pen.pick(1, 1, 0.6, 0) if work else pen.pick(1, 1, 1, 1, 1, 0),
         furnished=pen.pick(1, 1, 1, 1, 0.6, 0.2),
@@ -31,7 +33,11 @@ def annotated_floor(rng: Generator, library: Library, boldness: float) -> Scene:
     width, depth = (
         (pen.between(7, 15), pen.between(5, 10)) if work else (pen.between(5, 12), pen.between(4, 8))
     )
+    if work and pen.chance(0.1):  # a hall, where things stand far from any wall
+        width, depth, style = 2 * width, 2 * depth, replace(style, largest_room=pen.between(150, 600))
     floor = build_floor(rng, width, depth, style, Kit(rng, library, boldness, schematic))
+    if style.walls == "none" and pen.chance(0.6):
+        return floor.scene
     if style.walls != "single":
         _wall_layers(pen, floor)
     _structure(pen, floor, width, depth)
@@ -44,7 +50,7 @@ def annotated_floor(rng: Generator, library: Library, boldness: float) -> Scene:
 
 
 def _wall_layers(pen: Pen, floor: Floor) -> None:
-    if pen.chance(0.1):
+    if pen.chance(0.14):
         angles = pen.pick([math.pi / 4], [math.pi / 4], [math.pi / 4, -math.pi / 4])
         pen.stamp(hatching(pen.rng, floor.walls, pen.between(0.1, 0.3) * len(angles), angles))
     for offset in (pen.between(0.01, 0.03), pen.between(0.06, 0.11)):
@@ -56,6 +62,11 @@ def _wall_layers(pen: Pen, floor: Floor) -> None:
                 pen.pick(0.02, 0.1, 0.6, -0.5) * pen.between(0.5, 1.5), join_style="mitre"
             ).boundary
         )
+    for _ in range(pen.count(2, 6) * pen.chance(0.2)):  # linings, bracing and piers
+        corner = pen.pick(*shapely.get_coordinates(floor.walls))
+        patch = shapely.Point(corner).buffer(pen.between(0.2, 1.5), cap_style="square")
+        skin = floor.walls - floor.walls.buffer(-pen.between(0.015, 0.045), join_style="mitre")
+        pen.trace((patch & (skin if pen.chance(0.5) else floor.walls)).boundary)
 
 
 def _structure(pen: Pen, floor: Floor, width: float, depth: float) -> None:
@@ -91,6 +102,8 @@ def _structure(pen: Pen, floor: Floor, width: float, depth: float) -> None:
 def _rooms(pen: Pen, floor: Floor) -> None:
     written, tiled, tagged, wired = pen.chance(0.2), pen.chance(0.2), pen.chance(0.15), pen.chance(0.1)
     outlined, offset = pen.chance(0.3), pen.pick(0, pen.between(-0.05, 0.12), pen.between(-0.01, 0.01))
+    things = [(name, footprint(curves)) for name, curves in floor.scene.things if name in CLASSES]
+    furniture = [hull for name, hull in things if name not in ("door", "window")]
     for _, room in floor.rooms:
         x0, y0, x1, y1 = room.bounds
         centre = complex(x0 + x1, y0 + y1) / 2
@@ -99,14 +112,17 @@ def _rooms(pen: Pen, floor: Floor) -> None:
         if written and pen.chance(0.7):
             pen.stamp(lettering(pen.rng, pen.count(3, 8)), centre - 0.6, pen.between(0.1, 0.25))
         if tiled and room.area < 14 and pen.chance(0.5):
-            bare = room - shapely.union_all(
-                [footprint(curves) for name, curves in floor.scene.things if name in CLASSES]
-            )
+            bare = room - shapely.union_all([hull for _, hull in things])
             angles = pen.pick([0, math.pi / 2], [0, math.pi / 2], [math.pi / 4, -math.pi / 4], [0.0])
             spacing = pen.between(0.25, 0.6) if len(angles) == 2 else pen.between(0.09, 0.18)
             pen.stamp(hatching(pen.rng, bare if pen.chance(0.6) else room, spacing, angles))
         if pen.chance(0.12):
             pen.stamp(oddment(pen.rng), centre + complex(*pen.rng.normal(0, 0.8, 2)), pen.between(0.2, 0.8))
+        if pen.chance(0.12):
+            decoy = drawn(pen.rng, pen.pick(*[decoys.marker, decoys.overhead] * 4, decoys.grating))
+            pen.stamp(decoy, complex(pen.between(x0, x1), pen.between(y0, y1)), 1j ** pen.count(0, 3))
+        if room.area < 10 and not shapely.intersects(room.buffer(-0.1), furniture).any():
+            _shelves(pen, room)
         if pen.chance(0.04):  # a void or a sloping ceiling
             pen.cross(x0, y0, x1, y1)
         if pen.chance(0.06):  # a hatch or a roof light
@@ -129,6 +145,13 @@ def _rooms(pen: Pen, floor: Floor) -> None:
             complex(*hole.centroid.coords[0]) + cmath.rect(pen.between(0.4, 0.8), pen.between(0, 7)),
             size,
         )
+
+
+def _shelves(pen: Pen, room: shapely.Geometry) -> None:
+    """Along some walls of a closet."""
+    against = np.array([pen.chance(0.6) for _ in range(4)]) * [1, 1, -1, -1]
+    for deep in (pen.between(0.3, 0.55), 0.25)[: pen.count(1, 2)]:
+        pen.trace(shapely.box(*(room.bounds + deep * against)).boundary)
 
 
 def _clearances(pen: Pen, floor: Floor) -> None:
@@ -161,5 +184,6 @@ def _over_all(pen: Pen, floor: Floor, width: float, depth: float) -> None:
     pen.stamp(dashed(curves, pen.between(0.3, 1), 0.7)[0] if len(curves) and pen.chance(0.2) else curves)
     if pen.chance(0.2):
         pen.stamp(
-            drawn(pen.rng, pen.pick(backdrops.schedule, *backdrops.OUTDOORS)), width + pen.between(0.5, 2)
+            drawn(pen.rng, pen.pick(backdrops.schedule, decoys.grating, *backdrops.OUTDOORS)),
+            width + pen.between(0.5, 2),
         )

@@ -7,17 +7,19 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
+from rendscope.geometry.plane import similarity
 from rendscope.training.clutter import dimension, hatching, lettering, oddment
 from rendscope.training.exporters import dashed
 from rendscope.training.kit import Library
 from rendscope.training.plan import Pen, Scene, drawn, extent, rectangle
+from rendscope.training.symbols.decoys import built_in
 
 
 def no_plan(rng: Generator, library: Library) -> Scene:
     """So that the model learns to say nothing."""
     pen, scene = Pen(rng), Scene()
     kinds = pen.pick(
-        MECHANICAL, MECHANICAL, MECHANICAL, OUTDOORS, (_elevation,), (_circuit,), (_figure, _text)
+        MECHANICAL, MECHANICAL, MECHANICAL, OUTDOORS, (_elevation,), (_circuit,), (_figure, _text, built_in)
     )
     at, tallest, row = 0j, 0.0, pen.between(6, 20)
     for _ in range(pen.pick(1, 2, 3, 5, 8, 8)):
@@ -183,6 +185,58 @@ def _wheel(pen: Pen) -> None:
     for way in np.exp(1j * math.tau * np.arange(count) / count) if pen.chance(0.7) else ():
         pen.line(centre, centre + 1.5 * way) if spoked else pen.stamp(hole, centre + orbit * way, size * way)
     _measured(pen, 3, 3)
+
+
+def _pictorial(pen: Pen) -> None:
+    """Blocks and bores seen at a slant, with or without their hidden edges."""
+    x, y = cmath.rect(1, pen.between(0, 0.6)), cmath.rect(pen.between(0.5, 1), pen.between(2.2, 2.8))
+    at, put = 0j, pen.pick(pen.lay, pen.lay, pen.stamp)
+    for _ in range(pen.count(1, 4)):
+        block, (a, b, c) = Pen(pen.rng), pen.rng.uniform(0.3, 2.5, 3) * [x, y, 0.6j]
+        block.polygon(0, a, a + c, a + b + c, b + c, b)
+        for end in (0, a + c, b + c):
+            block.line(c, end)
+        if pen.chance(0.5):
+            radius = 0.3 * min(abs(a), abs(b))
+            block.arc(c + (a + b) / 2, radius, tall=0.58 * radius)
+        put(block.curves().transformed(similarity(shift=at)))
+        at += pen.pick(c, c + b / 2, a, -b / 2)
+
+
+def _bracket(pen: Pen) -> None:
+    """Straight and rounded sides, with fillets and bores that are easily taken for swings and bowls."""
+    wide, tall, thick = pen.between(1.5, 4), pen.between(1, 3), pen.between(0.15, 0.7)
+    kind, radius = pen.pick("angle", "lug", "lug", "fork", "tray"), pen.between(0.1, 1)
+    if kind == "angle":
+        corners = [
+            0j,
+            wide + 0j,
+            complex(wide, thick),
+            complex(thick, thick),
+            complex(thick, tall),
+            1j * tall,
+        ]
+        pen.outline(corners, [pen.pick(0, radius + thick), 0, pen.pick(0, thick), radius, 0, 0])
+        if pen.chance(0.4):  # a rib
+            pen.bow(complex(0.8 * wide, thick), complex(thick, 0.9 * tall), 0.3 * pen.pick(0, 1, -1))
+    elif kind == "tray":
+        pen.box(0, 0, wide, tall, radius / 3 * pen.chance(0.5))
+        pen.box(0.3 * wide, 0.3 * tall, 0.7 * wide, pen.pick(0.7, 1) * tall, radius * pen.chance(0.6))
+        for at in rectangle(0.12 * wide, 0.15 * tall, 0.88 * wide, 0.85 * tall)[: pen.pick(0, 2, 4, 4)]:
+            pen.arc(at, 0.07 * tall)
+    else:
+        half = min(wide / 2, tall) * pen.between(0.4, 0.95)
+        pen.box(0, -thick, wide, 0)
+        pen.box(wide / 2 - half, 0, wide / 2 + half, tall + half, 0, half * pen.chance(0.8))
+        if kind == "lug":
+            pen.stamp(drawn(pen.rng, _hole), complex(wide / 2, tall), half * pen.between(0.3, 0.7))
+        else:
+            pen.box(
+                wide / 2 - half / 2, tall / 2, wide / 2 + half / 2, tall + half, half * pen.chance(0.6), 0
+            )
+        for x in (0.08, 0.16, 0.84, 0.92) if pen.chance(0.5) else ():
+            pen.line(x * wide, complex(x * wide, -thick))
+    _measured(pen, wide, tall)
 
 
 def _figure(pen: Pen) -> None:
@@ -358,4 +412,16 @@ def _ground(pen: Pen) -> None:
 
 
 OUTDOORS = (_tree, _tree, _car, _parking, _ground, _ground)
-MECHANICAL = (_plate, _plate, _plate, _side_view, _side_view, _side_view, _wheel, _figure)
+MECHANICAL = (
+    _plate,
+    _plate,
+    _plate,
+    _side_view,
+    _side_view,
+    _side_view,
+    _bracket,
+    _bracket,
+    _pictorial,
+    _wheel,
+    _figure,
+)

@@ -37,7 +37,8 @@ class Style:
 
     rooms: tuple[tuple[str, ...], ...] = HOME
     largest_room: float = 32  # square metres
-    walls: str = "outlined"  # or single, pieces, open (no ends at openings), uncut (drawn through openings)
+    # Or single, pieces, open (no ends at openings), uncut (drawn through openings), none (only filled in).
+    walls: str = "outlined"
     doors: float = 0.92  # the share of openings between rooms that have one
     windows: float = 1
     furnished: float = 1  # the share of rooms
@@ -104,6 +105,8 @@ def build_floor(
             start, end = ends if pen.chance(0.5) else ends[::-1]
             size = pen.between(1.25, 1.9) if pen.chance(0.18) else pen.between(0.62, 1.05)
             cut("door" if pen.chance(style.doors) else "passage", start, end, inner, size)
+        if kit.boldness and pen.chance(0.06 * style.windows):  # onto a light well or a corridor
+            cut("window", *ends, inner, pen.between(0.6, 2))
     corners = rectangle(0, 0, width, depth)
     for start, end in zip(corners, corners[1:] + corners[:1]):
         if pen.chance(style.doors * (0.3 if start else 1)):
@@ -130,6 +133,8 @@ def _draw_walls(
     pen: Pen, style: str, floor: Floor, solid: shapely.Geometry, axes: list[tuple[complex, complex]]
 ) -> None:
     lines = Pen(pen.rng)
+    if style == "none":
+        return
     if style == "single":
         for axis in axes:
             lines.line(*axis)

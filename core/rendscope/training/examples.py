@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy import ndarray
@@ -18,6 +18,8 @@ from rendscope.recognition.proposals import as_groups, distinct, group_boxes, pa
 from rendscope.rendnet.inputs import Inputs
 from rendscope.training.metrics import box_iou
 from rendscope.training.plan import Plan
+
+_TYPICAL_EDGES = 20
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,17 @@ class Example:
             together.astype(np.float32),
             (owners[a] + owners[b] > 0).astype(np.float32),
             leeway,
+        )
+
+    def balanced(self) -> Example:
+        """Weighted so that a door of three edges is not drowned by a traced sofa of three hundred."""
+        weights = (_TYPICAL_EDGES / np.diff(self.symbols.indptr)).clip(0.1, 6) ** 0.6
+        owners = self.symbols.sum(0)
+        edge = np.where(owners > 0, weights @ self.symbols / owners.clip(1), 1).astype(np.float32)
+        return replace(
+            self,
+            edge_target=self.edge_target * edge[:, None],
+            link_weight=self.link_weight * edge[self.sheet.links].max(1),
         )
 
     def region_targets(self, groups: csr_array) -> ndarray:

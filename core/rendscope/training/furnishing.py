@@ -106,6 +106,15 @@ def _lift(kit: Kit) -> list[Thing]:
     return [("shaft", pen.curves())]
 
 
+def _side_table(kit: Kit) -> list[Thing]:
+    """Crossed like a shaft, but standing free."""
+    pen = Pen(kit.rng)
+    side = pen.between(0.6, 1.1)
+    pen.box(0, 0, side, side)
+    pen.cross(0, 0, side, side)
+    return [("table", pen.curves())]
+
+
 def _ornament(kit: Kit) -> list[Thing]:
     pen, real = Pen(kit.rng), kit.library.get("ornament")
     if real and pen.chance(0.3):
@@ -148,16 +157,16 @@ ROOMS: dict[str, list[Arrangement]] = {
     "Shower": [_SHOWER, _TOILET, _washing, _CUPBOARD],
     "Kitchen": [_kitchen, _kitchen, seating.dining, seating.bar, _CUPBOARD],
     "Bedroom": [_sleeping, _CUPBOARD, seating.desks, _one("armchair")],
-    "Living": [seating.lounge, seating.dining, _CUPBOARD, _ornament],
+    "Living": [seating.lounge, seating.dining, _one("sofa"), _CUPBOARD, _ornament],
     "Hall": [_walled("stairs"), _lift, _CUPBOARD, _ornament],
     "Office": [seating.desks, seating.cubicles, seating.desks, seating.dining, _storage, _ornament],
     "Studio": [seating.benches, seating.cubicles, seating.benches, seating.benches, _storage],
     "Meeting": [seating.meeting, seating.dining, _storage, _one("chair")],
     "Class": [seating.classroom, seating.classroom, seating.desks, _storage],
-    "Lobby": [seating.seat_rows, _walled("stairs"), seating.lounge, _ornament],
+    "Lobby": [seating.seat_rows, _walled("stairs"), seating.lounge, _one("sofa"), _ornament],
     "Cafe": [seating.cafe, seating.cafe, seating.bar, _kitchen],
     "Toilets": [_stalls, lambda kit: _washing(kit, 4), _TOILET],
-    "Store": [_lift, _storage, _machine],
+    "Store": [_lift, _one("appliance"), _storage, _one("built-in"), _machine],
     "Workshop": [_machine, _walled("stairs"), _machine, _storage, seating.desks],
 }
 _FREE_STANDING = (
@@ -167,6 +176,7 @@ _FREE_STANDING = (
     seating.classroom,
     seating.seat_rows,
     seating.bar,
+    _side_table,
 )
 
 
@@ -175,7 +185,8 @@ def furnish(scene: Scene, kit: Kit, kind: str, room: shapely.Geometry, taken: li
     pen, corners = Pen(kit.rng), rectangle(*room.bounds)
     inside = room.buffer(0.03)
     standoff = pen.pick(0, 0, 0, pen.between(0.01, 0.08), pen.between(0.01, 0.08), -0.02 * bool(kit.boldness))
-    for arrangement in ROOMS[kind]:
+    extras = [_one("built-in"), _one("appliance"), *[_side_table] * (kind in ("Living", "Bedroom"))]
+    for arrangement in ROOMS[kind] + [extra for extra in extras if pen.chance(0.2 * kit.boldness)]:
         things = [(name, curves) for name, curves in arrangement(kit) if len(curves)]
         left, back, right, front = enclosing(Curves.join([curves for _, curves in things]).boxes())
         free = arrangement in _FREE_STANDING or (arrangement is seating.benches and pen.chance(0.7))
@@ -201,7 +212,8 @@ def furnish(scene: Scene, kit: Kit, kind: str, room: shapely.Geometry, taken: li
 def loose_symbol(kit: Kit) -> Thing:
     """Anything that can be told without a room around it, as in a legend or a block library."""
     pen = Pen(kit.rng)
-    family = pen.pick(*(name for name in FAMILIES if name != "plain seat"), "chair", "door", "door", "window")
+    told = (name for name in FAMILIES if name not in ("plain seat", "odd seat"))
+    family = pen.pick(*told, "chair", "sofa", "door", "door", "window", "window")
     if family in FAMILIES:
         return kit.take(family)
     while True:

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from rendscope.geometry.curves import Curves
 from rendscope.training.plan import Pen, drawn
 from rendscope.training.restyling import restyle
-from rendscope.training.symbols import fixtures, furniture, seats, stairs
+from rendscope.training.symbols import decoys, fixtures, furniture, seats, stairs
 
 Library = Mapping[str, Sequence[Curves]]  # real symbols by family, in metres, with their backs at the bottom
 
@@ -25,8 +25,11 @@ FAMILIES: dict[str, tuple[str, Callable[[Pen], None]]] = {
     "armchair": ("chair", seats.armchair),
     "chair": ("chair", seats.chair),
     "plain seat": ("chair", seats.plain_seat),
+    "odd seat": ("chair", seats.odd_seat),
     "stairs": ("stairs", stairs.stairs),
     "cupboard": ("cupboard", furniture.cupboard),
+    "built-in": ("cupboard", decoys.built_in),
+    "appliance": ("cupboard", decoys.appliance),
     "night stand": ("cupboard", furniture.night_stand),
     "desk things": ("ornament", furniture.desk_things),
 }
@@ -55,6 +58,5 @@ class Kit:
 
     def seat(self) -> Curves:
         """A chair for a table."""
-        return self.take(
-            "plain seat" if self.schematic else "armchair" if self.rng.random() < 0.04 else "chair"
-        )[1]
+        families = *["chair"] * 16, "armchair", *["odd seat"] * 2 * bool(self.boldness)
+        return self.take("plain seat" if self.schematic else Pen(self.rng).pick(*families))[1]

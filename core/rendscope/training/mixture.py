@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.random import Generator
 
+from rendscope.geometry.curves import Curves
 from rendscope.geometry.plane import similarity
 from rendscope.training import seating
 from rendscope.training.annotating import annotated_floor
 from rendscope.training.backdrops import no_plan
 from rendscope.training.buildings import CLASSES
-from rendscope.training.exporters import roughen
+from rendscope.training.exporters import dashed, roughen
 from rendscope.training.furnishing import loose_symbol
 from rendscope.training.kit import Kit, Library
 from rendscope.training.plan import Pen, Plan, Scene, extent
@@ -19,12 +20,12 @@ def generated_plan(rng: Generator, library: Library | None = None, boldness: flo
     """A floor, a heap of symbols, a page of a block library, or a drawing with no symbol at all."""
     library, kind = library or {}, rng.random()
     kit = Kit(rng, library, boldness)
-    if kind < 0.52:
+    if kind < 0.48:
         scene = annotated_floor(rng, library, boldness)
-    elif kind < 0.6:
+    elif kind < 0.55:
         scene = scatter(rng, lambda rng: loose_symbol(kit), 20)
     else:
-        scene = _library_page(kit) if kind < 0.84 else no_plan(rng, library)
+        scene = _library_page(kit) if kind < 0.8 else no_plan(rng, library)
     return varied(scene.plan(CLASSES), rng)
 
 
@@ -32,6 +33,8 @@ def varied(plan: Plan, rng: Generator) -> Plan:
     """As another drafter or exporter might have left it."""
     if plan.labels and rng.random() < 0.12:
         plan = _slipped(plan, rng)
+    if plan.labels and rng.random() < 0.05:
+        plan = _dashed_class(plan, rng)
     if rng.random() < 0.1:  # walls that are not square to each other, and drawings scaled unevenly
         skew = np.eye(2, 3) + rng.normal(0, 0.04, (2, 3))
         plan = Plan(plan.curves.transformed(skew), plan.symbol, plan.labels)
@@ -53,6 +56,16 @@ def _slipped(plan: Plan, rng: Generator) -> Plan:
     curves = plan.curves[rows]
     curves.control[len(stay) :] += slip[plan.symbol[moved], None]
     return Plan(curves, plan.symbol[rows], plan.labels)
+
+
+def _dashed_class(plan: Plan, rng: Generator) -> Plan:
+    """One kind of symbol as separate dashes, as a plot saves a dashed layer."""
+    lengths = plan.curves.lengths()
+    chosen = np.r_[np.array(plan.labels) == rng.choice(plan.labels), False][plan.symbol]
+    period = lengths[chosen].max() / rng.uniform(4, 12)
+    dashes, origin = dashed(plan.curves[chosen], period, rng.uniform(0.6, 0.85))
+    symbol = np.r_[plan.symbol[~chosen], plan.symbol[chosen][origin]]
+    return Plan(Curves.join([plan.curves[~chosen], dashes]), symbol, plan.labels)
 
 
 def _library_page(kit: Kit) -> Scene:

@@ -5,7 +5,6 @@ A file in `labels/` lists the ids of each symbol; the id of a block reference st
 """
 
 import json
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
@@ -58,20 +57,17 @@ def read_real_plan(name: str, data: Path) -> RealPlan:
     path = data / marked["file"]
     if not path.is_file():
         raise RendscopeError(f"{data} lacks {marked['file']}")
-    drawing, sources = read(path), defaultdict(list)
-    for number, source in enumerate(drawing.source_ids):
-        for key in {source, source.split("/")[0]}:
-            sources[key].append(number)
+    drawing = read(path)
 
     def named(ids: str) -> list[int]:
-        if missing := [key for key in ids.split() if key not in sources]:
+        if missing := [key for key in ids.split() if key not in drawing.curves_of]:
             raise RendscopeError(f"{path} is not the file that was labelled: it has no {missing[0]}")
-        return [number for key in ids.split() for number in sources[key]]
+        return [row for key in ids.split() for row in drawing.curves_of[key]]
 
-    symbol, labels = np.full(len(drawing.source_ids), -1), list[str]()
+    symbol, labels = np.full(len(drawing.curves), -1), list[str]()
     for label, members in marked["symbols"].items():
         for ids in members:
             symbol[named(ids)] = len(labels)
             labels.append(label)
-    owner = drawing.ink.source
-    return RealPlan(Plan(drawing.curves, symbol[owner], labels), np.isin(owner, named(marked["unsure"])))
+    unsure = np.isin(np.arange(len(symbol)), named(marked["unsure"]))
+    return RealPlan(Plan(drawing.curves, symbol, labels), unsure)

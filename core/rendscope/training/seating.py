@@ -8,6 +8,7 @@ import shapely
 
 from rendscope.geometry.curves import Curves
 from rendscope.geometry.plane import similarity
+from rendscope.training.clutter import oddment
 from rendscope.training.kit import Kit, Thing
 from rendscope.training.plan import Pen, drawn, extent, footprint, hidden_by, placed
 from rendscope.training.symbols import furniture
@@ -67,11 +68,26 @@ def dining(kit: Kit, most: int = 3) -> list[Thing]:
     ]
     ends: list[Place] = [(0.5j * wide, -1j), (complex(long, wide / 2), 1j)]
     tops = [top.transformed(similarity(shift=k * long / pieces)) for k in range(pieces)]
-    return _seated(kit, tops, places + ends[: pen.pick(0, 0, 1, 2, 2)], seat)
+    places += ends[: pen.pick(0, 0, 1, 2, 2)]
+    for at, way in places if pen.chance(0.08) else ():  # plates
+        for radius in (0.12, 0.08)[: 1 + (each % 2)]:
+            pen.arc(at + 0.17j * way, radius)
+    if pen.chance(0.1):
+        pen.stamp(oddment(kit.rng), complex(long, wide) / 2, 0.3)
+    return [*_seated(kit, tops, places, seat), ("ornament", pen.curves())]
 
 
 def meeting(kit: Kit) -> list[Thing]:
-    return dining(kit, 6)
+    """Around one long table, or outside a horseshoe of small ones."""
+    pen = Pen(kit.rng)
+    if pen.chance(0.8):
+        return dining(kit, pen.pick(6, 6, 9))
+    seat, long, wide, count = kit.seat(), pen.between(1.2, 1.8), pen.between(0.5, 0.8), pen.count(1, 2)
+    top, side = drawn(kit.rng, furniture.table, long, wide, "box"), count * long + wide
+    starts = [(corner * side, 1j**k) for k, corner in enumerate((0, 1, 1 + 1j, 1j))][: pen.count(3, 4)]
+    spots = [(at + way * long * k, way) for at, way in starts for k in range(count)]
+    places = [(at + way * long * share, way) for at, way in spots for share in (0.25, 0.75)]
+    return _seated(kit, [top.transformed(similarity(way, at)) for at, way in spots], places, seat)
 
 
 def cafe(kit: Kit) -> list[Thing]:

@@ -176,7 +176,8 @@ def kitchen_sink(pen: Pen) -> None:
     wide = sum((part or board) + rim for part in parts) + rim
     round_bowl, doubled, ribs, ribbed = pen.chance(0.1), pen.chance(0.15), pen.count(3, 8), pen.chance(0.3)
     framed, place = pen.chance(0.4), pen.pick(0, 0, 0, -0.1j, 0.08 + 0.1j)
-    for inset in (0, -0.012)[: 1 + pen.chance(0.15)]:
+    undermounted = parts == [bowl] and pen.chance(0.4)
+    for inset in (0, -0.012)[: (1 + pen.chance(0.15)) * (not undermounted)]:
         pen.box(inset, inset, wide - inset, deep - inset, corner * framed / 2)
     x = rim
     for part in parts:
@@ -283,7 +284,7 @@ def stove(pen: Pen) -> None:
     burner = drawn(
         pen.rng, _burner, pen.pick(1, 1, 1, 2, 2, 3, 4), pen.pick(0, 0, 0, 0, 4, 4, 5, 8), pen.chance(0.12)
     )
-    for inset in (0, 0.018)[: 1 + pen.chance(0.25)]:
+    for inset in (0, 0.018)[: (1 + pen.chance(0.25)) * (panel > 0 or pen.chance(0.8))]:
         hob.box(inset, inset, wide - inset, deep - inset, 0.025 * pen.chance(0.3))
     if panel and pen.chance(0.6):
         hob.line(complex(0, deep - panel), complex(wide, deep - panel))

@@ -84,6 +84,15 @@ def table(pen: Pen, long: float, wide: float, shape: str) -> None:
         pen.line(long / 2, complex(long / 2, wide))
     elif shape == "box" and pen.chance(0.04):
         pen.cross(0, 0, long, wide)
+    elif shape == "box" and pen.chance(0.05):  # legs
+        for corner in rectangle(0.07, 0.07, long - 0.07, wide - 0.07):
+            x, y = corner.real, corner.imag
+            pen.box(x - 0.03, y - 0.03, x + 0.03, y + 0.03) if long * 59 % 1 < 0.5 else pen.arc(corner, 0.03)
+    elif pen.chance(0.05):  # glass, or the grain of wood
+        way, at = pen.pick(1 + 1j, 1 + 1j, 2) * wide / 8, complex(long, wide) / 2
+        for k in range(pen.count(2, 6)):
+            at += 0.04j * way / abs(way)
+            pen.line(at - way * (1 + k % 2) / 2, at + way * (1 + k % 2) / 2)
 
 
 def corner_desk(pen: Pen, long: float, wing: float, deep: float) -> None:

@@ -43,6 +43,8 @@ def _swing(pen: Pen, size: float, thick: float, opened: float, styles: tuple[str
         leaf.box(size - 0.17, y, size - 0.05, y + 0.02)
         leaf.line(complex(size - 0.06, y - 0.025), complex(size - 0.06, y + 0.045))
     pen.stamp(leaf.curves(), 0, way)
+    if leaf_style == "shut":  # drawn both open and closed
+        pen.box(0, -thick, size, 0) if thick else pen.line(0, size)
     tip = (size + 1j * low * (leaf_style != "through")) * way
     if path == "chord":
         arc.line(size, tip)
@@ -81,7 +83,7 @@ def _hinged(pen: Pen, start: float, end: float, wall: float) -> None:
     path = "none" if thick and 25 < opened < 65 and pen.chance(0.15) else path
     styles = (
         path,
-        pen.pick("plain", "plain", "plain", "through", "through", "glazed"),
+        pen.pick("plain", "plain", "plain", "through", "through", "glazed", "shut"),
         pen.chance(0.3),
         pen.chance(0.06),
     )
@@ -90,6 +92,9 @@ def _hinged(pen: Pen, start: float, end: float, wall: float) -> None:
         first = clear / 2 if pen.chance(0.8) else clear * pen.between(0.6, 0.75)
         leaves = [(start, first, False), (end, clear - first, True)]
     sunk, both_ways = -1j * wall * pen.pick(0, 0, 0, 0, 0.5, 0.5, 1, pen.between(0, 1)), pen.chance(0.035)
+    if pen.chance(0.04):  # a fixed light beside the leaf
+        leaves = [(start, 0.7 * clear, False)]
+        pen.box(start + 0.7 * clear, sunk.imag - 0.04, end, sunk.imag)
     for hinge, size, mirror in leaves:
         leaf = drawn(pen.rng, _swing, size, thick, opened, styles)
         pen.stamp(leaf, hinge + sunk, -1 if mirror else 1, mirror)
@@ -99,7 +104,7 @@ def _hinged(pen: Pen, start: float, end: float, wall: float) -> None:
 
 def door(pen: Pen, width: float, wall: float) -> None:
     """Lines across the opening count as part of the wall."""
-    jamb, style = _jambs(pen, width, wall), pen.pick(*["hinged"] * 22, "folding", "sliding")
+    jamb, style = _jambs(pen, width, wall), pen.pick(*["hinged"] * 20, "folding", "sliding", "sliding")
     start, end, thick, middle = jamb, width - jamb, pen.between(0.025, 0.045), -wall / 2
     if style == "hinged":
         _hinged(pen, start, end, wall)
@@ -113,26 +118,32 @@ def door(pen: Pen, width: float, wall: float) -> None:
             pair.stamp(panel.curves(), size * way, way.conjugate())
             pen.stamp(pair.curves(), complex(edge, middle), sign, sign < 0)
     elif width > 1.1:
-        pen.box(start, middle, width / 2 + 0.04, middle + thick)
+        middle = pen.pick(middle, middle, 0)
+        pen.box(start, middle, width / 2 + pen.between(0.04, 0.2), middle + thick)
         slid = pen.between(0.1, 0.4) * pen.chance(0.7)
         pen.box(width / 2 - 0.04 - slid, middle - thick - 0.01 * pen.chance(0.5), end - slid, middle)
     else:
         slid = width * pen.between(0.3, 0.8)
+        middle = pen.pick(middle, middle, thick)  # in a pocket, or on the wall's face
         pen.box(start - slid, middle - thick / 2, end - slid, middle + thick / 2)
+    if style == "sliding" and pen.chance(0.25):
+        tip = complex(0.3 * width, 0.15)
+        pen.line(tip + 0.4, tip, tip + 0.1 + 0.04j)
 
 
 def window(pen: Pen, width: float, wall: float, boxed: bool = False) -> None:
     """With `boxed`, the faces of the wall are always drawn across the opening."""
-    style = pen.pick("lines", "lines", "lines", "frame", "frame", "frame", "sliding")
+    style = pen.pick("lines", "lines", "lines", "frame", "frame", "frame", "sliding", "lines", "sill")
     middle = -wall * (0.5 if pen.chance(0.6) else pen.between(0.25, 0.75))
     half = min(wall / 4, pen.between(0.008, 0.05))
-    if boxed or pen.chance(0.75):
+    if boxed or style == "sill" or pen.chance(0.75):
         pen.box(0, -wall, width, 0)
     elif style == "lines" or pen.chance(0.5):
         pen.box(0, pen.pick(-wall, middle - 1.5 * half), width, middle + 1.5 * half)
     if style == "lines":
         pair = [middle - half, middle + half]
-        for y in pen.pick([middle], [middle], pair, pair, [-wall / 3, -2 * wall / 3], [*pair, middle]):
+        even = list(np.linspace(-wall, 0, pen.pick(4, 4, 4, 5, 6))[1:-1])
+        for y in pen.pick([middle], [middle], pair, pair, even, even, [*pair, middle]):
             pen.line(complex(0, y), complex(width, y))
         for x in np.linspace(0, width, pen.pick(2, 2, 2, 2, 3, 4))[1:-1]:
             pen.line(complex(x, middle - half), complex(x, middle + half))
@@ -148,12 +159,17 @@ def window(pen: Pen, width: float, wall: float, boxed: bool = False) -> None:
                 pen.box(x, middle - 0.7 * deep, x + sash, middle + 0.7 * deep)
             for y in ([0], [-half, half], [-deep, 0, deep], [-deep, -half / 3, half / 3, deep])[glass]:
                 pen.line(complex(x0 + sash, middle + y), complex(x1 - sash, middle + y))
-    else:
+    elif style == "sliding":
         lap = pen.between(0.02, 0.1)
         pen.box(0, middle, width / 2 + lap, middle + 1.5 * half)
         pen.box(width / 2 - lap, middle - 1.5 * half, width, middle)
     for face, sign in ((-wall, -1), (0, 1)):
-        if pen.chance(0.3 if sign < 0 else 0.12):  # a sill
+        if pen.chance(0.12 if sign > 0 else 1 if style == "sill" else 0.3):
             over, out = pen.between(-0.08, 0.08) * pen.chance(0.8), sign * pen.between(0.02, 0.08)
             corners = (-over, 0), (-over, out), (width + over, out), (width + over, 0)
             pen.line(*(complex(x, face + y) for x, y in corners))
+    if style in ("lines", "frame") and width < 1.5 and pen.chance(0.07):  # casements, ajar
+        styles = pen.pick("arc", "none", "dashed"), "plain", False, False
+        leaf = drawn(pen.rng, _swing, width / 2, 0.03 * pen.chance(0.5), pen.between(15, 45), styles)
+        pen.stamp(leaf, 1j * middle, 1, True)
+        pen.stamp(leaf, complex(width, middle), -1)

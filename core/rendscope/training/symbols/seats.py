@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from rendscope.geometry.plane import similarity
 from rendscope.training.plan import Pen, drawn, rectangle
 
 
@@ -22,6 +23,23 @@ def plain_seat(pen: Pen) -> None:
         pen.box(0, 0, wide, deep, wide * pen.between(0.2, 0.5), 0)
     else:
         pen.polygon(0.15 * wide, 0.85 * wide, complex(wide, deep), 1j * deep)
+
+
+def odd_seat(pen: Pen) -> None:
+    """Mirrored shapes at random, so that a chair of no known make is still told by its place."""
+    half, deep = pen.between(0.2, 0.3), pen.between(0.4, 0.6)
+    for part in range(pen.count(2, 5)):
+        low, high = sorted(pen.rng.uniform(-0.1, 1.05, 2) * deep) if part else (0, deep)
+        outer = half * (pen.between(0.3, 1.2) if part else 1)
+        inner = outer * pen.between(0.5, 0.9) * (part > 0 and pen.chance(0.4))
+        ys = np.linspace(low, max(high, low + 0.03), pen.count(2, 4))
+        right = list(outer - (outer - inner) * pen.rng.uniform(0, 0.35, len(ys)) + 1j * ys)
+        left = [complex(inner, z.imag) if inner else -z.conjugate() for z in right[::-1]]
+        shape = drawn(pen.rng, Pen.outline, right + left, [pen.pick(0, 0.02, 0.06, 1)])
+        put = pen.lay if part and pen.chance(0.5) else pen.stamp
+        put(shape)
+        if inner:
+            put(shape.transformed(similarity(-1, mirror=True)))
 
 
 def _seat(pen: Pen, half: float, deep: float, shape: str, soft: float) -> None:
@@ -115,7 +133,11 @@ def chair(pen: Pen) -> None:
     deep = 2 * half if shape == "disc" and pen.chance(0.7) else deep
     thick, gap = pen.between(0.025, 0.11), pen.pick(0, 0, pen.between(0.01, 0.06), -pen.between(0.01, 0.06))
     put = pen.lay if pen.chance(0.55) else pen.stamp
-    if pen.chance(0.06):
+    if pen.chance(0.08):  # the barest kind, a box with a line for its back
+        pen.box(-half, 0, half, deep)
+        pen.line(complex(-half, thick), complex(half, thick))
+        return
+    if pen.chance(0.09):
         _castors(pen, deep)
     seat = drawn(pen.rng, _seat, half, deep, shape, soft)
     put(seat) if len(pen.curves()) else pen.stamp(seat)
@@ -182,7 +204,10 @@ def _upholstered(pen: Pen, seats: int, chaise: bool = False) -> None:
     gap, swell = 0.012 * pen.chance(0.2), 0.07 * pen.chance(0.35)
     for x0, x1 in zip(stops, stops[1:]):
         end = deep + 0.65 * (chaise and x0 == arm)
-        if not open_backed:
+        if not open_backed and short and soft < 0.15:
+            corners = rectangle(x0, back + cushion, x1, end)
+            pen.outline(corners, [0, 0, short, short], fullness=0)
+        elif not open_backed:
             pen.pad(x0 + gap, back + cushion + gap, x1 - gap, end, soft)
         elif style != "frame":
             corners = [complex(x1, back + inner * (x1 == stops[-1])), complex(x1, end), complex(x0, end)]

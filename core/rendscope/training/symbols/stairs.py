@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rendscope.training.exporters import dashed
 from rendscope.training.plan import Pen
 
 
@@ -19,7 +20,11 @@ def _winding(pen: Pen, wide: float, steps: int) -> None:
 
 def _flight(pen: Pen, steps: int, going: float, wide: float, nosing: float, rails: list[float]) -> None:
     run = steps * going
-    pen.box(0, 0, run, wide)
+    if rails or going * 911 % 1 < 0.8:
+        pen.box(0, 0, run, wide)
+    else:  # bare treads
+        for x in (0, run):
+            pen.line(x, complex(x, wide))
     low, high = (0.05 * (y in rails) for y in (0.05, wide - 0.05))
     for x in np.arange(1, steps) * going:
         for edge in {x, x + nosing}:
@@ -43,6 +48,9 @@ def stairs(pen: Pen) -> None:
     first, second, other = Pen(pen.rng), Pen(pen.rng), steps if pen.chance(0.6) else pen.count(3, steps)
     _flight(first, steps, going, wide, nosing, rails)
     _flight(second, other, going, wide, nosing, rails)
+    if pen.chance(0.06):  # above the cut
+        above, second = second.curves(), Pen(pen.rng)
+        second.stamp(dashed(above, pen.between(0.2, 0.4), 0.7)[0])
     pen.stamp(first.curves())
     path, back = [0.5j * wide, run + 0.5j * wide - going / 2], other * going
     if style == "landing":
