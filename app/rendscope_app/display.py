@@ -1,9 +1,12 @@
-"""Finding a screen to draw on. Nothing here loads Qt, which aborts when it has none."""
+"""Finding a screen to draw on. Nothing here starts Qt, which aborts when it has none."""
 
 import os
 import shutil
 import subprocess
 import sys
+from importlib import import_module
+
+from rendscope.errors import RendscopeError
 
 
 def has_display() -> bool:
@@ -12,8 +15,18 @@ def has_display() -> bool:
     )
 
 
+def check_qt() -> None:
+    try:
+        import_module("PySide6.QtWidgets")
+    except ImportError as error:
+        raise RendscopeError(
+            f"Qt cannot load ({error}); on Debian or Ubuntu install libegl1 libgl1 libxcb-cursor0 libxkbcommon-x11-0"
+        ) from error
+
+
 def ensure_display() -> None:
     """Use the real display, or else start Xvfb, or else use Qt's offscreen platform, which has no 3D."""
+    check_qt()
     if has_display():
         return
     number = ""

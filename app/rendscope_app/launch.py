@@ -23,6 +23,7 @@ def application() -> QApplication:
         stay_responsive()
         app = QApplication(["rendscope"])
     app.setStyle("Fusion")
+    app.setDesktopFileName("rendscope")
     return app
 
 

@@ -154,6 +154,9 @@ class Reviewer(QObject):
         for document in filter(self._state.documents.__contains__, documents):
             self._edit(lambda takeoff: takeoff.add_examples(*examples), document)
 
+    def set_same_size(self, place: int, same_size: bool) -> None:
+        self._edit(lambda takeoff: takeoff.set_same_size(place, same_size))
+
     def remove_examples(self, rows: Sequence[int]) -> None:
         self._edit(lambda takeoff: takeoff.change(examples=_without(takeoff.review.examples, rows)))
 

@@ -71,12 +71,13 @@ QToolButton#action {{ background: {paper}; border-color: {border}; }}
 QToolButton#action:hover, QToolButton#action:focus {{ border-color: {accent}; }}
 QToolButton#card {{ background: {paper}; border: 1px solid {border}; border-radius: 8px; padding: 10px; }}
 QToolButton#card:hover, QToolButton#card:focus {{ border-color: {accent}; }}
-QListView, QTableView {{ border: 1px solid {border}; border-radius: 5px; }}
+QListView, QTableView, QTreeView {{ border: 1px solid {border}; border-radius: 5px; }}
 QListView::item {{ padding: 2px; }}
 QListView::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 2px; width: 12px; height: 12px; }}
 QCheckBox::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 2px; width: 12px; height: 12px; }}
 QRadioButton::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 7px; width: 12px; height: 12px; }}
-QListView::item:selected, QTableView::item:selected {{ background: {chosen_row}; color: {text}; }}
+QListView::item:selected, QTableView::item:selected, QTreeView::item:selected
+    {{ background: {chosen_row}; color: {text}; }}
 QHeaderView::section {{ background: {paper}; color: {muted}; border: 0; padding: 3px; }}
 QTabWidget::pane {{ border: 0; border-top: 1px solid {border}; }}
 QTabBar::tab {{ color: {muted}; border: 0; border-bottom: 2px solid transparent; padding: 9px 11px 8px; }}

@@ -129,9 +129,12 @@ def test_measures_snap_and_one_known_length_sets_the_scale(person, window):
 
 def test_examples_are_used_on_the_next_drawing_and_all_counts_are_exported(person, window, svg, tmp_path):
     person.choose(window.examples.save.click, tmp_path / "pumps.json")
-    window.state.open([svg(pumps((5, 45)), name="next.svg")])
+    window.state.open([svg(pumps((5, 45)) + '<path d="M20 9l12 6v-6l-12 6zm6 3v8l4 2"/>', name="next.svg")])
     person.settle()
     person.choose(window.examples.load.click, tmp_path / "pumps.json")
+    assert len(person.counted) == 3
+    window.examples.same_size.click()
+    person.settle()
     person.press("n", "x")
     person.choose(window.commands.export.trigger, tmp_path / "all.csv", "Counts of all open drawings (*.csv)")
     assert [row["count"] for row in csv.DictReader((tmp_path / "all.csv").read_text().splitlines())] == [

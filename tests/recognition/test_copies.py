@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -41,6 +43,11 @@ def test_copies_are_found_turned_mirrored_rescaled_split_and_crossed(sheet):
     found = rendscope.find(sheet, box=(-1, -1, 16, 14))
     assert columns(found) == [0, 1, 2, 3, 4, 5]
     assert found[0].score == 1 and min(found, key=lambda each: each.box).box == pytest.approx((0, 0, 15, 13))
+
+
+def test_an_example_can_ask_for_its_own_size(sheet):
+    example = replace(rendscope.Finder(sheet).example(box=(-1, -1, 16, 14)), same_size=True)
+    assert columns(rendscope.find(sheet, examples=[example])) == [0, 1, 2, 4, 5]
 
 
 def test_a_lower_likeness_admits_a_copy_that_lacks_a_stroke(sheet):

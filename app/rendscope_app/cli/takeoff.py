@@ -4,6 +4,7 @@ import json
 import math
 import sys
 from argparse import ArgumentTypeError, Namespace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -49,6 +50,7 @@ def add_commands(commands: Commands) -> None:
     )
     find.add_argument("--examples", metavar="FILE", help="saved examples, alone or as well")
     find.add_argument("--label", default="example", help="the class's name")
+    find.add_argument("--same-size", action="store_true", help="leave out rescaled copies")
     find.add_argument("--save-examples", type=Path, metavar="FILE.json", help="keep them for other drawings")
     find.add_argument(
         "--threshold",
@@ -84,6 +86,7 @@ def run_find(options: Namespace) -> int:
         finder = rendscope.Finder(path, progress)
         examples = [finder.example(like, label=options.label) for like in options.like]
         examples += [finder.example(box=corners, label=options.label) for corners in options.box] + saved
+        examples = [replace(each, same_size=each.same_size or options.same_size) for each in examples]
         if options.save_examples:
             rendscope.save_examples(options.save_examples, examples)
         analysis = finder.analysis_for(options.threshold, options.model, options.device, progress)

@@ -9,7 +9,7 @@ from rendscope.errors import RendscopeError
 from rendscope.runtime.files import write_whole
 from rendscope_app.cli.options import Commands, as_json, model
 from rendscope_app.cli.terminal import WrongCall, check_call, report_failure
-from rendscope_app.display import ensure_display, has_display
+from rendscope_app.display import check_qt, ensure_display, has_display
 
 
 def add_commands(commands: Commands) -> None:
@@ -42,6 +42,7 @@ def run_open(options: Namespace) -> int:
         from rendscope_app.apart import warm_up
 
         warm_up("read", "rendscope.readers.dxf", "rendscope.workspace.takeoff")  # while Qt loads
+    check_qt()
     from rendscope_app.launch import run_window
 
     return run_window(options.paths, options.model, options.threshold, options.device)

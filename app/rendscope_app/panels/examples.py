@@ -4,16 +4,14 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
 from rendscope_app.panels.widgets import action_button, column, label, make, row, thumbnail
 from rendscope_app.reviewer import Reviewer, Tool
 from rendscope_app.state import State
 
 _THUMBNAIL = 44
-_HINT = (
-    "Every copy of an example is counted, whatever its turn or size. Examples with one name make one class."
-)
+_HINT = "Every copy of an example is counted, however it is turned or drawn. Examples with one name make one class."
 
 
 class ExamplesPanel(QWidget):
@@ -31,13 +29,29 @@ class ExamplesPanel(QWidget):
         self.load = action_button("Load…", load, "Look for saved examples")
         self.share = action_button("Use on all open drawings", self._share)
         buttons = row(None, new, self.remove, None, self.load, self.save, spacing=4)
-        parts = label(_HINT, "muted", wrap=True), self.list, buttons, row(None, self.share, None)
+        self.same_size = QCheckBox("Only copies of the same size")
+        self.same_size.clicked.connect(self._set_same_size)
+        parts = (
+            label(_HINT, "muted", wrap=True),
+            self.list,
+            self.same_size,
+            buttons,
+            row(None, self.share, None),
+        )
         column(self, *parts, margins=(10, 10, 10, 6))
         for signal in (state.content_changed, state.filter_changed, self.list.itemSelectionChanged):
             signal.connect(self._refresh)
 
+    @property
+    def _chosen(self) -> list[int]:
+        return [index.row() for index in self.list.selectedIndexes()]
+
     def _remove(self) -> None:
-        self._reviewer.remove_examples([self.list.row(item) for item in self.list.selectedItems()])
+        self._reviewer.remove_examples(self._chosen)
+
+    def _set_same_size(self, wanted: bool) -> None:
+        for place in self._chosen:
+            self._reviewer.set_same_size(place, wanted)
 
     def _share(self) -> None:
         if takeoff := self._state.takeoff:
@@ -47,7 +61,9 @@ class ExamplesPanel(QWidget):
         state = self._state
         examples = state.takeoff.review.examples if state.takeoff else ()
         if examples != self._listed:
+            place = self.list.currentRow() if len(examples) == self.list.count() else len(examples) - 1
             self._listed = examples
+            self.list.blockSignals(True)
             self.list.clear()
             for example in examples:
                 segments = example.curves.segments()[0] * [
@@ -56,7 +72,11 @@ class ExamplesPanel(QWidget):
                 ]
                 size = _THUMBNAIL, _THUMBNAIL, self.devicePixelRatioF()
                 icon = QIcon(thumbnail(segments, state.shown.colours[example.label], *size))
-                self.list.addItem(QListWidgetItem(icon, example.label))
-        self.remove.setEnabled(bool(self.list.selectedItems()))
+                self.list.addItem(QListWidgetItem(icon, example.label + ", same size" * example.same_size))
+            self.list.setCurrentRow(place)
+            self.list.blockSignals(False)
+        self.remove.setEnabled(bool(self._chosen))
+        self.same_size.setEnabled(bool(self._chosen))
+        self.same_size.setChecked(any(examples[place].same_size for place in self._chosen))
         self.save.setEnabled(bool(examples))
         self.share.setEnabled(bool(examples) and sum(bool(each.takeoff) for each in state.documents) > 1)

@@ -122,7 +122,7 @@ class Takeoff:
         if not examples:
             return Copies()
         least, analysis = (LEAST_LIKENESS, analysis) if alike else (DEFAULT_LIKENESS, None)
-        numbered = [Example(str(number), example.curves) for number, example in enumerate(examples)]
+        numbered = [replace(example, label=str(number)) for number, example in enumerate(examples)]
         return Copies(examples, least, bool(analysis), self.finder.find(numbered, least, analysis, progress))
 
     def items(
@@ -188,6 +188,13 @@ class Takeoff:
     def add_examples(self, *examples: Example) -> None:
         known = [example.record() for example in self.review.examples]
         self.change(examples=(*self.review.examples, *(e for e in examples if e.record() not in known)))
+
+    def set_same_size(self, place: int, same_size: bool) -> None:
+        """Whether an example's copies must be of its own size."""
+        examples = list(self.review.examples)
+        # Copies are tied to their example's curves, so new curves ask for a new search.
+        examples[place] = Example(examples[place].label, examples[place].curves[:], same_size)
+        self.change(examples=tuple(examples))
 
     def rename(self, old: str, new: str) -> None:
         if old != new:

@@ -31,6 +31,9 @@ class Example:
 
     label: str
     curves: Curves = field(repr=False)
+    same_size: bool = (
+        False  # for a plain shape, such as a square chair, that other things have at other sizes
+    )
 
     def __post_init__(self) -> None:
         limits.check(len(self.curves), limits.EXAMPLE_CURVES, "curves in an example")
@@ -38,7 +41,7 @@ class Example:
     def record(self) -> dict[str, Any]:
         curves = self.curves
         rows = np.column_stack([curves.kind, curves.control.reshape(-1, 8), curves.angles])
-        return {"label": self.label, "curves": rows.tolist()}
+        return {"label": self.label, "same_size": self.same_size, "curves": rows.tolist()}
 
     @staticmethod
     def of(record: dict[str, Any]) -> Example:
@@ -46,7 +49,7 @@ class Example:
         if not (len(rows) and (abs(rows) < 1e30).all() and np.isin(rows[:, 0], list(Kind)).all()):
             raise ValueError(record["label"])
         curves = Curves(rows[:, 0].astype(np.int8), rows[:, 1:9].reshape(-1, 4, 2), rows[:, 9:])
-        return Example(str(record["label"]), curves)
+        return Example(str(record["label"]), curves, bool(record.get("same_size")))
 
 
 def save_examples(path: str | PathLike[str], examples: Iterable[Example]) -> None:

@@ -32,6 +32,7 @@ _CLUTTER_COST = 0.06
 _MOST_SHARED = 0.55
 _BATCH_POINTS = 100_000
 _LOOSE = 0.08
+_SAME_SIZE = 0.05
 
 
 def search(
@@ -56,10 +57,12 @@ def search(
         # Strokes that every exact copy holds are part of the symbol, though they were not picked.
         usual = found.clutter[found.score > _EXACT].min(initial=1) % 1
         cost = _CLUTTER_COST * (3 * (found.clutter - usual)).clip(0, 1) * (away > 0)
-        fits.append(found._replace(score=found.score - cost))
+        resized = abs(np.log(scale_of(found.poses) / pattern.size))
+        wrong_size = example.same_size & (resized > _SAME_SIZE)
+        fits.append(found._replace(score=(found.score - cost) * ~wrong_size))
         boxes.append(boxes_of(pattern, found.poses) + np.tile(as_points(np.array(index.centre)), 2))
         labels += [example.label] * len(away)
-        drift.append(abs(np.log(scale_of(found.poses) / pattern.size)).round(2) + 1e-3 * (away > 0))
+        drift.append(resized.round(2) + 1e-3 * (away > 0))
     if not fits:
         return []
     found, box = _joined(fits), np.vstack(boxes)
