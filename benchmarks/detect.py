@@ -1,9 +1,8 @@
-"""File to detections on the SESYD plans: Rendscope beside the DGL reference, in one process.
-
-Run as `python -m benchmarks.detect`, with the extra `dgl` installed and `RENDSCOPE_DATA` set.
+"""File to detections on 20 SESYD plans in one process, beside the paper's way on DGL with the same weights: the
+equations written plainly, run on each of YOLaT's grid proposals. It is spared some work, as its proposals are batched
+and cut from the sheet's own hypergraph. Needs the extra `dgl`.
 """
 
-import argparse
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ import torch
 import rendscope
 from benchmarks import reference
 from benchmarks.grid_proposals import detect_by_proposals
+from benchmarks.timing import Row
 from rendscope.hypergraph.descriptors import Descriptors
 from rendscope.recognition.proposals import as_groups
 from rendscope.recognition.spotting import regions_of
@@ -24,12 +24,8 @@ from rendscope.runtime.models import load_model
 from rendscope.training import sesyd
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path)
-    parser.add_argument("--plans", type=int, default=70)
-    options = parser.parse_args()
-    paths, model = sesyd.plan_files(sesyd.find_folder(options.data))[: options.plans], load_model("sesyd")
+def rows(scratch: Path) -> Iterator[Row]:
+    paths, model = sesyd.plan_files(sesyd.find_folder(None))[:20], load_model("sesyd")
     seconds: dict[str, float] = defaultdict(float)
 
     @contextmanager
@@ -38,7 +34,6 @@ def main() -> None:
         yield
         seconds[name] += time.perf_counter() - start
 
-    proposals = []
     # The first plan runs twice, the first time to load what each side needs.
     for number, path in enumerate([paths[0], *paths]):
         if number == 1:
@@ -46,7 +41,7 @@ def main() -> None:
         with timed("detect"):
             sheet = rendscope.analyse(path, "sesyd", "cpu", keep_stages=False).sheet
         with timed("detect reference"):
-            proposals.append(detect_by_proposals(path, model)[1])
+            detect_by_proposals(path, model)
         assert sheet is not None
         described, edges = Descriptors(sheet), np.arange(len(sheet.graph.edges))
         inputs = Inputs.of(sheet, described)
@@ -57,17 +52,8 @@ def main() -> None:
         with torch.no_grad(), timed("network reference"):
             reference.run(model.rendnet, graph)
 
-    print(
-        f"{len(paths)} plans, {np.mean(proposals[1:]):.0f} grid proposals a plan, {torch.get_num_threads()} threads\n"
-    )
-    print("| Work | Rendscope | DGL reference | Ratio |\n|---|---|---|---|")
     for name, title in (
         ("detect", "File to detections"),
         ("network", "One pass of the network over the same graph"),
     ):
-        ours, theirs = seconds[name], seconds[f"{name} reference"]
-        print(f"| {title} | {ours:.2f} s | {theirs:.2f} s | {theirs / ours:.1f} |")
-
-
-if __name__ == "__main__":
-    main()
+        yield Row(title, seconds[name], "DGL", seconds[f"{name} reference"], "2 or more")

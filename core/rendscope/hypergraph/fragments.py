@@ -6,7 +6,6 @@ import numpy as np
 from numpy import ndarray
 
 from rendscope.hypergraph.graph import Hypergraph
-from rendscope.hypergraph.spatial import nearest
 from rendscope.ragged import offsets, spread
 
 # A node's scale is the distance to its 6th nearest node. Nothing far away, and no unit, has a say in it.
@@ -55,6 +54,10 @@ class Fragments(LatentCloud):
 
 def rasterize(graph: Hypergraph) -> Fragments:
     """Sample each edge at equal arc lengths, as densely as the detail around it calls for."""
+    from rendscope.hypergraph.spatial import (
+        nearest,
+    )  # it loads numba, which fragments from the cache do not need
+
     edges = graph.edges
     scale = nearest(graph.nodes, graph.nodes, SCALE_RANK + 1)[0][:, -1] + 1e-9 * np.median(edges.length)
     wanted = edges.length / (SPACING * scale[edges.nodes].min(1))

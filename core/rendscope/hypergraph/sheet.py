@@ -10,10 +10,8 @@ from numpy import ndarray
 from scipy.sparse import csr_array
 
 from rendscope.geometry.curves import Curves
-from rendscope.hypergraph.build import build_hypergraph
 from rendscope.hypergraph.fragments import Fragments, rasterize
 from rendscope.hypergraph.graph import Hypergraph
-from rendscope.hypergraph.links import find_links
 from rendscope.progress import Progress, silent
 
 
@@ -37,6 +35,10 @@ class Sheet:
 
 def prepare(curves: Curves, progress: Progress = silent) -> Sheet | None:
     """None if there is no stroke to work with."""
+    # These load numba and more, which a sheet from the cache has no need of.
+    from rendscope.hypergraph.build import build_hypergraph
+    from rendscope.hypergraph.links import find_links
+
     graph = build_hypergraph(curves, progress)
     if not len(graph.edges):
         return None

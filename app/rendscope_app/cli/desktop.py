@@ -1,0 +1,78 @@
+"""`desktop`: Rendscope in a Linux desktop's menu and under "Open with"."""
+
+import re
+import shutil
+import subprocess
+import sys
+from argparse import Namespace
+
+from platformdirs import user_data_path
+
+from rendscope import WORKSPACE_SUFFIX
+from rendscope.errors import RendscopeError
+from rendscope.runtime.files import write_whole
+from rendscope_app.cli.options import Commands
+from rendscope_resources import ICON
+
+# Older desktops know none of these.
+_DECLARED = {
+    "application/x-rendscope": ("Rendscope workspace", [WORKSPACE_SUFFIX]),
+    "model/step": ("STEP part", [".step", ".stp", ".p21"]),
+    "model/x-brep": ("OpenCASCADE part", [".brep", ".brp"]),
+}
+# Not PDF or images, whose usual viewer should stay the one that a double click opens.
+_OPENED = ["image/vnd.dxf", "image/svg+xml", "model/iges", "model/stl", *_DECLARED]
+
+
+def add_commands(commands: Commands) -> None:
+    desktop = commands.add_parser("desktop", help="add Rendscope to the menu of a Linux desktop")
+    desktop.add_argument("--remove", action="store_true", help="take it out again")
+    desktop.set_defaults(run=run_desktop)
+
+
+def run_desktop(options: Namespace) -> int:
+    if sys.platform in ("win32", "darwin"):
+        raise RendscopeError(
+            "only Linux desktops have such an entry; make a shortcut to the rendscope command"
+        )
+    home = user_data_path()
+    files = {
+        home / "applications/rendscope.desktop": _entry().encode(),
+        home / "icons/hicolor/scalable/apps/rendscope.svg": ICON.read_bytes(),
+        home / "mime/packages/rendscope.xml": _types().encode(),
+    }
+    for path, content in files.items():
+        if options.remove:
+            path.unlink(missing_ok=True)
+        else:
+            write_whole(path, content)
+    for tool, folder in (("update-mime-database", "mime"), ("update-desktop-database", "applications")):
+        if shutil.which(tool):
+            subprocess.run([tool, home / folder], capture_output=True)
+    print(f"{'Removed' if options.remove else 'Saved'} {next(iter(files))}")
+    return 0
+
+
+def _entry() -> str:
+    # The specification escapes twice: for the quoted argument, and for the string that holds it.
+    python = re.sub(r'["`$\\]', r"\\\g<0>", sys.executable).replace("\\", "\\\\").replace("%", "%%")
+    return f"""[Desktop Entry]
+Type=Application
+Name=Rendscope
+Comment=Find symbols in plans and features in parts, and rebuild solids from their views
+Exec="{python}" -P -m rendscope_app open -- %F
+Icon=rendscope
+Categories=Graphics;Engineering;
+MimeType={";".join(_OPENED)};
+StartupWMClass=rendscope
+"""
+
+
+def _types() -> str:
+    types = "".join(
+        f'<mime-type type="{name}"><comment>{about}</comment>'
+        + "".join(f'<glob pattern="*{suffix}"/>' for suffix in suffixes)
+        + "</mime-type>\n"
+        for name, (about, suffixes) in _DECLARED.items()
+    )
+    return f'<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">\n{types}</mime-info>\n'
