@@ -1,5 +1,6 @@
 """Rendscope's Python API: `read` a drawing, `detect` or `find` its symbols, `reconstruct` a solid from its views."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +36,9 @@ if TYPE_CHECKING:
     from rendscope.workspace.review import Item
     from rendscope.workspace.saving import Workspace
     from rendscope.workspace.takeoff import Takeoff
+
+# OpenMP's threads otherwise spin while they wait, which makes the network many times slower on a busy machine.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 DEFAULT_MODEL = "plans"
 DEFAULT_THRESHOLD = 0.5
