@@ -75,7 +75,7 @@ def _capital(text: str) -> str:
 
 
 def _point(values: ArrayLike) -> str:
-    return ", ".join(f"{value:.10g}" for value in np.round(values, 3) + 0)
+    return ", ".join(f"{value:.10g}" for value in np.asarray(values).round(3) + 0)
 
 
 def _numbers(values: ArrayLike) -> str:

@@ -53,8 +53,8 @@ class Body:
             centre,
             side,
             vertices,
-            borders.vertices[steps[:, None] + [0, 1]],
-            np.moveaxis(boxes, 2, 0).clip(-1, 1),
+            borders.vertices[np.column_stack([steps, steps + 1])],
+            np.array(boxes).transpose(2, 0, 1).clip(-1, 1),
             offsets(np.bincount(part.triangle_face, minlength=part.faces)),
         )
 

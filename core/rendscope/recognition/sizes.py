@@ -71,7 +71,7 @@ def _toward(axis: ndarray, hint: ndarray, size: float) -> ndarray:
 def _hole(faces: _Faces, blind: bool) -> Measures:
     kind, radius, count = faces.shapes.kind, faces.shapes.radius, len(faces.members)
     bores, cones = np.flatnonzero(kind == CYLINDER), np.flatnonzero(kind == CONE)
-    bore = bores[radius[bores].argmin()] if len(bores) else np.argmax(np.isin(kind, (CONE, TORUS)))
+    bore = int(bores[radius[bores].argmin()] if len(bores) else np.argmax(np.isin(kind, (CONE, TORUS))))
     reach, height = faces.about(bore)
     axis = faces.shapes.axis[bore]
     # Floors and countersinks face the mouth. The mesh of a plain bore through a slanted face seems to, a little.
@@ -156,8 +156,8 @@ def _edge_break(faces: _Faces, label: str) -> Measures:
         legs = [np.ptp(faces.points[faces.owner == 0] @ way) for way in (normal, cross(normal, along[0]))]
     else:
         return Measures(size, centre, direction)
-    legs = {"width": max(legs), "depth": min(legs), "angle": np.degrees(np.arctan2(min(legs), max(legs)))}
-    return Measures(legs | size, centre, direction)
+    cut = {"width": max(legs), "depth": min(legs), "angle": np.degrees(np.arctan2(min(legs), max(legs)))}
+    return Measures(cut | size, centre, direction)
 
 
 def _prism(faces: _Faces, label: str) -> Measures:

@@ -52,7 +52,7 @@ class Charts:
         unrolled = np.isin(kind, (CYLINDER, CONE, TORUS)) & ~self._pointed
         self.period = 2 * np.pi * np.where(self._bend, shapes.radius, self._girth) * unrolled
         self._matrix = np.zeros((count, 2, 2))
-        for surface in np.flatnonzero(kind == FREE_FORM):
+        for surface in np.flatnonzero(kind == FREE_FORM).tolist():
             self._fit_free_form(surface)
 
     def _fit_free_form(self, surface: int) -> None:

@@ -54,7 +54,7 @@ class SolidDescriptors:
     @cached_property
     def _creases(self) -> ndarray:
         """(E + 1, 6) ridge, valley, smooth, open, and the angle. The last row is for members with no edge."""
-        angle, open_ = self._graph.dihedral, (self._graph.sides < 0).any(1)
+        angle, open_ = self._graph.dihedral, self._graph.sides.min(1) < 0
         rows = _table(
             angle > SMOOTH,
             angle < -SMOOTH,

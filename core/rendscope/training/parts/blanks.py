@@ -47,7 +47,7 @@ def plate(job: Job) -> None:
             if job.chance(0.6):
                 outline, stretch = outlines.regular(rng.choice([3, 6, 6, 6, 8]), radius), 1
         case _:
-            outline = outlines.irregular(rng, rng.integers(5, 12), radius)
+            outline = outlines.irregular(rng, int(rng.integers(5, 12)), radius)
             outline[:, 2] = rng.uniform(-0.2, 0.3, len(outline)) * (rng.random(len(outline)) < 0.3)
             if job.chance(0.5):
                 outline, job.round_corners = rounded(outline, radius * job.spread(0.03, 0.12)), True

@@ -43,7 +43,7 @@ def add_face_cut(job: Job, label: str, landing: Landing | None = None, fill: flo
         outline, islands = _outline(job, label, *sizes)
         turn = rng.uniform(0, 2 * np.pi) * (job.chance(0.2 if job.real else 0.03) and not fill)
         offset = (room - sizes) * rng.uniform(-0.46, 0.46, 2) * (not fill)
-        frame, ring = side.frame.at(*offset, turn=turn), np.r_[1.06 * points_of(outline), 0]
+        frame, ring = side.frame.at(offset[0], offset[1], turn=turn), np.r_[1.06 * points_of(outline), 0]
         if (careless and job.is_flat(frame, ring[-1:])) or job.is_flat(frame, ring):
             break
     else:
@@ -174,5 +174,5 @@ def _odd_outline(job: Job, width: float, height: float, corner: float) -> ndarra
             sector[:, 2] = np.tan(sweep / 4), ends, -np.tan(sweep / 4), ends
             return sector
         case _:
-            return rounded(outlines.irregular(rng, rng.integers(5, 11), radius), corner / 2)
+            return rounded(outlines.irregular(rng, int(rng.integers(5, 11)), radius), corner / 2)
     return rounded(polygon(np.array(corners) * [width / 2, height / 2]), corner / 2)
