@@ -12,8 +12,8 @@ import dgl
 import torch
 from dgl import function
 from torch import Tensor
-from torch.nn.functional import linear
 
+from benchmarks.network import edge_matrices, of_concat
 from rendscope.rendnet.inputs import Inputs
 from rendscope.rendnet.network import Block, RendNet
 from rendscope.rendnet.operations import SplitMlp
@@ -56,29 +56,17 @@ def as_dgl(inputs: Inputs, regions: Regions) -> dgl.DGLGraph:
 
 def curve_message(graph: dgl.DGLGraph, conv: NNConv, h: Tensor) -> Tensor:
     """Eq. 1."""
-    width, (hidden, relu, mix) = h.shape[1], cast(list[torch.nn.Linear], conv.mix)
-    shared = conv.matrices.weight.T.reshape(-1, width * width).T
-    matrices = linear(relu(hidden(graph.edges["curve"].data["x"])), shared @ mix.weight, shared @ mix.bias)
     curves = graph["curve"].local_var()
-    curves.ndata["h"], curves.edata["f"] = h, matrices.view(-1, width, width)
+    curves.ndata["h"], curves.edata["f"] = h, edge_matrices(conv, graph.edges["curve"].data["x"])
     curves.update_all(lambda e: {"m": (e.src["h"][:, None] @ e.data["f"])[:, 0]}, function.mean("m", "C"))
     return curves.ndata["C"]
 
 
 def point_net(graph: dgl.DGLGraph, relation: str, mlp: SplitMlp, h: Tensor) -> Tensor:
     """The max of MLP(concat[h, x]) over a relation: the form of Eq. 2, 5 and 7."""
-    first = torch.cat([mlp.features.weight, mlp.geometry.weight], 1)
-
-    def message(edges: dgl.udf.EdgeBatch) -> dict[str, Tensor]:
-        return {
-            "m": mlp.output(
-                linear(torch.cat([edges.src["h"], edges.data["x"]], 1), first, mlp.features.bias).relu()
-            )
-        }
-
     part = graph[relation].local_var()
     part.srcdata["h"] = h
-    part.update_all(message, function.max("m", "out"))
+    part.update_all(lambda e: {"m": of_concat(mlp, e.src["h"], e.data["x"])}, function.max("m", "out"))
     return part.dstdata["out"]
 
 
@@ -99,7 +87,7 @@ def run(network: RendNet, graph: dgl.DGLGraph) -> tuple[list[Tensor], Tensor]:
     stages = [network.embed(graph.nodes["node"].data["x"])]
     for block in cast(list[Block], network.blocks):
         h = block.activate(stages[-1])
-        c = curve_message(graph, block.curves, h)
+        c = curve_message(graph, cast(NNConv, block.curves), h)
         d = surface_message(graph, block.surfaces.f, h)
         e = point_net(graph, "near", block.raster.g, rasterize(graph, h))  # Eq. 5
         stages.append(stages[-1] + c + d + e)  # Eq. 6

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QTimer, Signal
 
 from rendscope import DEFAULT_MODEL
-from rendscope.features.choices import LETTERS, Colouring, Pane
+from rendscope.features.choices import LETTERS, TRUTH, Colouring, Pane
 from rendscope.progress import Progress
 from rendscope.readers.kinds import PARTS
 from rendscope_app.compare.camera import Camera
@@ -19,6 +19,7 @@ from rendscope_app.jobs import Job, Jobs
 from rendscope_app.theme import Theme
 
 if TYPE_CHECKING:
+    from rendscope.features.comparison import Shown
     from rendscope.features.subject import Subject
     from rendscope_app.compare.results import Maker, Results
 
@@ -80,6 +81,10 @@ class Desk(QObject):
     def busy(self) -> bool:
         return bool(self.jobs.active or self.drawing.active or self.viewpoint.moving.isActive())
 
+    def shown_in(self, pane: int) -> Shown | None:
+        """The results may be a moment behind the choices, and have fewer panes."""
+        return next(iter(self.results.panes[pane:]), None) if self.results else None
+
     @property
     def picked(self) -> tuple[Subject, int] | None:
         file, fragment = self.colouring.picked or (None, 0)
@@ -127,7 +132,7 @@ class Desk(QObject):
 
     def open_stages(self, stages: tuple[int, int]) -> None:
         """A cell of the CKA matrix. A model that is set against itself opens in the next pane too."""
-        if self.results:
+        if self.results and max(self.results.pair) < len(self.panes):
             panes, (first, second) = list(self.panes), self.results.pair
             if first == second:
                 second = (first + 1) % len(panes)
@@ -143,6 +148,8 @@ class Desk(QObject):
 
     def colour(self, **choices: Any) -> None:
         self.colouring = replace(self.colouring, **choices)
+        if self.colouring.against == TRUTH and self.colouring.kind != "detections":
+            self.colouring = replace(self.colouring, against=0)
         self._refresh()
 
     def pick(self, at: tuple[Subject, int] | None) -> None:

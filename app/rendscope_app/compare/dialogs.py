@@ -30,6 +30,11 @@ from rendscope_app.panels.widgets import make
 from rendscope_resources import samples
 
 
+def stem_of(file: Path) -> Path:
+    """How the names of a file's exports start. A sample's go to the working folder."""
+    return (Path.cwd() if file in samples() else file.absolute().parent) / file.stem
+
+
 def ask_path(parent: QWidget, title: str, suggestion: Path) -> Path | None:
     dialog = QFileDialog(
         parent, title, str(suggestion), f"{suggestion.suffix[1:].upper()} (*{suggestion.suffix})"
@@ -71,9 +76,7 @@ class Dialogs(QObject):
         self._window, self._desk, self._device = window, desk, device
 
     def _stem(self) -> Path:
-        """The active file without its suffix. A sample's figures go to the working folder."""
-        file = Path(self._desk.panes[self._desk.active].file)
-        return (Path.cwd() if file in samples() else file.absolute().parent) / file.stem
+        return stem_of(Path(self._desk.panes[self._desk.active].file))
 
     def open_file(self, pane: int) -> None:
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in (*DRAWINGS, *PARTS))
@@ -100,7 +103,7 @@ class Dialogs(QObject):
 
     def export_arrays(self) -> None:
         desk, stem = self._desk, self._stem()
-        shown = desk.results.panes[desk.active] if desk.results else None
+        shown = desk.shown_in(desk.active)
         if shown and (
             path := ask_path(self._window, "Export the features", stem.with_name(f"{stem.name}.npz"))
         ):

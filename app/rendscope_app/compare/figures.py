@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QImage, QPainter, QStaticText
 from PySide6.QtSvg import QSvgGenerator
 
 from rendscope import limits
@@ -28,7 +28,7 @@ _PLATE, _TITLE, _MARGIN = 520, 30, 14
 class Plate(NamedTuple):
     title: str
     draw: Callable[[QPainter, QRectF], None]
-    legend: Legend
+    legend: Legend | str  # or rich text
     aspect: float = 0.8  # height over width
 
 
@@ -36,7 +36,7 @@ def figures_of(
     desk: Desk, aspect: float = 0.8, scatter_camera: Camera | None = None
 ) -> dict[str, list[Plate]]:
     """What there is to export, by name. A figure is on white paper, whatever the window's theme."""
-    if (results := desk.results) is None:
+    if (results := desk.results) is None or (active := desk.shown_in(desk.active)) is None:
         return {}
     look = {"selection": desk.selection, "paper": LIGHT.paper}
     panes = {
@@ -52,7 +52,6 @@ def figures_of(
         if picture and shown.features
     }
     figures = {"All panes": [plates[0] for plates in panes.values()], **panes}
-    active = results.panes[min(desk.active, len(results.panes) - 1)]
     if scatter := results.scatter:
         draw = partial(scatter.draw, camera=scatter_camera or Camera(), **look)
         figures["PCA space"] = [Plate(active.title, draw, scatter.legend)]
@@ -94,7 +93,13 @@ def render_figure(plates: Sequence[Plate], suffix: str, width: int = DEFAULT_WID
             write(painter, QRectF(x, y, _PLATE, _TITLE), plate.title, LIGHT.text, pixels=14)
             view = QRectF(x, y + _TITLE, _PLATE, round(_PLATE * plate.aspect))
             plate.draw(painter, view)
-            draw_legend(painter, QRectF(x, view.bottom(), _PLATE, LEGEND_HEIGHT), plate.legend, LIGHT)
+            below = QRectF(x, view.bottom(), _PLATE, LEGEND_HEIGHT)
+            if isinstance(plate.legend, Legend):
+                draw_legend(painter, below, plate.legend, LIGHT)
+            else:
+                text = QStaticText(f'<span style="color:{LIGHT.text}; font-size:12px">{plate.legend}</span>')
+                text.setTextWidth(_PLATE)
+                painter.drawStaticText(below.adjusted(0, 6, 0, 0).topLeft(), text)
     if isinstance(device, QImage):
         device.save(buffer, "PNG")
     return bytes(buffer.data().data())

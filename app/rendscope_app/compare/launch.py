@@ -22,12 +22,12 @@ from rendscope_app.theme import DARK, LIGHT, Theme, system_theme
 if TYPE_CHECKING:
     from rendscope_app.window import Window
 
+_open: list[CompareWindow] = []  # a window with a parent would always cover it, so these have none
 
-def open_window(
-    panes: Sequence[Pane], device: str, theme: Theme | None = None, parent: Window | None = None
-) -> CompareWindow:
+
+def open_window(panes: Sequence[Pane], device: str, theme: Theme | None = None) -> CompareWindow:
     """Without a `theme` it follows the system's."""
-    window = CompareWindow(device, theme or system_theme(), parent)
+    window = CompareWindow(device, theme or system_theme())
     if theme is None:
         QApplication.styleHints().colorSchemeChanged.connect(window.follow_system)
     window.desk.set_panes(panes)
@@ -43,8 +43,10 @@ def compare_from(main: Window) -> CompareWindow | None:
     model = state.model or DEFAULT_MODEL
     models = () if main.shows_part or model in (DEFAULT_MODEL, "sesyd") else (model, DEFAULT_MODEL)
     theme = None if main.theme == system_theme() else main.theme
-    window = open_window(panes_for([state.current.path], models), state.device, theme, main)
+    window = open_window(panes_for([state.current.path], models), state.device, theme)
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    _open.append(window)
+    window.destroyed.connect(lambda: _open.remove(window))
     window.resize(main.size())
     opened = [each.path for each in state.documents if each.path.suffix.lower() in (*DRAWINGS, *PARTS)]
     window.desk.files = list(dict.fromkeys([*opened, *window.desk.files]))

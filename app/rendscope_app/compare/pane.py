@@ -32,6 +32,7 @@ class Choice(QComboBox):
         self.setToolTip(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(letters)
+        self.setMinimumWidth(64)
         self.activated.connect(self._choose)
 
     def offer(self, entries: Sequence[tuple[str, Any]], current: Any) -> None:
@@ -121,7 +122,7 @@ class PaneView(QWidget):
         if number >= len(desk.panes):
             return
         pane, bundled = desk.panes[number], desk.maker.bundled if desk.maker else {}
-        shown = next(iter(desk.results.panes[number:]), None) if desk.results else None
+        shown = desk.shown_in(number)
         trace, run = (shown.trace, shown.run) if shown else (None, None)
         self.letter.setChecked(number == desk.active)
         self.remove.setEnabled(len(desk.panes) > 2)
@@ -153,12 +154,11 @@ class PaneView(QWidget):
             self._checkpoint.setText(run.checkpoints[checkpoint].stem)
 
     def _show_results(self) -> None:
-        results, number = self._desk.results, self._number
-        known = results is not None and number < len(results.panes)
+        results, shown = self._desk.results, self._desk.shown_in(self._number)
         picture, problem = (
-            (results.pictures[number], results.panes[number].problem) if results and known else (None, "")
+            (results.pictures[self._number], shown.problem) if results and shown else (None, "")
         )
-        self.canvas.show_picture(None if problem else picture, problem[:1].upper() + problem[1:])
+        self.canvas.show_picture(None if problem else picture, problem)
         self.legend.show_legend(picture.legend if picture and not problem else None)
         self._show_choices()
 

@@ -50,7 +50,7 @@ class Plot(QWidget):
         desk, plot = self._desk, self.plot
         if isinstance(plot, Matrix) and (cell := plot.cell_at(self.box, event.position())):
             desk.open_stages(cell)
-        elif isinstance(plot, Curves) and desk.results and (run := desk.results.panes[desk.active].run):
+        elif isinstance(plot, Curves) and (shown := desk.shown_in(desk.active)) and (run := shown.run):
             steps = np.array([run.step(number) for number in range(len(run.checkpoints))])
             desk.change(
                 desk.active, checkpoint=int(abs(steps - plot.step_at(self.box, event.position())).argmin())
@@ -111,7 +111,7 @@ class Plots(QSplitter):
         self._sections[3].setVisible(curves is not None)
         if not results:
             return
-        features = results.panes[min(desk.active, len(results.panes) - 1)].features
+        features = shown.features if (shown := desk.shown_in(desk.active)) else None
         if features and features.space != self._space:
             self._space, self.scatter.viewpoint.camera = features.space, Camera()
         self.scatter.show_picture(results.scatter)

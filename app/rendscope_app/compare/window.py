@@ -41,13 +41,15 @@ _STYLE = """
 
 
 class CompareWindow(QMainWindow):
-    def __init__(self, device: str, theme: Theme, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, device: str, theme: Theme) -> None:
+        super().__init__()
         self.desk = desk = Desk(self, device, theme)
         self.dialogs, self.banner, self.plots = Dialogs(self, desk, device), Banner(), Plots(desk)
         self.views = [PaneView(desk, self.dialogs, number) for number in range(len(LETTERS))]
         panes, across, centre = make(QFrame, objectName="panes"), QSplitter(handleWidth=1), QWidget()
         self._grid, self._laid_out = QGridLayout(panes), 0
+        for view in self.views:
+            view.setParent(panes)
         self._grid.setSpacing(1)
         self._grid.setContentsMargins(0, 0, 0, 0)
         across.addWidget(panes)
@@ -60,7 +62,7 @@ class CompareWindow(QMainWindow):
         self._add_toolbar()
         self._step, self._about = label(name="muted"), label(name="muted")
         self._bar = make(QProgressBar, textVisible=False, accessibleName="Progress", maximumWidth=150)
-        self._cancel = button("Cancel", desk.cancel, "Stop the work")
+        self._cancel = button("Cancel", self._stop, "Stop the work")
         for widget in (self._step, self._bar, self._cancel, self._about):
             self.statusBar().addPermanentWidget(widget)
         self.statusBar().setMinimumHeight(30)  # so that the panes stay still as the progress comes and goes
@@ -164,6 +166,12 @@ class CompareWindow(QMainWindow):
         viewpoint = self.plots.scatter.viewpoint if self.plots.scatter.hasFocus() else self.desk.viewpoint
         viewpoint.move(viewpoint.camera.zoomed(factor))
 
+    def _stop(self) -> None:
+        self.desk.cancel()
+        self.statusBar().showMessage(
+            "Stopped. The panes are not up to date; any change starts the work again."
+        )
+
     def _clear(self) -> None:
         self.plots.matches.clearSelection()
         self.desk.select({})
@@ -203,7 +211,7 @@ class CompareWindow(QMainWindow):
             self._step.setText(job.step)
             self._bar.setRange(0, 100 * (job.share > 0))
             self._bar.setValue(int(100 * job.share))
-        shown = next(iter(desk.results.panes[desk.active :]), None) if desk.results else None
+        shown = desk.shown_in(desk.active)
         trace, selected = shown and shown.trace, sum(map(len, desk.selection.values()))
         facts = [f"{selected:,} selected"] * bool(selected)
         if trace:

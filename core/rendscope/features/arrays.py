@@ -6,14 +6,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from numpy import ndarray
 
+from rendscope import limits
 from rendscope.features.bases import Bases
+from rendscope.features.networks import load_network
 from rendscope.features.pca import as_colours
-from rendscope.features.subject import Source, open_subject
+from rendscope.features.subject import PartSubject, Source, open_subject
 from rendscope.features.tracing import trace
 from rendscope.progress import Progress, silent
 from rendscope.runtime.files import check_output, opened_whole
+
+MOST_VALUES = 1_000_000_000  # 4 GB
 
 
 class FeatureArrays(NamedTuple):
@@ -39,6 +44,8 @@ def feature_arrays(
 ) -> FeatureArrays:
     """Every stage of a model on a drawing or a part, with the streams in `off` giving zeros."""
     subject = open_subject(source, progress)
+    config = load_network(model, isinstance(subject, PartSubject), torch.device("cpu")).config
+    limits.check((config.blocks + 1) * len(subject.cloud) * config.width, MOST_VALUES, "feature values")
     traced = trace(subject, model, off, device, progress, stages_only=True)
     maps, bases = [traced.map(stage) for stage in range(len(traced.stages))], Bases([traced])
     features = np.empty((len(maps), len(subject.cloud), maps[0].width), np.float32)

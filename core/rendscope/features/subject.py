@@ -21,9 +21,9 @@ from rendscope.hypergraph.solid.fragments import SolidFragments, rasterize_solid
 from rendscope.hypergraph.solid.prepared import Prepared, prepare_part
 from rendscope.progress import Progress, silent
 from rendscope.ragged import offsets, take_rows
-from rendscope.readers import read
 from rendscope.readers.kinds import PARTS
 from rendscope.readers.parts import read_part
+from rendscope.runtime.reading import read
 
 Source = str | PathLike[str] | Drawing | Part
 # The network reads a few hundred fragments of a small part. The same features are shown on about this many.

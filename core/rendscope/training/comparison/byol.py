@@ -31,7 +31,7 @@ from rendscope.training.parts.generator import generate
 from rendscope.training.supply import Supply
 
 Encoder = PartEncoder | PointEncoder
-SCHEDULE = Schedule(1200, 2e-3, report_every=100, warm_up=40)
+SCHEDULE = Schedule(400, 2e-3, report_every=50, warm_up=40)
 # The library's large folders are size series of one design.
 _MOST_PER_FOLDER, _MOST_FACES, _GENERATED = 40, 300, 600
 _PACK, _PACKS_PER_STEP = 8, 3
