@@ -113,6 +113,13 @@ def test_commands_load_only_what_they_need(sample, command, heavy):
     assert "ezdxf" in modules and not heavy & modules
 
 
+def test_help_loads_no_large_library():
+    modules = {
+        line.split()[-1] for line in process("-X", "importtime", "main.py", "--help").stderr.splitlines()
+    }
+    assert "argparse" in modules and not {"torch", "numba", "PySide6", "scipy", "OCP", "ezdxf"} & modules
+
+
 @pytest.mark.parametrize("platform", [{}, {"QT_QPA_PLATFORM": "offscreen"}], ids=["no display", "no OpenGL"])
 def test_snapshot(sample, tmp_path, platform):
     environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"} | platform

@@ -124,6 +124,15 @@ def test_a_cluster_that_loses_a_worker_gives_a_local_runs_results(files, cluster
     assert outcomes == local and outcomes[0] == Outcome(paths[0], "A")
 
 
+def test_a_lost_scheduler_ends_the_batch_and_blames_no_file(files, cluster):
+    outcomes = run_batch(partial(shout, pause=0.2), files(*"abcdefghijklmnop"), scheduler=cluster.address)
+    next(outcomes)
+    cluster.scheduler.kill()
+    with pytest.raises(RendscopeError, match="was lost"):
+        for outcome in outcomes:
+            assert not outcome.failure
+
+
 def test_an_address_that_makes_no_sense_is_one_line(files):
     pytest.importorskip("distributed")
     with pytest.raises(RendscopeError, match="no dask scheduler answers at nonsense://"):

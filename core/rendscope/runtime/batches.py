@@ -5,7 +5,7 @@ import os
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -195,13 +195,15 @@ def _cluster(address: str) -> Iterator[_Pool]:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise RendscopeError(f"no dask scheduler answers at {address}") from error
+
+    def width() -> int:
+        with suppress(OSError):
+            if client.status == "running":
+                return sum(client.nthreads().values())
+        raise RendscopeError(f"the scheduler at {address} was lost; run again to go on")
+
     with client:
-        try:
-            yield _Pool(
-                client.get_executor(pure=False), _attempt_on_worker, lambda: sum(client.nthreads().values())
-            )
-        except (CancelledError, OSError) as error:
-            raise RendscopeError(f"the scheduler at {address} was lost; run again to go on") from error
+        yield _Pool(client.get_executor(pure=False), _attempt_on_worker, width)
 
 
 def _spread(
@@ -220,7 +222,8 @@ def _spread(
                     path = waiting.popleft()
                     running[pool.executor.submit(pool.attempt, os.getcwd(), work, path)] = path
                 for future in wait(running, 0.1, FIRST_COMPLETED).done:
-                    path, error = running.pop(future), future.exception()
+                    path = running.pop(future)
+                    error = CancelledError("by the scheduler") if future.cancelled() else future.exception()
                     if error and not alone:
                         crashed.append(path)
                         continue

@@ -1,7 +1,7 @@
 """Where a network runs."""
 
+import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TypeVar
 
 import torch
@@ -33,7 +33,14 @@ def within_memory(
 ) -> tuple[_Result, torch.device]:
     """The result and where it was made. A GPU that runs out of memory gets smaller tiles, then yields to the CPU."""
     for factor in _SHRINKINGS if device.type != "cpu" else ():
-        with suppress(torch.OutOfMemoryError), smaller_tiles(factor):
-            return work(device), device
+        try:
+            with smaller_tiles(factor):
+                return work(device), device
+        except RuntimeError as error:
+            # A card that other programs have filled fails before torch's own allocator is asked.
+            if not isinstance(error, torch.OutOfMemoryError) and not re.search(
+                "out of memory|ALLOC_FAILED", str(error)
+            ):
+                raise
         torch.cuda.empty_cache()
     return work(torch.device("cpu")), torch.device("cpu")
