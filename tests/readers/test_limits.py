@@ -129,3 +129,17 @@ def test_no_name_leads_out_of_the_folder(tmp_path):
     assert inside(folder, "sub/../a.png") == folder.resolve() / "a.png"
     for name in ("../a.png", "link/a.png", str(tmp_path / "a.png"), "../plans-old/a.png", "a\0.png"):
         assert inside(folder, name) is None
+
+
+@pytest.mark.parametrize("link", ["../secret.dxf", "..\\secret.dwg", "{top}/secret.dxf", "link.dxf"])
+def test_an_external_reference_outside_the_folder_is_missing(link, tmp_path):
+    secret, host = ezdxf.new(), ezdxf.new()
+    secret.modelspace().add_line((0, 0), (1, 0))
+    secret.saveas(tmp_path / "secret.dxf")
+    (folder := tmp_path / "plans").mkdir()
+    (folder / "link.dxf").symlink_to(tmp_path / "secret.dxf")
+    host.add_xref_def(link.format(top=tmp_path), "other")
+    host.modelspace().add_blockref("other", (0, 0))
+    host.saveas(folder / "host.dxf")
+    drawing = read(folder / "host.dxf")
+    assert drawing.length == 0 and list(drawing.externals.values()) == [None]

@@ -130,7 +130,9 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
 def _mm_per_unit(document: Document) -> float | None:
     # R12 has no units; ezdxf fills in a default of its own.
     code = document.header.get("$INSUNITS", 0) if (document.loaded_dxfversion or "") > "AC1009" else 0
-    factor = units.METER_FACTOR[code] if isinstance(code, int) and 0 < code < len(units.METER_FACTOR) else None
+    factor = (
+        units.METER_FACTOR[code] if isinstance(code, int) and 0 < code < len(units.METER_FACTOR) else None
+    )
     return float(f"{1000 / factor:.7g}") if factor else _SURVEY_MM.get(code)
 
 
@@ -322,7 +324,7 @@ class _Reader:
         key = name.lower()
         if key not in self._blocks:
             self._blocks[key] = None
-            layout = self.document.blocks.get(name)
+            layout: Any = self.document.blocks.get(name)
             if layout is None:
                 self.skipped["block that is not in the file"] += 1
             external = self._external(layout, depth) if layout is not None and layout.block.is_xref else None

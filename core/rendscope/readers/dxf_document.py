@@ -8,6 +8,7 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from ezdxf import recover
 from ezdxf.document import Drawing as Document
@@ -66,8 +67,8 @@ def open_quickly(path: Path, skipped: Counter[str], progress: Progress) -> tuple
         marked = first_bytes(path).startswith(codecs.BOM_UTF8)
         if marked or is_dxf_file(str(path)):
             encoding = "utf-8-sig" if marked else dxf_file_info(path).encoding
-            with path.open(encoding=encoding, errors="surrogateescape") as text:
-                tags = deque(short_cut.tags(text, lambda: progress("Reading", text.buffer.tell() / size)))
+            with path.open("rb") as raw, io.TextIOWrapper(raw, encoding, "surrogateescape") as text:
+                tags = deque(short_cut.tags(text, lambda: progress("Reading", raw.tell() / size)))
     with suppress(Exception):  # `open_document` says what is wrong
         return Document.load(tags.popleft() for _ in range(len(tags))), short_cut
     return open_document(path, skipped), ShortCut()
@@ -108,7 +109,7 @@ def find_external(link: str, hosts: Sequence[Path]) -> Path:
 def block_name(document: Document, name: str) -> str:
     """The name that a person knows. A dynamic block whose grips were moved is stored as a nameless copy."""
     layout = document.blocks.get(name)
-    record = layout.block_record if layout is not None else None
+    record: Any = layout.block_record if layout is not None else None
     if record and name.startswith("*") and record.has_xdata("AcDbBlockRepBTag"):
         original = document.entitydb.get(record.get_xdata("AcDbBlockRepBTag").get_first_value(1005, ""))
         record = original if original and original.dxftype() == "BLOCK_RECORD" else record

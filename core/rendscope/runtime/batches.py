@@ -33,7 +33,7 @@ class Outcome(NamedTuple):
 def files_under(paths: Iterable[str | os.PathLike[str]], suffixes: Sequence[str]) -> list[str]:
     """The paths, with each folder replaced by the files of these types in and under it, if it has any."""
     found = []
-    for given in map(os.fspath, paths):
+    for given in (os.fspath(path) for path in paths):
         inside = []
         for folder, folders, names in os.walk(given):
             folders[:] = sorted(name for name in folders if name[0] != ".")

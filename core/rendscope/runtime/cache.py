@@ -72,7 +72,7 @@ def file_digest(path: Path) -> str:
 
 
 def digest(*arrays: np.ndarray) -> list[str]:
-    return [hashlib.sha256(np.ascontiguousarray(array)).hexdigest() for array in arrays]
+    return [hashlib.sha256(np.ascontiguousarray(array).data).hexdigest() for array in arrays]
 
 
 def model_digest(name: str | os.PathLike[str]) -> str | None:
@@ -97,7 +97,7 @@ def entry(*key: Any) -> Path | None:
 @cache
 def _program() -> str:
     """Changes with any line of the library, with any bundled model, and with the libraries that results rest on."""
-    libraries = [spec.origin for name in _LIBRARIES if (spec := find_spec(name)) and spec.origin]
+    libraries = [Path(spec.origin) for name in _LIBRARIES if (spec := find_spec(name)) and spec.origin]
     total = hashlib.sha256(json.dumps(list(map(stamp, [*bundled_models().values(), *libraries]))).encode())
     for path in sorted(Path(rendscope.__file__).parent.rglob("*.py")):
         total.update(path.read_bytes())
