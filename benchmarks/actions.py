@@ -48,7 +48,7 @@ def _moves(window: Window, files: list[Path], rng: random.Random) -> list[tuple[
         return lambda: rng.choice([each for each in actions if each.isEnabled()] or actions).trigger()
 
     def point(drag: bool) -> None:
-        if not state.current:
+        if not (state.current and state.current.loaded):
             return
         pane = window.views[0].viewport()
         start = QPoint(*(int(side * rng.uniform(0.15, 0.7)) for side in (pane.width(), pane.height())))
@@ -108,6 +108,11 @@ def rounds(window: Window, files: list[Path], count: int, seed: int) -> Iterator
     rng, raised = random.Random(seed), list[BaseException]()
     weights, moves = zip(*_moves(window, files, rng))
     curves = {f: len(rendscope.read(f).curves) for f in files[:-2] if f.suffix in (".svg", ".dxf")}
+
+    def note(path: Path, cause: str) -> None:
+        if "unexpected" in cause:
+            raised.append(RuntimeError(f"{path}: {cause}"))
+
     with (
         patch.object(sys, "excepthook", lambda _, error, __: raised.append(error)),
         patch.object(
@@ -117,9 +122,7 @@ def rounds(window: Window, files: list[Path], count: int, seed: int) -> Iterator
         patch.object(QFileDialog, "exec", lambda _: 1),
         patch.object(QFileDialog, "selectedFiles", lambda _: [str(files[0].with_name("job.rendscope"))]),
     ):
-        window.state.failed.connect(
-            lambda path, cause: "unexpected" in cause and raised.append(RuntimeError(f"{path}: {cause}"))
-        )
+        window.state.failed.connect(note)
         for done in range(1, count + 1):
             rng.choices(moves, weights)[0]()
             QApplication.processEvents()

@@ -38,7 +38,8 @@ class Arrangement(QObject):
             self._viewed.view = {"cameras": [view.viewpoint() for view in self._window.views]}
 
     def _arrive(self) -> None:
-        document, before, page = self._state.current, self._viewed, self._window.pages.currentWidget()
+        document, before = self._state.current, self._viewed
+        page = self._window.pages.currentWidget() or self._window
         self._viewed = document if document and document.loaded else None
         with suppress(*_NONSENSE):
             for splitter, sizes in zip(page.findChildren(QSplitter), self._splits.pop(_name_of(page), [])):

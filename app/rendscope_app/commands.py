@@ -11,7 +11,6 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QComboBox
 
 from rendscope import DEFAULT_MODEL
-from rendscope_app.palette import add_help_menu
 from rendscope_app.panels.widgets import add_action, label, make
 from rendscope_app.review_commands import ReviewCommands
 from rendscope_resources import bundled_models, samples
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
     from rendscope_app.window import Window
 
 _Key = QKeySequence.StandardKey
-_GESTURES = {
+GESTURES = {
     "Pan": "Drag, with any tool by the middle button, or the arrow keys",
     "Zoom": "Wheel",
     "Zoom to a thing": "Double click",
@@ -87,8 +86,6 @@ class Commands(QObject):
             self._clear_selection,
             "Esc",
         )
-
-        add_help_menu(window, _GESTURES)
 
         self.models = make(
             QComboBox, accessibleName="Model", toolTip="plans: everyday plan symbols. sesyd: the 16 of SESYD."

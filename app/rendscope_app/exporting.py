@@ -16,7 +16,7 @@ from rendscope_app.state import State
 _TITLES = {
     ".svg": "Marked copy",
     ".dxf": "Marked copy, each class on a layer",
-    ".step": "Part with its features coloured",
+    **dict.fromkeys((".step", ".stp"), "Part with its features coloured"),
     ".stl": "Closed mesh",
 }
 

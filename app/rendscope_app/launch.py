@@ -20,8 +20,8 @@ from rendscope_app.window import Window
 
 def application() -> QApplication:
     if not isinstance(app := QApplication.instance(), QApplication):
-        stay_responsive()
         app = QApplication(["rendscope"])
+    stay_responsive()
     app.setStyle("Fusion")
     app.setDesktopFileName("rendscope")
     return app

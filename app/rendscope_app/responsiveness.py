@@ -2,10 +2,12 @@
 
 import gc
 import sys
+from functools import cache
 
 _MANY_MODULES = 50
 
 
+@cache
 def stay_responsive() -> None:
     # Painting gives up the interpreter's lock at every numpy call, and by default waits 5 ms to get it back.
     sys.setswitchinterval(0.0005)

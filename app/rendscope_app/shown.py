@@ -58,8 +58,18 @@ class Shown:
         curves, row = np.concatenate(groups), np.repeat(rows, [len(group) for group in groups])
         owner, place = take_rows(self.outline.ink_starts, curves)
         segments, row = self.outline.ink.take(place, 0), row[owner]
-        # Only a curve of one segment is straight, and so can run far out of the box.
-        straight = np.flatnonzero((np.diff(self.outline.ink_starts)[curves] == 1)[owner])
-        boxes = self.boxes[row[straight]]
-        segments[straight] = segments[straight].clip(boxes[:, :1], boxes[:, 1:])
+        boxes = (self.boxes + 0.01 * np.ptp(self.boxes, axis=1).sum(1)[:, None, None] * [[-1], [1]]).take(
+            row, 0
+        )
+        out = np.flatnonzero(segments != segments.clip(boxes[:, :1], boxes[:, 1:])) // 4
+        segments[out] = _cut(segments[out], boxes[out])
         return segments, row
+
+
+def _cut(segments: ndarray, boxes: ndarray) -> ndarray:
+    """The part of each segment in its box. One that misses it shrinks to the box's nearest point."""
+    start, step = segments[:, :1], np.diff(segments, axis=1)
+    t = np.sort((boxes - start) / np.where(step == 0, 1e-300, step), axis=1).clip(0, 1)
+    first = t[:, 0].max(1)
+    ends = start + step * np.column_stack([first, np.maximum(first, t[:, 1].min(1))])[..., None]
+    return ends.clip(boxes[:, :1], boxes[:, 1:])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
@@ -160,6 +160,7 @@ class State(QObject):
 
     def analyse(self, document: Document) -> None:
         outline, part, device = document.outline, document.part, self.device
+        work: Callable[..., Any]
         if part:
             work, note = partial(part.analyse, self.part_model, device), "Looking for features…"
         elif outline:
@@ -324,7 +325,9 @@ class State(QObject):
             return
         items, review = takeoff.items(self.threshold, self.likeness), takeoff.review
         counts = Counter(item.label for item in items if item.status != "rejected")
-        labels = dict.fromkeys(each.label for each in (*items, *review.examples))
+        labels = dict.fromkeys(
+            [item.label for item in items] + [example.label for example in review.examples]
+        )
         counts.update(dict.fromkeys(labels, 0))
         classes = self.results.analysis.classes if self.results else ()
         colours = class_colours(list(labels), [review.names.get(c, c) for c in classes], self._shades)

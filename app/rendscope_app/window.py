@@ -6,23 +6,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from numpy import ndarray
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from rendscope_app.arrangement import Arrangement
-from rendscope_app.commands import Commands
+from rendscope_app.commands import GESTURES, Commands
 from rendscope_app.dialogs import Dialogs
+from rendscope_app.library.menu import LibraryMenu
+from rendscope_app.palette import add_help_menu
 from rendscope_app.panels.banner import Banner
 from rendscope_app.panels.blocks import BlocksPanel
 from rendscope_app.panels.examples import ExamplesPanel
 from rendscope_app.panels.inspector import Inspector
 from rendscope_app.panels.measures import MeasuresPanel
+from rendscope_app.panels.progress import JobProgress
 from rendscope_app.panels.results import ResultsPanel
 from rendscope_app.panels.sidebar import Sidebar
 from rendscope_app.panels.timeline import Timeline
 from rendscope_app.panels.welcome import Welcome
-from rendscope_app.panels.widgets import column, label, workspace
+from rendscope_app.panels.widgets import column, label, make, row, workspace
 from rendscope_app.reviewer import Reviewer
 from rendscope_app.selection import Pick
 from rendscope_app.session import Session
@@ -75,18 +78,26 @@ class Window(QMainWindow):
         ):
             self.tabs.addTab(panel, title)
         self.commands = Commands(self)
+        self.library = LibraryMenu(self, settings)
+        add_help_menu(self, GESTURES)
 
         right = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         right.addWidget(self.tabs)
         right.addWidget(self.inspector)
         right.setSizes([540, 250])
         right.setStretchFactor(0, 1)
-        self._workspace, self.pages, centre = QWidget(objectName="drawings"), QStackedWidget(), QWidget()
+        self._workspace, self.pages, centre = (
+            make(QWidget, objectName="drawings"),
+            QStackedWidget(),
+            QWidget(),
+        )
         workspace(self._workspace, self.sidebar, self.panes, right, self.timeline)
         self._solids: SolidsPage | None = None
         self._parts: PartsPage | None = None
-        self.pages.addWidget(self.welcome)
-        self.pages.addWidget(self._workspace)
+        self._waiting = QWidget()
+        column(self._waiting, None, row(None, None, JobProgress(state), None), None)
+        for page in (self.welcome, self._waiting, self._workspace):
+            self.pages.addWidget(page)
         column(centre, self.banner, self.pages, spacing=0).setStretch(1, 1)
         self.setCentralWidget(centre)
         self._position, self._device = label(name="muted"), label(name="muted")
@@ -145,6 +156,9 @@ class Window(QMainWindow):
             (self.solids if self.shows_solid else self.parts if self.shows_part else self.panes).views
         )
 
+    def _page(self) -> QWidget:
+        return self.solids if self.shows_solid else self.parts if self.shows_part else self._workspace
+
     def _follow_system(self) -> None:
         self.theme = system_theme()
         apply_theme(self, self.theme)
@@ -155,15 +169,21 @@ class Window(QMainWindow):
     def _show_content(self) -> None:
         current = self.state.current
         results = current.analysed if current else None
-        page = self.solids if self.shows_solid else self.parts if self.shows_part else self._workspace
-        self.pages.setCurrentWidget(page if current else self.welcome)
+        if current is None:
+            self.pages.setCurrentWidget(self.welcome)
+        elif current.loaded or self.shows_drawing:
+            self.pages.setCurrentWidget(self._page())
+        else:
+            # Building a page and showing it take a tenth of a second each, so the building is done meanwhile.
+            self.pages.setCurrentWidget(self._waiting)
+            QTimer.singleShot(30, self, self._page)
         self._show_title()
         self._device.setText(f"  {'GPU' if results.device == 'cuda' else 'CPU'}  " if results else "")
         self._hovered(None, None)
 
     def _show_title(self) -> None:
         current, path = self.state.current, self.session.path
-        names = [current and current.name, path and path.stem, "Rendscope"]
+        names = [current.name if current else "", path.stem if path else "", "Rendscope"]
         self.setWindowTitle("• " * self.session.unsaved + " – ".join(filter(None, names)))
 
     def _hovered(self, pick: Pick | None, point: ndarray | None) -> None:

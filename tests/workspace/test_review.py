@@ -33,6 +33,12 @@ def test_a_thing_that_both_the_model_and_an_example_find_counts_once(takeoff):
     assert [item.label for item in takeoff.counted()] == ["valve"] * 5
 
 
+def test_an_item_that_is_relabelled_and_then_rejected_does_not_come_back(takeoff):
+    takeoff.accept(takeoff.items()[:1], "tap")
+    takeoff.reject(takeoff.review.choices)
+    assert [item.label for item in takeoff.counted()] == ["valve"] * 4
+
+
 def test_choices_outlast_another_model(takeoff):
     takeoff.accept(takeoff.items()[:1], "tap")
     takeoff.change(examples=())

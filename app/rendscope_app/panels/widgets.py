@@ -1,6 +1,7 @@
 """Short ways to make the usual widgets."""
 
 from collections.abc import Callable, Sequence
+from html import escape
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -175,6 +176,7 @@ class Pairs(QTableWidget):
         self.setHorizontalHeaderLabels([name, value])
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         plain_table(self, name, 24, [width])
+        self.setTextElideMode(Qt.TextElideMode.ElideLeft)  # long names differ at their ends
         self.pairs: list[tuple[str, str]] = []
 
     def set_pairs(self, pairs: list[tuple[str, str]]) -> None:
@@ -184,7 +186,8 @@ class Pairs(QTableWidget):
             self.setRowCount(len(pairs))
             for number, pair in enumerate(pairs):
                 for place, text in enumerate(pair):
-                    self.setItem(number, place, QTableWidgetItem(text))
+                    self.setItem(number, place, cell := QTableWidgetItem(text))
+                    cell.setToolTip(f"<p>{escape(text)}</p>")
 
 
 def workspace(page: QWidget, left: QWidget, middle: QWidget, right: QWidget, bottom: QWidget) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 
-from rendscope_app.picking import PICK_PIXELS as PICK_PIXELS
 from rendscope_app.reviewer import Reviewer, Tool
 from rendscope_app.stages import Layer
 from rendscope_app.state import State

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rendscope.export.curves import add_to_layout, svg_path
+from rendscope.geometry.curves import enclosing
 from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.plane import similarity
 
@@ -53,7 +54,7 @@ def marked_svg(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
 
     from rendscope.readers.svg_document import SvgDocument
 
-    def add(parent: Any, tag: str, text: str | None = None, **attributes: object) -> Any:
+    def add(parent: Any, tag: str, text: str | None = None, /, **attributes: object) -> Any:
         values = {
             k: f"{v:.10g}" if isinstance(v, float) else _printable(str(v)) for k, v in attributes.items()
         }
@@ -68,7 +69,7 @@ def marked_svg(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
     else:
         root = etree.Element(f"{_SVG}svg", nsmap={None: _SVG[1:-1]})
         # Viewers work in single precision, which survey coordinates would not survive.
-        x0, y0, x1, y1 = drawing.bounds.tolist()
+        x0, y0, x1, y1 = enclosing(np.vstack([drawing.bounds, drawing.annotation.curves.boxes()])).tolist()
         scale = 1000 / (max(x1 - x0, y1 - y0) or 1)
         matrix, bottom = similarity(scale, complex(-x0, y1) * scale, mirror=True), (y1 - y0) * scale
         page = -40.0, -40.0, max(300, (x1 - x0) * scale + 80), bottom + 100 + 16 * len(classes)
@@ -112,6 +113,7 @@ def marked_dxf(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
 
     from rendscope.readers.dxf_document import drawn_space, open_document
 
+    space: Any
     if drawing.y_down:
         document = ezdxf.filemanagement.new(units=4 * bool(drawing.mm_per_unit))
         space, scale = document.modelspace(), drawing.mm_per_unit or 1

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import cast
 
 import numpy as np
 import torch
@@ -97,7 +98,7 @@ def _with_classes(base: Spotter, names: Mapping[str, str], labels: Sequence[str]
     network = copy.deepcopy(base)
     network.classes = tuple(dict.fromkeys([*known, *labels]))
     rows = [known.index(label) if label in known else -1 for label in network.classes] + [-1]
-    for head in (network.edge_class, network.region_class[-1]):
+    for head in (network.edge_class, cast(nn.Linear, network.region_class[-1])):
         weight, bias = head.weight.detach()[rows], head.bias.detach()[rows]
         bias[:-1] -= 3 * (torch.tensor(rows[:-1], device=bias.device) < 0)
         head.weight, head.bias, head.out_features = nn.Parameter(weight), nn.Parameter(bias), len(rows)

@@ -109,7 +109,7 @@ class Lessons:
                 self.spots[item.label, is_symbol].append(Spot(plan, takeoff.boxes, item, is_symbol))
 
     def _any(self, choices: Sequence[Any] | ndarray) -> Any:
-        return choices[self._rng.integers(len(choices))]
+        return choices[int(self._rng.integers(len(choices)))]
 
     def _spot(self) -> Spot:
         """Each class is as likely as any other."""
@@ -131,13 +131,14 @@ class Lessons:
 
     def taught(self) -> Plan:
         """A reviewed place or any other, with more of the taught symbols dropped into it."""
-        rng, count, which = self._rng, self._rng.integers(*_CROP_CURVES), self._rng.random()
+        rng, count, which = self._rng, int(self._rng.integers(*_CROP_CURVES)), self._rng.random()
         foreign = which < 0.25 and bool(self._generated)
         if foreign:
             plan = self._any(self._generated)
             plan = self._anywhere(plan, plan.curves.boxes(), count)
         elif which < 0.45:
-            plan = self._anywhere(*self._any(self._drawings), count)
+            plan, boxes = self._any(self._drawings)
+            plan = self._anywhere(plan, boxes, count)
         else:
             place = self._spot()
             plan = _crop(place.plan, place.boxes, np.reshape(place.item.box, (2, 2)).mean(0), count)

@@ -60,6 +60,12 @@ class Review:
         )
 
 
+def _stands_over(item: Item, other: Item) -> bool:
+    """That a thing is no chair does not say that it is no stool, unless it is that very stool, relabelled."""
+    same_finding = (item.origin, item.score, item.box) == (other.origin, other.score, other.box)
+    return item.status != "rejected" or item.label == other.label or same_finding
+
+
 class Listing:
     """Choices and findings together, ready to be filtered by any threshold."""
 
@@ -92,8 +98,7 @@ class Listing:
         a, b = a[same], b[same]
         common = (np.minimum(boxes[a, 2:], boxes[b, 2:]) - np.maximum(boxes[a, :2], boxes[b, :2])).sum(1)
         sides = (boxes[:, 2:] - boxes[:, :2]).sum(1)
-        # That a thing is no chair does not say that it is no stool.
-        stands = [items[i].status != "rejected" or items[i].label == items[j].label for i, j in zip(a, b)]
+        stands = [_stands_over(items[i], items[j]) for i, j in zip(a.tolist(), b.tolist())]
         same = (common >= 2 * _SAME_BOX * np.maximum(sides[a], sides[b])) & np.array(stands, bool)
         self._over, self._under = a[same], b[same]
 

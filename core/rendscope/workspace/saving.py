@@ -109,7 +109,9 @@ class Workspace:
                     follow(file["path"]),
                     tuple(map(follow, file["pages"])),
                     str(file["digest"]),
-                    *(dict(file[name]) for name in ("review", "corrections", "view")),
+                    dict(file["review"]),
+                    dict(file["corrections"]),
+                    dict(file["view"]),
                     closed=bool(file["closed"]),
                 )
                 for file in saved["files"]

@@ -87,7 +87,7 @@ def fit(pattern: Pattern, index: Index, poses: ndarray) -> Fits:
         on = on[nearest(pattern.tree, start[on] + t * step[on], step[on], _MEMBER)[0] >= 0]
     keys, pair = np.unique(copy[on] * shape[1] + curve[on], return_inverse=True)
     whole = sum_by(pair, abs(tree.step[segment[on]]), len(keys)) > 0.85 * index.lengths[keys % shape[1]]
-    members, own = _matrix(*np.divmod(keys[whole], shape[1]), shape), on[whole[pair]]
+    members, own = _matrix(keys[whole] // shape[1], keys[whole] % shape[1], shape), on[whole[pair]]
 
     # Each copy's own curves are laid side by side in the example's frame, so that one tree serves them all.
     owned, places = np.zeros((len(poses), len(pattern.points))), 4.0 * np.arange(len(poses))

@@ -124,7 +124,7 @@ def _choose(anchors: Anchors) -> list[int]:
     chosen: list[int] = []
     for sort, most in ((~anchors.ring & ~straight, 4), (anchors.ring, 2), (straight, 4)):
         merit = abs(anchors.axis) * sort * (abs(anchors.axis) > 0.1 * abs(anchors.axis).max())
-        for _ in range(min(most, np.count_nonzero(merit))):
+        for _ in range(min(most, int(np.count_nonzero(merit)))):
             chosen.append(best := int(merit.argmax()))
             merit[abs((unit(anchors.axis) / unit(anchors.axis[best])).imag) < 0.1] *= 0.5
             doubled = abs(anchors.origin - anchors.origin[best]) + abs(anchors.length - anchors.length[best])

@@ -66,7 +66,7 @@ def _held_by_copies(pattern: Pattern, index: Index, drawing: Drawing, rows: ndar
     points = (as_complex(drawing.curves.at(row, t)) - pattern.centre) / pattern.size
     ways = as_complex(drawing.curves.at(row, t, derivative=True))
     hit = nearest(index.tree, placed(poses, points), placed(poses, ways, False), 2 * _NEAR * pattern.size)[0]
-    return (hit >= 0).reshape(len(poses), len(rows), 3).all(2)
+    return hit.reshape(len(poses), len(rows), 3).min(2) >= 0
 
 
 def _runs_on(drawing: Drawing, index: Index, members: ndarray, rows: ndarray, near: float) -> bool:
