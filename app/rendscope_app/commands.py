@@ -47,6 +47,7 @@ class Commands(QObject):
         self.save = add_action(file, "&Save", dialogs.save, _Key.Save)
         self.save_as = add_action(file, "Save the &workspace as…", dialogs.save_workspace, "Ctrl+Shift+S")
         self.export = add_action(file, "&Export…", dialogs.export, "Ctrl+E")
+        self.figure = add_action(file, "Export a view as a fi&gure…", self._export_view, "Ctrl+Shift+E")
         file.addSeparator()
         self.close = add_action(file, "&Close", self._close, "Ctrl+W")
         self.close_all = add_action(file, "Close a&ll", self._close_all, "Ctrl+Shift+W")
@@ -121,12 +122,13 @@ class Commands(QObject):
         reviews = [document.takeoff.review for document in state.documents if document.takeoff]
         for action, enabled in (
             (self.close, state.current),
+            (self.figure, state.current and state.current.loaded),
             (self.detect, (state.outline or part) and not state.jobs.of(state.current)),
             (self.as_views, state.outline),
             (self.compare, state.outline or part),
             (
                 self.export,
-                (state.takeoff and not state.jobs.of(state.current))
+                (state.current and state.is_counted(state.current))
                 or (part and part.results)
                 or (solid and has_cloud and not solid.result.solution.problem),
             ),
@@ -152,6 +154,11 @@ class Commands(QObject):
         from rendscope_app.compare.launch import compare_from
 
         compare_from(self._window)
+
+    def _export_view(self) -> None:
+        from rendscope_app.compare.view_figures import export_view
+
+        export_view(self._window)
 
     def _undo(self, again: bool = False) -> None:
         (self._window.stepper if self._window.shows_solid else self._window.reviewer).undo(again)

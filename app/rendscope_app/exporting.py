@@ -42,6 +42,15 @@ def _each(title: str, stem: str, suffixes: Sequence[str], write: Callable[[Path]
     return [Export(_TITLES.get(suffix, title), stem, suffix, write) for suffix in suffixes]
 
 
+def _is_whole(state: State, document: Document) -> bool:
+    """A drawing out of sight whose analysis was cut short would spoil a total unseen."""
+    if document.pages or document.is_part:
+        return True
+    return state.is_counted(document) and bool(
+        document.results or not (document.outline and document.outline.ink.size)
+    )
+
+
 def exports_of(state: State, document: Document) -> list[Export]:
     if takeoff := copy.copy(document.takeoff):
         from rendscope.export.detections import SUFFIXES, TABLES
@@ -63,7 +72,7 @@ def exports_of(state: State, document: Document) -> list[Export]:
                 partial(takeoff.export_quantities, unit=state.unit),
             ),
         ]
-        if len(every) > 1 and not any(map(state.jobs.of, state.documents)):
+        if len(every) > 1 and all(_is_whole(state, each) for each in state.documents):
             exports += [
                 *_each(
                     "Items of all open drawings",

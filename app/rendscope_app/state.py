@@ -95,6 +95,13 @@ class State(QObject):
         items = document.takeoff.counted(self.threshold, self.likeness) if document.takeoff else []
         return [item for item in items if item.label not in self.hidden_classes]
 
+    def is_counted(self, document: Document) -> bool:
+        """Whether it is a drawing with no work under way, and no search that was cut short."""
+        takeoff, analysed = document.takeoff, document.results is not None
+        return bool(
+            takeoff and not self.jobs.of(document) and not takeoff.needs_search(self.likeness, analysed)
+        )
+
     def open(self, paths: Iterable[str | Path], as_views: bool = False) -> None:
         """Images are joined into one object, and so are drawings if they are opened `as_views`."""
         files = [Path(path) for path in paths]

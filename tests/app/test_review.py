@@ -147,6 +147,15 @@ def test_examples_are_used_on_the_next_drawing_and_all_counts_are_exported(perso
     assert "would replace an input" in window.banner.text.text()
 
 
+def test_a_count_that_was_cut_short_says_so_and_cannot_be_exported(person, window):
+    window.reviewer.set_same_size(0, True)
+    window.commands.cancel.trigger()
+    assert "did not finish" in window.results.note.text() and not window.commands.export.isEnabled()
+    window.commands.detect.trigger()
+    person.settle()
+    assert person.counted == ALL and window.commands.export.isEnabled()
+
+
 def test_a_blocks_placements_can_be_counted_as_items(window, settle, svg):
     uses = "".join(f'<use href="#tree" x="{x}"/>' for x in (0, 9, 18))
     window.results.slider.setValue(100)

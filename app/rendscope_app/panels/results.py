@@ -117,6 +117,7 @@ class ResultsPanel(QWidget):
         self.table.clicked.connect(self._rows_chosen)
         state.content_changed.connect(self._refresh)
         state.filter_changed.connect(self._refresh)
+        state.jobs.changed.connect(self._show_notes)
         state.selection_changed.connect(self._follow_selection)
 
     def _refresh(self) -> None:
@@ -144,9 +145,14 @@ class ResultsPanel(QWidget):
             slider.setValue(round(100 * value))
             slider.blockSignals(False)
             text.setText(f"{value:.2f}")
-        review = state.takeoff.review if state.takeoff else None
-        self._for_examples.setVisible(bool(review and review.examples))
-        notes = [state.current.note if state.current else ""]
+        self._for_examples.setVisible(bool(state.takeoff and state.takeoff.review.examples))
+        self._show_notes()
+
+    def _show_notes(self) -> None:
+        state, document = self._state, self._state.current
+        review, notes = state.takeoff.review if state.takeoff else None, [document.note if document else ""]
+        if document and state.takeoff and not (state.is_counted(document) or state.jobs.of(document)):
+            notes.append("The search for copies did not finish. Choose Detect to run it again.")
         notes += ["Nothing reaches this score."] * bool(state.results and not self._labels)
         notes += ["Only what is inside the limit counts."] * bool(review and review.area)
         notes += ["Hidden layers do not count."] * bool(review and review.hidden_layers)

@@ -1,6 +1,7 @@
 """pyqtgraph items that each paint a whole array, so that a large drawing is a handful of items."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,9 @@ from PySide6.QtGui import (
     QPen,
     QPixmap,
     QTransform,
+    qRgba,
 )
-from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsPixmapItem
+from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsPixmapItem, QWidget
 
 from rendscope.geometry.plane import as_complex
 
@@ -95,32 +97,31 @@ class _ScreenItem(pg.GraphicsObject):
 
 
 def _in_sight(low: ndarray, high: ndarray, zoom: ndarray, shift: ndarray, screen: QRectF) -> ndarray:
-    """The rows of the boxes, from `low` (N, 2) to `high`, that meet the screen. Quickest in column order."""
+    """Whether each box, from `low` (N, 2) to `high`, meets the screen. Quickest in column order."""
     (x0, y0), (x1, y1) = np.sort((np.array(screen.getCoords()).reshape(2, 2) - shift) / zoom, axis=0)
-    return np.flatnonzero((high[:, 0] >= x0) & (low[:, 0] <= x1) & (high[:, 1] >= y0) & (low[:, 1] <= y1))
+    return (high[:, 0] >= x0) & (low[:, 0] <= x1) & (high[:, 1] >= y0) & (low[:, 1] <= y1)
+
+
+def _premultiplied(colour: QColor) -> int:
+    alpha = colour.alpha()
+    return qRgba(*(part * alpha // 255 for part in (colour.red(), colour.green(), colour.blue())), alpha)
 
 
 class _Raster:
     """The screen as an array of pixels, with a margin. Setting them is far quicker than painting that many marks."""
 
-    def __init__(self, painter: QPainter, screen: QRectF, margin: int) -> None:
-        self._painter, self._ratio = painter, painter.device().devicePixelRatioF()
-        self._corner = screen.topLeft() - QPointF(margin, margin) / self._ratio
-        self.width, self._height = (
-            int(side * self._ratio) + 2 * margin + 2 for side in screen.size().toTuple()
-        )
-        self.pixels = np.zeros(self.width * self._height, np.uint32)
+    def __init__(self, screen: QRectF, ratio: float, margin: int, kind: QImage.Format) -> None:
+        self.corner, self._ratio = screen.topLeft() - QPointF(margin, margin) / ratio, ratio
+        self.width, height = (int(side * ratio) + 2 * margin + 2 for side in screen.size().toTuple())
+        self.pixels = np.zeros(self.width * height, np.uint32)
+        self.image = QImage(self.pixels.data, self.width, height, kind)
+        self.image.setDevicePixelRatio(ratio)
 
     def places(self, points: ndarray, rows: ndarray, zoom: ndarray, shift: ndarray) -> ndarray:
         """The place in `pixels` of each of these rows of `points` (N, 2), which must be in sight."""
-        zoom, shift = zoom * self._ratio, (shift - self._corner.toTuple()) * self._ratio
+        zoom, shift = zoom * self._ratio, (shift - self.corner.toTuple()) * self._ratio
         x, y = ((points[:, n].take(rows) * zoom[n] + shift[n]).astype(np.int32) for n in (0, 1))
         return y * self.width + x
-
-    def paint(self) -> None:
-        image = QImage(self.pixels.data, self.width, self._height, QImage.Format.Format_ARGB32)
-        image.setDevicePixelRatio(self._ratio)
-        self._painter.drawImage(self._corner, image)
 
 
 class Strokes(_ScreenItem):
@@ -144,24 +145,37 @@ class Strokes(_ScreenItem):
         self._size = np.maximum(*abs(end - start))
         self._colours, self._width = colours, width
         self._lines = pg.Qt.internals.PrimitiveArray(pg.QtCore.QLineF, 4)
+        self._crowd: tuple[object, _Raster] | None = None  # kept for repaints of the same view
 
     def draw(self, painter: QPainter, zoom: ndarray, shift: ndarray, screen: QRectF) -> None:
-        rows, ratio = (
-            _in_sight(self._low, self._high, zoom, shift, screen),
-            painter.device().devicePixelRatioF(),
-        )
-        smooth = len(rows) < _SMOOTH_SEGMENTS
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
-        # Qt has a fast path for pens of one pixel.
-        width = self._width * ratio if len(rows) < _SMOOTH_SEGMENTS / 5 else 1
-        if not smooth:
-            speck = self._size.take(rows) < 1 / abs(zoom[0] * ratio)
-            specks, rows, raster = rows[speck], rows[~speck], _Raster(painter, screen, 2)
-            palette = np.array([QColor(colour).rgba() for colour in self._colours], np.uint32)
+        ratio = painter.device().devicePixelRatioF()
+        view = *zoom, *shift, screen, ratio
+        if not self._crowd or self._crowd[0] != view:
+            seen, self._crowd = _in_sight(self._low, self._high, zoom, shift, screen), None
+            # A figure for print keeps its lines, however many.
+            if (count := np.count_nonzero(seen)) < _SMOOTH_SEGMENTS or not isinstance(
+                painter.device(), QWidget
+            ):
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                # Qt has a fast path for pens of one pixel.
+                width = self._width * ratio if count < _SMOOTH_SEGMENTS / 5 else 1
+                self._draw_lines(painter, np.flatnonzero(seen), zoom, shift, width)
+                return
+            raster = _Raster(screen, ratio, 2, QImage.Format.Format_ARGB32_Premultiplied)
+            speck = self._size < 1 / abs(zoom[0] * ratio)
+            specks = np.flatnonzero(seen & speck)
+            palette = np.array([_premultiplied(QColor(colour)) for colour in self._colours], np.uint32)
             raster.pixels[raster.places(self._low, specks, zoom, shift)] = palette.take(
                 self._group.take(specks)
             )
-            raster.paint()
+            with QPainter(raster.image) as own:
+                self._draw_lines(own, np.flatnonzero(seen & ~speck), zoom, shift - raster.corner.toTuple(), 1)
+            self._crowd = view, raster
+        painter.drawImage(self._crowd[1].corner, self._crowd[1].image)
+
+    def _draw_lines(
+        self, painter: QPainter, rows: ndarray, zoom: ndarray, shift: ndarray, width: float
+    ) -> None:
         starts = np.searchsorted(self._group.take(rows), np.arange(len(self._colours) + 1))
         for number in np.flatnonzero(np.diff(starts)).tolist():
             own = self.segments.reshape(-1, 4).take(rows[starts[number] : starts[number + 1]], 0)
@@ -205,10 +219,10 @@ class Dots(_ScreenItem):
         radius = (
             np.clip(self._spacing * abs(zoom[0]) / 2, *self._radii) * painter.device().devicePixelRatioF()
         )
-        rows, pad = _in_sight(self.points, self.points, zoom, shift, screen), int(radius) + 2
+        rows, pad = np.flatnonzero(_in_sight(self.points, self.points, zoom, shift, screen)), int(radius) + 2
         if not len(rows):
             return
-        raster = _Raster(painter, screen, pad)
+        raster = _Raster(screen, painter.device().devicePixelRatioF(), pad, QImage.Format.Format_ARGB32)
         # Of the points on one pixel, only the last is stamped.
         raster.pixels[raster.places(self.points, rows, zoom, shift)] = self._colours.take(rows) | np.uint32(
             1 << 24
@@ -220,7 +234,7 @@ class Dots(_ScreenItem):
         # Rims go first, so that they never cut into a neighbour's middle.
         for n in np.argsort(cover)[(cover < 0.2).sum() :]:
             raster.pixels[at + dy[n] * raster.width + dx[n]] = colours | np.uint32(int(255 * cover[n]) << 24)
-        raster.paint()
+        painter.drawImage(raster.corner, raster.image)
 
 
 class Tags(_ScreenItem):
@@ -243,18 +257,17 @@ class Tags(_ScreenItem):
         painter.setFont(font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         low, high = self._boxes.swapaxes(0, 1)
-        rows = _in_sight(low, high, zoom, shift, screen)
-        metrics, used = QFontMetricsF(font), np.zeros((0, 4))
-        for row in rows[(high - low)[rows].max(1) * abs(zoom[0]) >= self._least][:_MOST_CAPTIONS]:
-            x, y = np.array([low[row, 0], high[row, 1]]) * zoom + shift
-            tab = QRectF(x, y - 16, metrics.horizontalAdvance(self.captions[row]) + 8, 15)
-            if (
-                ((used[:, :2] < tab.bottomRight().toTuple()) & (used[:, 2:] > tab.topLeft().toTuple()))
-                .all(1)
-                .any()
-            ):
+        rows = np.flatnonzero(_in_sight(low, high, zoom, shift, screen))
+        rows = rows[(high - low)[rows].max(1) * abs(zoom[0]) >= self._least][:_MOST_CAPTIONS]
+        width_of = cache(QFontMetricsF(font).horizontalAdvance)
+        widths = np.array([width_of(self.captions[row]) + 8 for row in rows])
+        x, y = low[rows, 0] * zoom[0] + shift[0], high[rows, 1] * zoom[1] + shift[1]
+        free = np.ones(len(rows), bool)
+        for n, row in enumerate(rows.tolist()):
+            if not free[n]:
                 continue
-            used = np.vstack([used, np.array(tab.getCoords())])
+            free &= (abs(y - y[n]) >= 15) | (x >= x[n] + widths[n]) | (x + widths <= x[n])
+            tab = QRectF(x[n], y[n] - 16, widths[n], 15)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(self._colours[row]))
             painter.drawRoundedRect(tab, 3, 3)
@@ -278,7 +291,9 @@ class Lettering(_ScreenItem):
         font.setPixelSize(40)
         painter.setFont(font)
         metrics = QFontMetricsF(font)
-        rows = _in_sight(self._anchors - self._reach, self._anchors + self._reach, zoom, shift, screen)
+        rows = np.flatnonzero(
+            _in_sight(self._anchors - self._reach, self._anchors + self._reach, zoom, shift, screen)
+        )
         for row in rows[self._height[rows] * abs(zoom[0]) >= _LEAST_TEXT_PIXELS][:_MOST_CAPTIONS]:
             text, (x, y) = self._texts[row], self._baselines[row] * zoom / metrics.capHeight()
             painter.setTransform(QTransform(x, y, -y, x, *(self._anchors[row] * zoom + shift)))
