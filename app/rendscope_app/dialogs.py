@@ -173,7 +173,7 @@ class Dialogs(QObject):
     def save(self) -> None:
         """An object's corrections go beside its pages. All else needs a workspace."""
         state, document = self._state, self._state.current
-        if document and document.solid and not document.solid.mesh:
+        if document and document.solid and document.solid.mesh is None:
             state.save_corrections(document)
             if not self._session.path:
                 return

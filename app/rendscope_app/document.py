@@ -200,7 +200,9 @@ class Document:
     @property
     def unsaved(self) -> bool:
         solid, takeoff = self.solid, self.takeoff
-        corrected = solid and solid.unsaved and solid.settings.corrections != self.stored
+        corrected = solid and solid.settings.corrections != (
+            solid.saved if self.stored is None else self.stored
+        )
         return bool(self.recovered or corrected or (takeoff and takeoff.unsaved))
 
     def mark_saved(self) -> None:

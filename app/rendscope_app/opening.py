@@ -32,13 +32,16 @@ def read_document(blank: Document, device: str, progress: Progress) -> tuple[Doc
         )  # while the other process starts, rather than once it has read
         return run_apart("read", partial(_read_drawing, blank), progress)
     from rendscope.workspace.corrections import corrections_of
-    from rendscope_app.solids.solid import Solid
+    from rendscope_app.solids.solid import Solid, compute
 
     solid, digest, notice = Solid.read(blank.pages, device, progress), digest_of(blank.pages), ""
     if not (entry and entry.corrections):
         return replace(blank, solid=solid, digest=digest), notice
     corrections, lost = corrections_of(entry.corrections, solid.drawings.figures)
     solid.settings = replace(solid.settings, corrections=corrections)
+    solid.result = compute(
+        solid.drawings, solid.truth, replace(solid.settings, method="hull"), None, device, progress
+    )
     if lost or digest != entry.digest:
         notice = (
             f"the views have changed; {len(corrections)} of {len(corrections) + lost} corrections still fit"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
@@ -133,18 +132,29 @@ class State(QObject):
             self.documents.append(document)
             document.entry = entry or self.kept.get(document.key)
             document.view = document.entry.view if document.entry else {}
-        elif not document.loaded or (document.solid and document.solid.unsaved):
+        elif self.jobs.of(document, "read") or (document.solid and (document.unsaved or document.stored)):
             return document
 
         def failed(cause: str) -> None:
             if not document.loaded:
-                self.close(document)
+                self._give_up(document)
             self.failed.emit(path, cause)
 
         self.jobs.cancel(document)
         job = Job(document, lambda read: self._fill(document, *read), failed)
-        self.jobs.start("read", job, partial(read_document, replace(blank), self.device))
+        self.jobs.start(
+            "read", job, partial(read_document, Document(path, pages, entry=document.entry), self.device)
+        )
         return document
+
+    def _give_up(self, document: Document) -> None:
+        """One that could not be read stays only if it holds unsaved work."""
+        if document.recovered:
+            self._set_results(
+                document, None, "Not read. Open it again, or save the workspace to keep its review."
+            )
+        else:
+            self.close(document)
 
     def _fill(self, document: Document, read: Document, notice: str) -> None:
         if document.takeoff and read.takeoff and read.digest == document.digest:
@@ -242,7 +252,7 @@ class State(QObject):
             if document.solid:
                 document.solid.abandon_change()
             if not document.loaded:
-                self.close(document)
+                self._give_up(document)
             else:
                 self._set_results(document, document.analysed, "Cancelled. Choose Detect to run the network.")
 
@@ -263,12 +273,12 @@ class State(QObject):
 
     def show(self, document: Document | None) -> None:
         self.leaving.emit()
-        # Strokes and measures stay selected when the network's results arrive.
-        stays = self.selection and self.selection.kind in ("curve", "measure") and document is self.current
-        self.selection = self.selection if stays and self.shown.outline is self.outline else None
+        # The network's results can arrive at any time, and need not cost a person the selection.
+        same = document is self.current and self.shown.outline is self.outline
+        if not (same and self.selection and self.selection.kind in ("curve", "measure", "detection")):
+            self.selection = None
         self.current = document
-        self._list()
-        self.highlight = self.describe(self.selection)
+        self._relist()
         if self.stage not in stages.stage_names(self.blocks):
             self.stage = f"block{self.blocks}"
         self.content_changed.emit()
@@ -347,7 +357,7 @@ class State(QObject):
         rows = {item.box: row for row, item in enumerate(self.shown.items)}
         return Pick.of("detection", [rows[item.box] for item in items if item.box in rows])
 
-    def _refilter(self) -> None:
+    def _relist(self) -> None:
         before, pick = self.shown, self.selection
         self._list()
         if pick and pick.kind == "detection":
@@ -357,6 +367,9 @@ class State(QObject):
         ):
             pick = None
         self.selection, self.highlight = pick, self.describe(pick)
+
+    def _refilter(self) -> None:
+        self._relist()
         self.filter_changed.emit()
         self.selection_changed.emit()
 

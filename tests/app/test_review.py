@@ -232,7 +232,11 @@ def test_unsaved_work_comes_back_after_a_crash_but_not_from_a_running_window(win
         window.session.recover()
         assert not window.state.documents
         other.kill()
+    (tmp_path / "drawing.svg").unlink()  # as on a drive that is not back yet
     window.session.recover()
+    settle()
+    assert window.session.unsaved
+    window.state.open([svg(pumps())])
     settle()
     assert window.state.shown.counts["pump"] == 1 and window.session.unsaved
     window.session.end()

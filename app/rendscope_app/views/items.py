@@ -103,8 +103,10 @@ def _in_sight(low: ndarray, high: ndarray, zoom: ndarray, shift: ndarray, screen
 
 
 def _premultiplied(colour: QColor) -> int:
-    alpha = colour.alpha()
-    return qRgba(*(part * alpha // 255 for part in (colour.red(), colour.green(), colour.blue())), alpha)
+    red, green, blue = (
+        part * colour.alpha() // 255 for part in (colour.red(), colour.green(), colour.blue())
+    )
+    return qRgba(red, green, blue, colour.alpha())
 
 
 class _Raster:
