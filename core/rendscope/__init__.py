@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from rendscope.recognition.copies.finding import Finder, find
     from rendscope.recognition.cuts import Feature
     from rendscope.recognition.detecting import detect, detect_each
-    from rendscope.recognition.machining import PartAnalysis, analyse_part, classify
+    from rendscope.recognition.machining import analyse_part, classify
+    from rendscope.recognition.part_analysis import PartAnalysis
     from rendscope.recognition.symbols import Detection
     from rendscope.training.commands import evaluate, train
     from rendscope.training.comparison.ablation import ablate
@@ -120,7 +121,8 @@ _HOMES = {
     "recognition.copies.finding": ["Finder", "find"],
     "recognition.cuts": ["Feature"],
     "recognition.detecting": ["detect", "detect_each"],
-    "recognition.machining": ["PartAnalysis", "analyse_part", "classify"],
+    "recognition.machining": ["analyse_part", "classify"],
+    "recognition.part_analysis": ["PartAnalysis"],
     "recognition.symbols": ["Detection"],
     "training.commands": ["evaluate", "train"],
     "training.comparison.ablation": ["ablate"],

@@ -1,7 +1,11 @@
+import shutil
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
+from rendscope.progress import silent
+from rendscope_app.parts.opened import OpenPart, PartResults
 from rendscope_app.theme import rgb
 
 
@@ -79,3 +83,14 @@ def test_another_file_takes_the_place_of_the_part_and_its_selection(qtbot, windo
         window.state.set_stage(stage)
         assert page.space.fragments.visible == (stage in ("fragments", "block4"))
         window.grab()
+
+
+def test_a_part_that_was_opened_before_comes_from_the_cache(cache, sample, tmp_path, monkeypatch):
+    first = PartResults.of(OpenPart.read(sample["bolt"], silent).body.part, None, "cpu", silent)
+    monkeypatch.setattr("rendscope.readers.parts.call", None)
+    monkeypatch.setattr("rendscope.recognition.machining.analyse_part", None)
+    copy = shutil.copyfile(sample["bolt"], tmp_path / "copy.step")
+    part = OpenPart.read(copy, silent).body.part
+    again = PartResults.of(part, None, "cpu", silent)
+    assert part.path == copy and again.analysis.features == first.analysis.features
+    assert (again.analysis.prepared.graph.charts.period == first.analysis.prepared.graph.charts.period).all()

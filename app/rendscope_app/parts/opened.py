@@ -5,8 +5,8 @@ The views work in a frame that is centred on the part and one unit across.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,12 +16,14 @@ from numpy import ndarray
 from rendscope.geometry.part import Part
 from rendscope.progress import Progress
 from rendscope.ragged import max_by, min_by, offsets, spread
-from rendscope.readers.parts import read_part
+from rendscope.readers.parts import is_assembly, read_part
+from rendscope.runtime.cache import digest, model_digest, remembered, remembered_for
+from rendscope_app.apart import run_apart, warm_up
 
 if TYPE_CHECKING:
     from rendscope.features.pca import Projection
     from rendscope.hypergraph.solid.fragments import SolidFragments
-    from rendscope.recognition.machining import PartAnalysis
+    from rendscope.recognition.part_analysis import PartAnalysis
 
 _SHOWN_FRAGMENTS = 40_000
 
@@ -71,6 +73,27 @@ class PartResults:
     cloud: SolidFragments  # finer than the one that the network reads
     projections: list[Projection]
 
+    @staticmethod
+    def of(part: Part, model: str | None, device: str, progress: Progress) -> PartResults:
+        def make() -> tuple[PartAnalysis, SolidFragments, list[Projection]]:
+            progress("Loading the network", 0)
+            from rendscope.features.pca import project_stages
+            from rendscope.hypergraph.solid.fragments import rasterize_solid
+            from rendscope.recognition.machining import analyse_part
+
+            analysis = analyse_part(part, model, device, progress)
+            progress("Colouring features", 1)
+            prepared = analysis.prepared
+            cloud = rasterize_solid(
+                prepared.graph, max(1, _SHOWN_FRAGMENTS / len(prepared.fragments.surface))
+            )
+            return analysis, cloud, project_stages(cloud, analysis.stages)
+
+        content = digest(part.vertices, part.triangles, part.vertex_face, part.body, part.shapes.kind)
+        return PartResults(
+            *remembered(lambda: ["shown", content, model and model_digest(model), device], make)
+        )
+
     @property
     def blocks(self) -> int:
         return len(self.projections) - 1
@@ -95,16 +118,11 @@ class OpenPart:
 
     @staticmethod
     def read(path: Path, progress: Progress) -> OpenPart:
-        return OpenPart(Body.of(read_part(path, progress)))
+        warm_up("analyse", __name__, "rendscope.recognition.part_analysis")
+        part = remembered_for(
+            path, ["part"], partial(read_part, path, progress), lambda _: not is_assembly(path)
+        )
+        return OpenPart(Body.of(replace(part, path=path.absolute())))
 
     def analyse(self, model: str | None, device: str, progress: Progress) -> PartResults:
-        progress("Loading the network", 0)
-        from rendscope.features.pca import project_stages
-        from rendscope.hypergraph.solid.fragments import rasterize_solid
-        from rendscope.recognition.machining import analyse_part
-
-        analysis = analyse_part(self.body.part, model, device, progress)
-        progress("Colouring features", 1)
-        prepared = analysis.prepared
-        cloud = rasterize_solid(prepared.graph, max(1, _SHOWN_FRAGMENTS / len(prepared.fragments.surface)))
-        return PartResults(analysis, cloud, project_stages(cloud, analysis.stages))
+        return run_apart("analyse", partial(PartResults.of, self.body.part, model, device), progress)

@@ -27,6 +27,12 @@ def form_of(path: Path) -> str:
     raise FormatError(foreign_content(head, "", "part") or "not a STEP, IGES or BREP part")
 
 
+def is_assembly(path: str | PathLike[str]) -> bool:
+    """Whether a STEP file may take parts from other files."""
+    data = as_plain_text(Path(path).read_bytes())
+    return b"DOCUMENT" in data and bool(re.search(rb"(?i)\.(ste?p|p21)\s*'", data.partition(b"ENDSEC")[2]))
+
+
 def read_part(source: str | PathLike[str], progress: Progress = silent) -> Part:
     """Raises `OSError` or a `RendscopeError` that gives the cause."""
     path = Path(source).absolute()

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from os import PathLike
 
 import torch
-from numpy import ndarray
 
 from rendscope import DEFAULT_THRESHOLD
 from rendscope.geometry.part import PLANE, Part
 from rendscope.hypergraph.solid.graph import SolidGraph
-from rendscope.hypergraph.solid.prepared import Prepared, prepare_part
+from rendscope.hypergraph.solid.prepared import prepare_part
 from rendscope.progress import Progress, silent
 from rendscope.readers.parts import read_part
 from rendscope.recognition.cuts import STOCK, Feature
 from rendscope.recognition.grouping import find_features
+from rendscope.recognition.part_analysis import PartAnalysis
 from rendscope.rendnet.machinist import Classifier, Machinist
 from rendscope.rendnet.part_inputs import PartInputs
 from rendscope.runtime.devices import pick_device
@@ -24,22 +23,6 @@ from rendscope.runtime.models import load
 Source = str | PathLike[str] | Part
 ModelName = str | PathLike[str] | None
 FEATURE_MODEL, CLASSIFIER = "machining", "featurenet"
-
-
-@dataclass(frozen=True)
-class PartAnalysis:
-    part: Part
-    prepared: Prepared  # the hypergraph, its fragments, and the links between surfaces
-    stages: list[ndarray]  # node features (N, width): the input to block 1, then each block's output
-    chances: ndarray  # (S, classes) what the network alone makes of each surface
-    classes: tuple[str, ...]
-    features: list[Feature]  # like ones together
-    device: str
-
-    def network_labels(self) -> list[str]:
-        """For each face, before any grouping or rule."""
-        labels = [*(self.classes[best] for best in self.chances.argmax(1)), STOCK]
-        return [labels[surface] for surface in self.prepared.graph.surfaces.of_face]
 
 
 def _as_part(source: Source, progress: Progress) -> Part:
@@ -66,7 +49,7 @@ def analyse_part(
     progress("Measuring features", 0.9)
     chances = logits.softmax(1).cpu().numpy()
     features = find_features(prepared, chances, together.sigmoid().cpu().numpy(), network.classes)
-    return PartAnalysis(part, prepared, stages, chances, network.classes, features, where.type)
+    return PartAnalysis(prepared, stages, chances, network.classes, features, where.type)
 
 
 def detect_features(

@@ -5,6 +5,8 @@ The coordinates come from the exact surface and not from the file, so they do no
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy import ndarray
 
@@ -19,12 +21,16 @@ def wrap(step: ndarray, period: ndarray) -> ndarray:
     return step - period * np.round(step / np.where(period > 0, period, 1))
 
 
+@dataclass
 class Charts:
     """`period` (S,) is how far the first coordinate goes before it repeats, or zero."""
 
-    def __init__(self, surfaces: Surfaces, poles: ndarray) -> None:
-        """`poles` (S, 3) point out of each surface's longest loop, toward the surface's side."""
-        self._surfaces, shapes, count = surfaces, surfaces.shapes, len(surfaces)
+    _surfaces: Surfaces
+    _poles: ndarray  # (S, 3) out of each surface's longest loop, toward the surface's side
+
+    def __post_init__(self) -> None:
+        surfaces, poles = self._surfaces, self._poles
+        shapes, count = surfaces.shapes, len(surfaces)
         kind, owner = shapes.kind, surfaces.of_vertex
         round_ = (kind == SPHERE) & poles.any(1)
         self._axis = np.where(round_[:, None], unit(poles) * shapes.outward[:, None], shapes.axis)

@@ -12,7 +12,8 @@ from rendscope.hypergraph.solid.surfaces import coincide
 from rendscope.progress import Progress, watched
 from rendscope.readers.parts import read_part
 from rendscope.recognition.cuts import CLASSES, STOCK
-from rendscope.recognition.machining import ModelName, PartAnalysis, analyse_part, classify
+from rendscope.recognition.machining import ModelName, analyse_part, classify
+from rendscope.recognition.part_analysis import PartAnalysis
 from rendscope.training.parts import datasets
 from rendscope.training.parts.labelled import LabelledPart
 from rendscope.training.parts.recipes import TEST, held_out
