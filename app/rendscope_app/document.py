@@ -6,7 +6,7 @@ would not survive the single precision of a graphics card.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -130,7 +130,8 @@ class Results:
         graph, fragments = analysis.sheet.graph, analysis.sheet.fragments
         segments, edge = graph.edges.segments()
         return Results(
-            analysis,
+            # Once they are colours, only the stage that proposes look-alikes is needed.
+            replace(analysis, stages=[analysis.stages[len(analysis.stages) // 2]]),
             analysis.sheet,
             outline.to_sheet(graph.nodes),
             outline.to_sheet(fragments.points),

@@ -26,7 +26,9 @@ def read_document(blank: Document, device: str, progress: Progress) -> tuple[Doc
 
         return replace(blank, part=OpenPart.read(blank.path, progress)), ""
     if not blank.pages:
-        warm_up("analyse", "rendscope_app.document", "rendscope.recognition.analysis")
+        warm_up(
+            "analyse", "rendscope_app.document", "rendscope.recognition.analysis", "rendscope.features.pca"
+        )
         import_module(
             "rendscope.workspace.takeoff"
         )  # while the other process starts, rather than once it has read
