@@ -1,6 +1,5 @@
 """`detect`, for either kind of file. Each kind's machinery is imported only when it is met."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from os import PathLike
@@ -12,8 +11,8 @@ from rendscope.errors import FormatError
 from rendscope.geometry.drawing import Drawing
 from rendscope.kernel.process import warm_up
 from rendscope.progress import Progress, silent
-from rendscope.readers.files import as_plain_text
 from rendscope.readers.kinds import DRAWINGS, PARTS
+from rendscope.readers.parts import is_assembly
 from rendscope.recognition.analysis import ModelName, detect_symbols
 from rendscope.runtime.batches import Outcome, files_under, run_batch
 from rendscope.runtime.cache import model_digest, remembered_for
@@ -47,15 +46,9 @@ def detect(
             Path(source),
             ["features", model and model_digest(model), threshold, device],
             features,
-            lambda _: not _is_assembly(source),
+            lambda _: not is_assembly(source),
         )
     return detect_symbols(source, model, threshold, device, progress)
-
-
-def _is_assembly(path: str | PathLike[str]) -> bool:
-    """Whether a STEP file may take parts from other files."""
-    data = as_plain_text(Path(path).read_bytes())
-    return b"DOCUMENT" in data and bool(re.search(rb"(?i)\.(ste?p|p21)\s*'", data.partition(b"ENDSEC")[2]))
 
 
 def detect_each(
@@ -87,6 +80,6 @@ def _detect_in(
     if Path(path).is_dir():
         raise FormatError("there is no drawing or part in this folder")
     if Path(path).suffix.lower() in PARTS:
-        return detect(path, model, threshold, device, progress), [None] * _is_assembly(path)
+        return detect(path, model, threshold, device, progress), [None] * is_assembly(path)
     drawing = read(path, progress)
     return detect(drawing, model, threshold, device, progress), list(drawing.externals.values())
