@@ -11,33 +11,36 @@ from rendscope.errors import RendscopeError
 from rendscope.retrieval.mobilenet import as_photographs
 
 PRETRAINED = "facebook/dinov2-small"
-_SIDE, _PATCH, _TOKEN, _HEADS, _LAYERS, _RANK = 224, 14, 384, 6, 12, 32
+_PATCH, _TOKEN, _HEADS, _LAYERS = 14, 384, 6, 12
 # The linear layers of each block that are changed, with their outputs and inputs in tokens' widths.
 _LINEAR = {"attention.all": (3, 1), "attention.output.dense": (1, 1), "mlp.fc1": (4, 1), "mlp.fc2": (1, 4)}
 
 
-def pretrained_file(name: str) -> str:
-    """A model's tensors from Hugging Face, which is asked only if they are not in its cache."""
+def pretrained_file(name: str, download: bool = True) -> str:
+    """A model's tensors in Hugging Face's cache. The network is used only if they are not there."""
     try:
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
     except ImportError as error:
         raise RendscopeError(f"{name} needs an extra: pip install 'rendscope[pretrained]'") from error
+    if isinstance(cached := try_to_load_from_cache(name, "model.safetensors"), str):
+        return cached
+    if not download:
+        raise RendscopeError(f"{name} has not been downloaded; `index --model shapes-dinov2` downloads it")
     try:
-        cached = try_to_load_from_cache(name, "model.safetensors")
-        return cached if isinstance(cached, str) else hf_hub_download(name, "model.safetensors")
+        return hf_hub_download(name, "model.safetensors")
     except OSError as error:
-        raise RendscopeError(
-            f"{name} could not be downloaded from Hugging Face; check the connection"
-        ) from error
+        raise RendscopeError(f"{name} could not be downloaded from Hugging Face") from error
 
 
 @cache
-def _frozen(device: torch.device) -> dict[str, Tensor]:
+def _frozen(device: torch.device, side: int) -> dict[str, Tensor]:
     with torch.inference_mode(False), torch.autocast(device.type, enabled=False):
-        tensors = {name: tensor.float() for name, tensor in load_file(pretrained_file(PRETRAINED)).items()}
+        tensors = {
+            name: tensor.float() for name, tensor in load_file(pretrained_file(PRETRAINED, False)).items()
+        }
         places = tensors["embeddings.position_embeddings"]
         grid = places[:, 1:].unflatten(1, (37, 37)).permute(0, 3, 1, 2)
-        tensors["places"] = F.interpolate(grid, _SIDE // _PATCH, mode="bicubic").flatten(2).mT
+        tensors["places"] = F.interpolate(grid, side // _PATCH, mode="bicubic").flatten(2).mT
         tensors["first"] = tensors["embeddings.cls_token"] + places[:, :1]
         for layer in range(_LAYERS):
             for part in ("weight", "bias"):
@@ -52,17 +55,18 @@ def _frozen(device: torch.device) -> dict[str, Tensor]:
 class Dinov2(nn.Module):
     WIDTH = 2 * _TOKEN
 
-    def __init__(self) -> None:
+    def __init__(self, side: int, rank: int) -> None:
         super().__init__()
+        self.side = side
         sizes = list(_LINEAR.values()) * _LAYERS
-        self.up = nn.ParameterList(torch.zeros(rows * _TOKEN, _RANK) for rows, _ in sizes)
+        self.up = nn.ParameterList(torch.zeros(rows * _TOKEN, rank) for rows, _ in sizes)
         self.down = nn.ParameterList(
-            torch.randn(_RANK, n * _TOKEN) / (3 * n * _TOKEN) ** 0.5 for _, n in sizes
+            torch.randn(rank, n * _TOKEN) / (3 * n * _TOKEN) ** 0.5 for _, n in sizes
         )
 
     def forward(self, darkness: Tensor) -> Tensor:
         """(N, H, W) from 0 to 1 -> (N, WIDTH): the class token, and the mean of the patches that show the figure."""
-        frozen, changes = _frozen(darkness.device), zip(self.up, self.down)
+        frozen, changes = _frozen(darkness.device, self.side), zip(self.up, self.down)
 
         def norm(x: Tensor, name: str) -> Tensor:
             return F.layer_norm(x, (_TOKEN,), frozen[f"{name}.weight"], frozen[f"{name}.bias"], 1e-6)
@@ -72,7 +76,7 @@ class Dinov2(nn.Module):
 
         stem = "embeddings.patch_embeddings.projection"
         patches = F.conv2d(
-            as_photographs(darkness, _SIDE), frozen[f"{stem}.weight"], frozen[f"{stem}.bias"], _PATCH
+            as_photographs(darkness, self.side), frozen[f"{stem}.weight"], frozen[f"{stem}.bias"], _PATCH
         )
         x = torch.cat(
             [frozen["first"].expand(len(patches), -1, -1), patches.flatten(2).mT + frozen["places"]], 1
@@ -87,5 +91,7 @@ class Dinov2(nn.Module):
             wide = F.gelu(linear(norm(x, f"{block}.norm2"), f"{block}.mlp.fc1"))
             x = x.addcmul(linear(wide, f"{block}.mlp.fc2"), frozen[f"{block}.layer_scale2.lambda1"])
         x = norm(x, "layernorm")
-        shown = (F.adaptive_avg_pool2d(darkness, _SIDE // _PATCH).flatten(1)[..., None] * 10).clamp(1e-4, 1)
+        shown = (F.adaptive_avg_pool2d(darkness, self.side // _PATCH).flatten(1)[..., None] * 10).clamp(
+            1e-4, 1
+        )
         return torch.cat([x[:, 0], (x[:, 1:] * shown).sum(1) / shown.sum(1)], 1)

@@ -17,7 +17,9 @@ _HIDDEN = 512
 @dataclass(frozen=True)
 class EmbedderConfig:
     backbone: str = "mobilenet"
-    side: int = 160  # the pixels across a picture as MobileNet takes it
+    side: int = 160  # the pixels across a picture as the backbone takes it
+    rank: int = 0  # of the changes to DINOv2; with 0 it is used as it is
+    partner: int = 0  # the `side` of a MobileNet embedder that has an equal say in the classes, if any
 
 
 class Embedder(Model):
@@ -27,7 +29,9 @@ class Embedder(Model):
         super().__init__(config, classes)
         if config.backbone not in ("mobilenet", "dinov2") or not 32 <= config.side <= 512:
             raise ValueError(config)
-        self.backbone = Dinov2() if config.backbone == "dinov2" else MobileNet(config.side)
+        self.backbone = (
+            Dinov2(config.side, config.rank) if config.backbone == "dinov2" else MobileNet(config.side)
+        )
         width = self.backbone.WIDTH
         self.look = nn.Linear(width, LOOK)
         self.hidden = nn.Sequential(
@@ -37,11 +41,20 @@ class Embedder(Model):
         self.classify = nn.Sequential(
             nn.LayerNorm(_HIDDEN), nn.Dropout(0.2), nn.Linear(_HIDDEN, len(classes))
         )
+        self.partner = Embedder(EmbedderConfig(side=config.partner), classes) if config.partner else None
 
-    def fetch(self) -> None:
-        """Download what the model needs, so that a failure is told once, and not for every document."""
+    def forward(self, darkness: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
+        """One document's pictures (N, S, S) from 0 to 1 -> its class logits, and each picture's look."""
+        features = self.backbone(darkness)
+        logits = self.logits(features, weights)
+        if self.partner:
+            logits = (logits + self.partner(darkness, weights)[0]) / 2
+        return logits, self.looks(features)
+
+    def fetch(self, download: bool) -> None:
+        """Find what the model needs. Only a person may ask for a download, never a library's file."""
         if self.config.backbone == "dinov2":
-            pretrained_file(PRETRAINED)
+            pretrained_file(PRETRAINED, download)
 
     def logits(self, features: Tensor, weights: Tensor) -> Tensor:
         """Of sets of views: (..., N, C) and (..., N) -> (..., classes). A weight of 0 leaves a view out."""

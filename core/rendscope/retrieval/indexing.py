@@ -117,14 +117,14 @@ def _embedder_for(library: Path, asked: str | PathLike[str] | None) -> str:
     if asked:
         load(Embedder, model)
     if store.is_new(library):
-        load(Embedder, model).fetch()
+        load(Embedder, model).fetch(download=True)
         store.create(library, model if model in bundled_models() else os.path.abspath(model))
     own = store.embedder_of(library)
     if asked and store.digest_of(model) != store.digest_of(own):
         raise RendscopeError(
             f"the library was made with the embedder {own}; give {model} a library of its own"
         )
-    load(Embedder, own).fetch()
+    load(Embedder, own).fetch(download=bool(asked))
     return own
 
 

@@ -14,8 +14,8 @@ VIEW = np.dtype(
     [("look", "<f2", LOOK), ("sketch", "u1", (2, CELLS, CELLS)), ("proportion", "<f4"), ("weight", "<f4")]
 )
 # The shares of the cosine of two vectors that come from their classes, their looks and their outlines.
-_SHARES = 0.5, 0.4, 0.1
-_TEMPERATURE = 1.0
+_SHARES = 0.6, 0.32, 0.08
+_TEMPERATURE = 2  # softer probabilities keep something of what a shape of no known class resembles
 # The shares of a score by views that come from that cosine, the views' looks and the views' coincidence.
 _VIEW_SHARES = 0.4, 0.2, 0.4
 
@@ -33,9 +33,8 @@ class Signature(NamedTuple):
 @torch.inference_mode()
 def signature_of(model: Embedder, pictures: Pictures) -> Signature:
     darkness = np.array([settled(picture) for picture in pictures.darkness])
-    features = model.backbone(torch.from_numpy(darkness).to(model.device) / 255)
-    logits = model.logits(features, torch.from_numpy(pictures.weights).to(model.device)).cpu().numpy()
-    looks = model.looks(features).cpu().numpy()
+    shown, weights = (torch.from_numpy(each).to(model.device) for each in (darkness, pictures.weights))
+    logits, looks = (each.float().cpu().numpy() for each in model(shown / 255, weights))
     rows = [
         (look, *sketch_of(picture), weight)
         for look, picture, weight in zip(looks, darkness, pictures.weights)

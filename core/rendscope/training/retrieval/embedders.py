@@ -1,5 +1,6 @@
 """Training the two embedders: DINOv2 learns the classes, and the small network learns from it as well."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -25,12 +26,28 @@ _TEMPERATURE = 2
 def features_of(model: Embedder, darkness: Tensor) -> Tensor:
     """(..., SIDE, SIDE) uint8 -> (..., C)."""
     on_gpu = model.device.type == "cuda"
-    with torch.autocast(model.device.type, torch.bfloat16, enabled=on_gpu):
+    half = on_gpu or (model.config.backbone == "dinov2" and torch.cpu._is_avx512_bf16_supported())
+    with torch.autocast(model.device.type, torch.bfloat16, enabled=half):
         chunks = [
             model.backbone(chunk.to(model.device) / 255)
             for chunk in darkness.flatten(0, -3).split(256 if on_gpu else 16)
         ]
     return torch.cat(chunks).float().unflatten(0, darkness.shape[:-2])
+
+
+def _redrawn_features(model: Embedder, darkness: Tensor) -> Tensor:
+    device = model.device.type
+    with torch.autocast(device, enabled=False):
+        pictures = redrawn(darkness.flatten(0, 1) / 255)
+    # On a CPU, MobileNet is slower in bfloat16.
+    with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
+        return model.backbone(pictures).unflatten(0, darkness.shape[:2])
+
+
+def with_partner(model: Embedder, partner: Embedder) -> Embedder:
+    both = Embedder(replace(model.config, partner=partner.config.side), model.classes)
+    both.load_state_dict(model.state_dict() | partner.state_dict(prefix="partner."))
+    return both.eval()
 
 
 def fit(
@@ -54,6 +71,7 @@ def fit(
         # A CPU has no time for the early stages, whose pictures are large.
         for part in (model.backbone.conv_stem, model.backbone.bn1, model.backbone.blocks[:3]):
             part.requires_grad_(device.type != "cpu")
+    model.fetch(download=True)
     model.to(device)
     darkness, weights = (torch.from_numpy(each[gallery.rows(names)]).to(device) for each in gallery[1:])
     numbers = {label: number for number, label in enumerate(classes)}
@@ -61,16 +79,18 @@ def fit(
     # Large classes are drawn more often than small ones, but less than in proportion.
     odds = (truth[:, None] == truth).sum(1) ** -0.3
     taught = features_of(teacher, darkness) if teacher else None
+    # A backbone that does not learn sees each shape once, in four views.
+    frozen = config.backbone == "dinov2" and not config.rank
+    if frozen:
+        model.backbone.requires_grad_(False)
+    seen = features_of(model, darkness[:, :7:2]) if frozen else None
 
     def losses() -> dict[str, Tensor]:
         rows = odds.multinomial(batch, replacement=True)[:, None]
         # Opposite views are much alike, so a step takes one along each axis, and one slanted view.
         views = torch.randint(2, (batch, 4), device=device) + 2 * torch.arange(4, device=device)
         views[:, 3] = torch.randint(6, 6 + SLANTED, (batch,), device=device)
-        with torch.autocast(device.type, enabled=False):
-            pictures = redrawn(darkness[rows, views].flatten(0, 1) / 255)
-        with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
-            features = model.backbone(pictures).unflatten(0, (batch, 4))
+        features = _redrawn_features(model, darkness[rows, views]) if seen is None else seen[rows[:, 0]]
         sets, shares = _subsets(weights[rows, views])
         logits = model.logits(features[:, None], sets).float()
         wrong = F.cross_entropy(
@@ -98,7 +118,7 @@ def fit(
 
     optimise(model, losses, validate, schedule, out, progress)
     if not teacher:
-        _fit_looks(model, features_of(model, darkness[:, 1:7:2]).flatten(0, 1))
+        _fit_looks(model, (features_of(model, darkness[:, 1:7:2]) if seen is None else seen).flatten(0, 1))
     # Half precision keeps the file small.
     save_model(model.half(), out)
     return model.float()

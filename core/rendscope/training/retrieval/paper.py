@@ -23,7 +23,7 @@ from rendscope.retrieval.mobilenet import as_photographs
 from rendscope.retrieval.pictures import FILL, SIDE, SPAN, of_mesh
 from rendscope.training.loop import Schedule, optimise
 from rendscope.training.retrieval.augmenting import moved
-from rendscope.training.retrieval.pointcnn import PointCNN
+from rendscope.training.retrieval import pointcnn
 
 RESNET = "microsoft/resnet-50"
 VECTOR, POINTS = 256, 2048
@@ -64,9 +64,26 @@ def _fitted(darkness: ndarray) -> ndarray:
     return cv2.warpAffine(figure, np.array([[scale, 0, left], [0, scale, top]]), (SIDE, SIDE))
 
 
+class _ResNet(nn.Module):
+    def __init__(self, as_planes: bool, side: int) -> None:
+        from transformers import ResNetModel
+
+        super().__init__()
+        self.as_planes, self.side = as_planes, side
+        self.resnet = ResNetModel.from_pretrained(RESNET, dtype=torch.float32)
+
+    def forward(self, darkness: Tensor) -> Tensor:
+        """(B, views, SIDE, SIDE) -> (B, views, 2048), or (B, 1, 2048) if the views are the colour planes."""
+        images = as_photographs(darkness.flatten(0, 1), self.side)
+        if self.as_planes:
+            images = images[:, 0].unflatten(0, (-1, 3)).contiguous(memory_format=torch.channels_last)
+        return self.resnet(images).pooler_output.view(len(darkness), -1, 2048)
+
+
 @dataclass(frozen=True)
 class ClassifierConfig:
     network: str
+    width: int
 
 
 class Classifier(Model):
@@ -74,29 +91,18 @@ class Classifier(Model):
 
     def __init__(self, config: ClassifierConfig, classes: Sequence[str]) -> None:
         super().__init__(config, classes)
-        self.backbone: nn.Module
-        if config.network == "pointcnn":
-            self.backbone, width = PointCNN(), PointCNN.WIDTH
-        else:
-            from transformers import ResNetModel
-
-            self.backbone, width = ResNetModel.from_pretrained(RESNET, dtype=torch.float32), 2048
+        self.backbone: nn.Module = nn.Identity()
         if config.network == "attention":
-            self.attention = nn.Linear(width, width)
-        self.vector = nn.Sequential(nn.Linear(width, VECTOR), nn.BatchNorm1d(VECTOR))
+            self.attention = nn.Sequential(nn.Linear(config.width, VECTOR), nn.Linear(VECTOR, config.width))
+        self.vector = nn.Sequential(nn.Dropout(0.2), nn.Linear(config.width, VECTOR), nn.BatchNorm1d(VECTOR))
         self.classify = nn.Sequential(nn.Dropout(0.3), nn.Linear(VECTOR, len(classes)))
 
     def forward(self, given: Tensor) -> Tensor:
         """The retrieval vector of 4.4.5."""
-        if self.config.network == "pointcnn":
-            return self.vector(self.backbone(given[:, : POINTS // 2]))
-        if self.config.network == "planes":
-            planes = (2.4 - 4.4 * given).contiguous(memory_format=torch.channels_last)
-            return self.vector(self.backbone(planes).pooler_output.flatten(1))
-        views = self.backbone(as_photographs(given.flatten(0, 1), SIDE)).pooler_output.view(len(given), 6, -1)
-        if self.config.network == "max":
-            return self.vector(views.amax(1))
-        return self.vector((self.attention(views).softmax(1) * views).sum(1))
+        views = self.backbone(given).view(len(given), -1, self.config.width)
+        if self.config.network == "attention":
+            return self.vector((self.attention(views).softmax(1) * views).sum(1))
+        return self.vector(views.amax(1))
 
 
 def _cloud_varier(device: torch.device) -> Callable[[Tensor], Tensor]:
@@ -114,36 +120,58 @@ def _cloud_varier(device: torch.device) -> Callable[[Tensor], Tensor]:
     return varied
 
 
+@torch.no_grad()
+def _through(network: nn.Module, given: Tensor, device: torch.device, scale: float) -> Tensor:
+    half = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    with torch.autocast(device.type, torch.bfloat16, enabled=half):
+        return torch.cat([network.eval()(chunk.to(device) / scale).float() for chunk in given.split(16)])
+
+
 def vectors_by(
-    method: str,
-    training: ndarray,
+    methods: Sequence[str],
+    shapes: ndarray,
     labels: Sequence[str],
-    scored: ndarray,
-    out: Path,
+    scratch: Path,
     steps: int,
     device: torch.device,
     minutes: float = np.inf,
     progress: Progress = silent,
-) -> ndarray:
-    """Train one method on `training`, writing it to `out`, and give its vectors of `scored`."""
-    _, network, batch, rate = METHODS[method]
+) -> dict[str, ndarray]:
+    """Train methods that take one input on the first `shapes`, which have `labels`, and give the others' vectors.
+
+    On a CPU, ResNet is frozen and sees each picture once, at half its size, and PointCNN is narrow.
+    """
     classes, numbers = np.unique(labels, return_inverse=True)
-    model = Classifier(ClassifierConfig(network), classes.tolist())
-    model.to(device)
-    if device.type == "cpu" and network != "pointcnn":
-        # A CPU has time to train only the last of ResNet's four stages.
-        for name, parameter in model.backbone.named_parameters():
-            parameter.requires_grad = name.startswith("encoder.stages.3.")
-    given, truth = torch.from_numpy(training).to(device), torch.from_numpy(numbers).to(device)
-    scale, vary = (1, _cloud_varier(device)) if network == "pointcnn" else (255, moved)
+    given, truth = torch.from_numpy(shapes).to(device), torch.from_numpy(numbers).to(device)
+    kind, on_cpu = METHODS[methods[0]][1], device.type == "cpu"
+    scale, vary = (1, _cloud_varier(device)) if kind == "pointcnn" else (255, moved)
+    if frozen := on_cpu and kind != "pointcnn":
+        given, scale = _through(_ResNet(kind == "planes", SIDE // 2), given, device, scale), 1
+        given /= given[: len(truth)].std()
 
-    def losses() -> dict[str, Tensor]:
-        rows = torch.randint(len(given), (min(batch, len(given)),), device=device)
-        with torch.autocast(device.type, enabled=False):
-            varied = vary(given[rows] / scale)
-        return {"classes": F.cross_entropy(model.classify(model(varied)), truth[rows], label_smoothing=0.1)}
+    def trained(method: str) -> Classifier:
+        _, network, batch, rate = METHODS[method]
+        layers = pointcnn.NARROW if on_cpu else pointcnn.PAPERS
+        width = layers[-1][3] if network == "pointcnn" else 2048
+        model = Classifier(ClassifierConfig(network, width), classes.tolist())
+        if not frozen:
+            model.backbone = (
+                pointcnn.PointCNN(layers) if network == "pointcnn" else _ResNet(kind == "planes", SIDE)
+            )
+        model.to(device)
+        batch, rate = (32, 3e-3) if on_cpu else (batch, rate)
 
-    optimise(model, losses, dict, Schedule(steps, rate, steps, 30, minutes), out, progress)
-    with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
-        chunks = [model(chunk.to(device) / scale) for chunk in torch.from_numpy(scored).split(batch)]
-    return torch.cat(chunks).float().cpu().numpy()
+        def losses() -> dict[str, Tensor]:
+            rows = torch.randint(len(truth), (batch,), device=device)
+            with torch.autocast(device.type, enabled=False):
+                varied = given[rows] if frozen else vary(given[rows] / scale)
+            with torch.autocast(device.type, torch.bfloat16, enabled=not on_cpu):
+                logits = model.classify(model(varied))
+            return {"classes": F.cross_entropy(logits.float(), truth[rows], label_smoothing=0.1)}
+
+        optimise(model, losses, dict, Schedule(steps, rate, steps, 30, minutes), scratch / "model", progress)
+        return model
+
+    return {
+        name: _through(trained(name), given[len(truth) :], device, scale).cpu().numpy() for name in methods
+    }

@@ -1,10 +1,14 @@
 """PointCNN (Li et al., 2018), with the layers of 4.4.4."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
 # Each layer's neighbours, the spacing between them, its hidden width, its width, and the points that it keeps.
-_LAYERS = ((5, 1, 32, 48, 1024), (12, 2, 64, 384, 384), (16, 2, 128, 1536, 96), (16, 2, 256, 3072, 32))
+PAPERS = ((5, 1, 32, 48, 1024), (12, 2, 64, 384, 384), (16, 2, 128, 1536, 96), (16, 2, 256, 3072, 32))
+# What a CPU has time for.
+NARROW = ((8, 2, 16, 32, 256), (8, 2, 16, 64, 64), (12, 1, 32, 128, 24), (12, 2, 32, 384, 8))
 
 
 class _Dense(nn.Sequential):
@@ -49,14 +53,13 @@ class XConv(nn.Module):
 
 
 class PointCNN(nn.ModuleList):
-    WIDTH = _LAYERS[-1][3]
-
-    def __init__(self) -> None:
-        inputs = [3, *(layer[3] for layer in _LAYERS)]
-        super().__init__(XConv(width, *layer) for width, layer in zip(inputs, _LAYERS))
+    def __init__(self, layers: Sequence[tuple[int, int, int, int, int]]) -> None:
+        inputs = [3, *(layer[3] for layer in layers)]
+        super().__init__(XConv(width, *layer) for width, layer in zip(inputs, layers))
+        self.first = layers[0][4]
 
     def forward(self, points: Tensor) -> Tensor:
-        features = points
+        features = points = points[:, : max(512, self.first)]
         for layer in self:
             points, features = layer(points, features)
         return features.mean(1)

@@ -1,5 +1,6 @@
 """The recipes `shapes-dinov2`, `shapes`, `shapes-psb` and `table1`."""
 
+from itertools import groupby
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -83,7 +84,9 @@ def evaluate(
 ) -> scoring.Scores:
     data = data_folder(data)
     if recipe in ("shapes", "shapes-dinov2"):
-        return scoring.score_benchmark(load(Embedder, model or recipe, pick_device(device)), data, progress)
+        embedder = load(Embedder, model or recipe, pick_device(device))
+        embedder.fetch(download=True)
+        return scoring.score_benchmark(embedder, data, progress)
     if not model:
         raise RendscopeError(f"nothing of {recipe} is bundled; train it, and give that file as the model")
     if recipe == "shapes-psb":
@@ -107,13 +110,11 @@ def _train_table(out: Path, data: Path, steps: int, device: torch.device, progre
     training, test = benchmark_labels(data, "train"), benchmark_labels(data, "test")
     meshes = list(named_meshes(data, training | test).items())
     given = {name: paper.inputs_of(mesh) for name, mesh in watched(meshes, "Drawing", progress)}
-    vectors = {}
+    vectors, labels = {}, list(training.values())
     with TemporaryDirectory() as scratch:
-        for method, (key, *_) in paper.METHODS.items():
-            seen, scored = (np.array([given[name][key] for name in names]) for names in (training, test))
-            model = Path(scratch, "model.safetensors")
-            labels = list(training.values())
-            vectors[method] = paper.vectors_by(
-                method, seen, labels, scored, model, steps, device, progress=progress
+        for key, methods in groupby(paper.METHODS, lambda method: paper.METHODS[method][0]):
+            shapes = np.array([given[name][key] for name in training | test])
+            vectors |= paper.vectors_by(
+                list(methods), shapes, labels, Path(scratch), steps, device, progress=progress
             )
     write_whole(out, save(vectors))
