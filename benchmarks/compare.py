@@ -1,38 +1,46 @@
-"""A comparison of two models on a tiled plan of 200,000 fragments: each change against the first run. The
-first run reads the file, builds its hypergraph, runs both networks and colours both panes. Each change is
-timed the first time it is made, from the choice to both panes' colours.
+"""The comparison's window with two models on a real plan, tiled to over 200,000 fragments. The first run reads
+the file, builds its hypergraph, runs both networks and draws. Each change is timed the first time that it is
+made, until both panes and the plots are drawn again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import rendscope
 from benchmarks.sheets import large_dxf
 from benchmarks.timing import Row, seconds
 from rendscope.features.choices import COLOURINGS
+from rendscope_app.compare.desk import panes_for
+from rendscope_app.compare.launch import open_window, wait_until_drawn
+from rendscope_app.display import ensure_display
+from rendscope_app.launch import application
 from rendscope_resources import samples
 
-_ENTITIES = 50_000
+_ENTITIES = 42_000
 
 
 def rows(scratch: Path) -> Iterator[Row]:
-    def panes_on(path: Path) -> list[rendscope.Pane]:
-        return [rendscope.Pane(path, "plans"), rendscope.Pane(path, "sesyd")]
+    ensure_display()
+    application()
+    path, window = large_dxf(scratch, _ENTITIES), open_window(panes_for(samples()[:1]), "cpu")
+    wait_until_drawn(window)  # so that no import or compilation pads the first run
 
-    rendscope.Comparer("cpu").compare(panes_on(samples()[0]))  # so that no import or compilation is timed
-    path, comparer = large_dxf(scratch, _ENTITIES), rendscope.Comparer("cpu")
-    panes = panes_on(path)
-    first = seconds(partial(comparer.compare, panes), 1)
-    subject = comparer.open(panes[0]).subject
-    peer = f"the first run, {len(subject.cloud) if subject else 0:,} fragments"
+    def timed(change: Callable[[], None]) -> float:
+        return seconds(change, 1) + seconds(partial(wait_until_drawn, window), 1)
+
+    desk, panes = window.desk, panes_for([path])
+    first, shown = timed(partial(desk.set_panes, panes)), desk.shown_in(0)
+    assert shown and shown.subject
     changes = {
-        "Another stage": partial(comparer.compare, [replace(pane, stage=2) for pane in panes]),
-        "Another stream": partial(comparer.compare, [replace(pane, stream="raster") for pane in panes]),
+        "Another stream": partial(desk.set_panes, [replace(pane, stream="raster") for pane in panes]),
+        "Another stage": partial(desk.set_panes, [replace(pane, stage=2) for pane in panes]),
     } | {
-        f"Colouring: {title}": partial(comparer.compare, panes, rendscope.Colouring(kind, picked=(path, 0)))
-        for kind, title in COLOURINGS.items()
+        f"Colouring: {title}": partial(desk.colour, kind=kind, picked=(path, 0))
+        for kind, title in reversed(COLOURINGS.items())
     }
     for name, change in changes.items():
-        yield Row(name, seconds(change, 1), peer, first, "10 or more")
+        yield Row(
+            name, timed(change), f"the first run, {len(shown.subject.cloud):,} fragments", first, "10 or more"
+        )
+    window.close()

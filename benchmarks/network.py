@@ -4,7 +4,7 @@ run in single precision on the GPU if there is one, and on the CPU otherwise. Th
 must give the detections of the CPU.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import cast
 
@@ -97,9 +97,11 @@ def _row(curves: int, device: torch.device) -> Row:
             for each in (rendscope.analyse(drawing, device="cuda"), analysis)
         )
         assert on_gpu == on_cpu, f"{len(on_gpu ^ on_cpu)} of {len(on_cpu)} detections differ"
-    # Reading one number back waits for a GPU to finish.
-    times = [seconds(lambda run=run: run()[0, 0].item(), repeats) for run in (ours, theirs)]  # type: ignore[misc]
-    return Row(f"{len(graph.nodes):,} nodes on {name}", times[0], "plain torch", times[1], goal)
+
+    def timed(run: Callable[[], Tensor]) -> float:
+        return seconds(lambda: run()[0, 0].item(), repeats)  # reading a number back waits for a GPU to finish
+
+    return Row(f"{len(graph.nodes):,} nodes on {name}", timed(ours), "plain torch", timed(theirs), goal)
 
 
 def rows(scratch: Path) -> Iterator[Row]:

@@ -172,7 +172,11 @@ def test_the_main_windows_views_export_with_their_legends(window, settle, sample
     assert "of the variance" in " ".join(etree.parse(tmp_path / "flat.svg").getroot().itertext())
     if len(window.views) > 1:
         picture = np.array(Image.open(tmp_path / "space.png").convert("RGB")).astype(int)
-        assert picture.shape[1] == 1000 and (np.ptp(picture, axis=2) > 60).mean() > 0.002
+        assert picture.shape[1] == 1000
+        rows, columns = np.nonzero(np.ptp(picture, axis=2) > 60)
+        assert np.median(columns) > 300 and np.quantile(rows, 0.01) < 0.4 * len(
+            picture
+        )  # it fills the figure
 
 
 def test_the_palette_finds_and_runs_a_command_and_the_shortcuts_are_listed(qtbot, window, settle):

@@ -11,12 +11,11 @@ from PySide6.QtWidgets import QWidget
 
 from rendscope_app.compare.camera import Camera
 from rendscope_app.compare.desk import Desk, Viewpoint
-from rendscope_app.compare.pictures import Picture, shared_frame
+from rendscope_app.compare.pictures import Picture, Spot, draw_ring, shared_frame
 from rendscope_app.jobs import Job
 from rendscope_app.theme import faded
 
 if TYPE_CHECKING:
-    from rendscope.features.subject import Subject
     from rendscope_app.compare.shapes import Frame
 
 _ARROWS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -1j, Qt.Key.Key_Down: 1j}
@@ -101,19 +100,13 @@ class Canvas(QWidget):
                 painter.setBrush(faded(desk.theme.selected, 0.1))
                 painter.drawPolygon(self._path)
 
-    def _ring(self, painter: QPainter, at: tuple[Subject, int] | None, colour: str) -> None:
+    def _ring(self, painter: QPainter, at: Spot | None, colour: str) -> None:
         """Dotted where the fragment is on the far side of a part."""
-        if not (self._drawn and at):
-            return
-        _, _, picture, camera = self._drawn
-        for row in picture.rows_of({at[0]: np.array([at[1]])}):
-            point = QPointF(*picture.shape.placed(picture.shape.points[row], camera, self._size())[:2])
-            hidden = picture.shape.hides(row, self._row_at(point))
-            for shade, width in ((self._desk.theme.paper, 4), (colour, 2)):
-                painter.setPen(
-                    QPen(QColor(shade), width, Qt.PenStyle.DotLine if hidden else Qt.PenStyle.SolidLine)
-                )
-                painter.drawEllipse(point, 7, 7)
+        if self._drawn:
+            _, _, picture, camera = self._drawn
+            if place := picture.place_of(at, camera, QRectF(0, 0, *self._size())):
+                hidden = picture.shape.hides(place[0], self._row_at(place[1]))
+                draw_ring(painter, place[1], colour, self._desk.theme.paper, hidden)
 
     def _row_at(self, point: QPointF) -> int:
         """The picture's nearest fragment in sight, or -1."""
@@ -128,7 +121,7 @@ class Canvas(QWidget):
         nearest = np.argsort(np.hypot(rows + top - y, columns + left - x))[:1]
         return int(around[rows[nearest], columns[nearest]][0]) if len(nearest) else -1
 
-    def fragment_at(self, point: QPointF) -> tuple[Subject, int] | None:
+    def fragment_at(self, point: QPointF) -> Spot | None:
         under = self._drawn[2].selection_of(np.array([self._row_at(point)])) if self._drawn else {}
         return next(((subject, int(rows[0])) for subject, rows in under.items()), None)
 

@@ -14,13 +14,12 @@ from rendscope.features.choices import LETTERS, TRUTH, Colouring, Pane
 from rendscope.progress import Progress
 from rendscope.readers.kinds import PARTS
 from rendscope_app.compare.camera import Camera
-from rendscope_app.compare.pictures import Selection, shared_frame
+from rendscope_app.compare.pictures import Selection, Spot, shared_frame
 from rendscope_app.jobs import Job, Jobs
 from rendscope_app.theme import Theme
 
 if TYPE_CHECKING:
     from rendscope.features.comparison import Shown
-    from rendscope.features.subject import Subject
     from rendscope_app.compare.results import Maker, Results
 
 FIGURE_7 = ("byol", "pointnet")
@@ -74,7 +73,7 @@ class Desk(QObject):
         self.maker: Maker | None = None
         self.results: Results | None = None
         self.selection: Selection = {}
-        self.hovered: tuple[Subject, int] | None = None
+        self.hovered: Spot | None = None
         self._stale = False
 
     @property
@@ -86,7 +85,7 @@ class Desk(QObject):
         return next(iter(self.results.panes[pane:]), None) if self.results else None
 
     @property
-    def picked(self) -> tuple[Subject, int] | None:
+    def picked(self) -> Spot | None:
         file, fragment = self.colouring.picked or (None, 0)
         shown = self.results.panes if self.results else ()
         subject = next((each.subject for each in shown if each.pane.file == file), None)
@@ -152,7 +151,7 @@ class Desk(QObject):
             self.colouring = replace(self.colouring, against=0)
         self._refresh()
 
-    def pick(self, at: tuple[Subject, int] | None) -> None:
+    def pick(self, at: Spot | None) -> None:
         shown = self.results.panes if self.results else ()
         self.colour(picked=at and next(((e.pane.file, at[1]) for e in shown if e.subject is at[0]), None))
 
@@ -160,7 +159,7 @@ class Desk(QObject):
         self.selection = selection
         self.selected.emit()
 
-    def point(self, at: tuple[Subject, int] | None) -> None:
+    def point(self, at: Spot | None) -> None:
         if at != self.hovered:
             self.hovered = at
             self.pointed.emit()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QStaticText
+from PySide6.QtGui import QImage, QPainter, QPicture, QStaticText
 from PySide6.QtSvg import QSvgGenerator
 
 from rendscope import limits
@@ -38,7 +38,10 @@ def figures_of(
     """What there is to export, by name. A figure is on white paper, whatever the window's theme."""
     if (results := desk.results) is None or (active := desk.shown_in(desk.active)) is None:
         return {}
-    look = {"selection": desk.selection, "paper": LIGHT.paper}
+    look = {
+        "selection": desk.selection,
+        "picked": desk.picked if desk.colouring.kind == "similarity" else None,
+    }
     panes = {
         f"Pane {letter}": [
             Plate(
@@ -76,6 +79,7 @@ def render_figure(plates: Sequence[Plate], suffix: str, width: int = DEFAULT_WID
         device.setOutputDevice(buffer)
         device.setTitle("; ".join(plate.title for plate in plates))
         device.setDescription("")
+        device.setResolution(QPicture().logicalDpiX())  # or a recorded view would be played back rescaled
         device.setViewBox(whole)
     else:
         device = QImage(size, QImage.Format.Format_RGB32)

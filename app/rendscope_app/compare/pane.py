@@ -91,7 +91,9 @@ class PaneView(QWidget):
             QSlider, Qt.Orientation.Horizontal, accessibleName=f"{name}: checkpoint", pageStep=1
         )
         self.slider.valueChanged.connect(lambda checkpoint: change(checkpoint=checkpoint))
-        self._checkpoint, self._run = label(name="muted"), QWidget()
+        self._checkpoint, self._run = label(name="muted"), make(QFrame, objectName="paneBar")
+        self._run.setFixedHeight(28)
+        self._run.hide()
         self._checkpoint.setMinimumWidth(90)
         row(self._run, label("Checkpoint", "muted"), self.slider, self._checkpoint, margins=(10, 3, 8, 3))
         self.canvas, self.legend = Canvas(desk, desk.viewpoint, name), LegendStrip(desk)
@@ -143,8 +145,12 @@ class PaneView(QWidget):
         for stream, switch in self.switches.items():
             switch.setVisible(bool(trace and (stream in trace.stages[-1] or stream in trace.off)))
             switch.setChecked(stream not in pane.off)
-        self._streams.setVisible(not all(switch.isHidden() for switch in self.switches.values()))
-        self._run.setVisible(run is not None)
+        roomy = len(desk.panes) != 3
+        self._streams.setVisible(roomy and not all(switch.isHidden() for switch in self.switches.values()))
+        # Every pane gives up the room for a slider if one does, so that their pictures stay level.
+        self._run.setVisible(any(each.run for each in (desk.results.panes if desk.results else ())))
+        for part in self._run.findChildren(QWidget):
+            part.setVisible(run is not None)
         if run:
             checkpoint = min(pane.checkpoint, len(run.checkpoints) - 1) % len(run.checkpoints)
             self.slider.blockSignals(True)

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy import ndarray
 from PIL import Image, ImageDraw
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from rendscope.features.legends import Legend, as_bytes
 from rendscope_app.compare.camera import Camera
+from rendscope_app.theme import LIGHT
 from rendscope_app.views.items import as_path
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from rendscope_app.compare.shapes import Frame, Shape
 
 Selection = Mapping["Subject", ndarray]  # rows of each file's fragments
+Spot = tuple["Subject", int]  # one fragment
 _FADED = 0.18  # what is left of the colour of a fragment that is not selected
 
 
@@ -78,8 +80,26 @@ class Picture:
         image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32).copy()
         return image.scaled(*size, mode=Qt.TransformationMode.SmoothTransformation)
 
-    def draw(self, painter: QPainter, box: QRectF, camera: Camera, selection: Selection, paper: str) -> None:
-        """For a figure: as strokes if the painter keeps them, and otherwise at the resolution of its pixels."""
+    def place_of(self, at: Spot | None, camera: Camera, box: QRectF) -> tuple[int, QPointF] | None:
+        """A fragment's row and pixel, if it is one of this picture's and within the box."""
+        for row in self.rows_of({at[0]: np.array([at[1]])} if at else {}):
+            x, y = self.shape.placed(self.shape.points[row], camera, (box.width(), box.height()))[:2]
+            if box.contains(point := box.topLeft() + QPointF(x, y)):
+                return row, point
+        return None
+
+    def draw(
+        self, painter: QPainter, box: QRectF, camera: Camera, selection: Selection, picked: Spot | None
+    ) -> None:
+        """For a figure, on white paper."""
+        self._draw_fragments(painter, box, camera, selection, LIGHT.paper)
+        if place := self.place_of(picked, camera, box):
+            draw_ring(painter, place[1], LIGHT.selected, LIGHT.paper)
+
+    def _draw_fragments(
+        self, painter: QPainter, box: QRectF, camera: Camera, selection: Selection, paper: str
+    ) -> None:
+        """As strokes if the painter keeps them, and otherwise at the resolution of its pixels."""
         from rendscope_app.compare.shapes import Flat
 
         if isinstance(painter.device(), QImage) or not isinstance(self.shape, Flat):
@@ -91,9 +111,8 @@ class Picture:
             return
         size = box.width(), box.height()
         segments, inside = _clipped(self.shape.placed(self.shape.segments, camera, size), size)
-        segments += np.array(
-            [[box.left(), box.top()], [box.left() + 1e-3, box.top()]]
-        )  # a dot needs some length
+        segments += box.left(), box.top()
+        segments[(segments[:, 0] == segments[:, 1]).all(1), 1] += 1e-3  # a dot needs some length
         colours = self.shown_colours(selection, paper)[self.shape.fragment[inside]]
         # Colours that no eye tells apart share a path, which keeps the file small.
         key = (colours // 8).astype(int) @ [1 << 10, 1 << 5, 1]
@@ -104,10 +123,16 @@ class Picture:
             painter.strokePath(as_path(segments[rows]), pen)
 
 
+def draw_ring(painter: QPainter, point: QPointF, colour: str, paper: str, dotted: bool = False) -> None:
+    for shade, width in ((paper, 4), (colour, 2)):
+        painter.setPen(QPen(QColor(shade), width, Qt.PenStyle.DotLine if dotted else Qt.PenStyle.SolidLine))
+        painter.drawEllipse(point, 7, 7)
+
+
 def _clipped(segments: ndarray, size: tuple[float, float]) -> tuple[ndarray, ndarray]:
     """The stretches of segments within a pane, and which have one. Qt's SVG writer may ignore a clip."""
-    start, step = segments[:, 0], segments[:, 1] - segments[:, 0] + 1e-12
-    crossings = np.sort([-start / step, (size - start) / step], axis=0)
+    start, step = segments[:, 0], segments[:, 1] - segments[:, 0]
+    crossings = np.sort([-start / (step + 1e-12), (size - start) / (step + 1e-12)], axis=0)
     first, last = crossings[0].max(1).clip(0), crossings[1].min(1).clip(None, 1)
     inside = first <= last
     return (start[:, None] + np.column_stack([first, last])[..., None] * step[:, None])[inside], inside

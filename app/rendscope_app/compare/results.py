@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -68,7 +67,7 @@ class Maker:
         if not shown[active].features:
             return results
         first, second = sorted((active, comparison.partner(active)))
-        names = [f"{LETTERS[n]}: {Path(shown[n].pane.model).stem}" for n in (first, second)]
+        names = [f"{LETTERS[n]}: {shown[n].model_title}" for n in (first, second)]
         stages = [features.space.stage for n in (first, second) if (features := shown[n].features)]
         run = shown[active].run
         return replace(

@@ -117,12 +117,10 @@ class Solid(Shape):
         # As it is first seen, but with room to turn a long part on its side.
         extent = 2 * abs(self._vertices @ Camera().axes[:2].T).max(0)
         super().__init__(cloud.points - centre, extent.clip(0.7 * extent.max()))
-        self._of_triangle, self._surface = surfaces.of_triangle, np.full(len(cloud), -1)
-        self._surface[: len(cloud.surface)] = cloud.surface
-        spacing = np.sqrt(surfaces.area / np.bincount(cloud.surface).clip(1))
-        self._spacing = np.append(spacing, np.median(spacing[cloud.surface]) / 2)[self._surface]
+        self._of_triangle, self._surface = surfaces.of_triangle, cloud.surface
+        self._spacing = np.sqrt(surfaces.area / np.bincount(cloud.surface).clip(1))[cloud.surface]
         self._apart = 4 * extent.max()
-        self._tree = KDTree(np.column_stack([self.points, self._apart * self._surface]))
+        self._tree = KDTree(np.column_stack([self.points[: len(cloud.surface)], self._apart * cloud.surface]))
 
     def frame(self, camera: Camera, size: tuple[int, int], fineness: float) -> Frame:
         (width, height), zoom = size, self.zoom(camera, size)
@@ -179,17 +177,16 @@ def _stroke(image: ndarray, segments: ndarray, fragment: ndarray, radius: float)
 
 @numba.njit(cache=True, nogil=True)
 def _nearest(surface: ndarray, near: ndarray, points: ndarray, owner: ndarray, spacing: ndarray) -> ndarray:
-    """A fragment on a curve has no owner, and serves the surfaces on both sides."""
     height, width = surface.shape
     fragment, best = np.full((height, width), -1, np.int32), np.full((height, width), np.inf, np.float32)
-    for n in range(len(points)):
+    for n in range(len(owner)):
         px, py, pz, reach = points[n, 0], points[n, 1], points[n, 2], 1.5 * spacing[n] + 1
         for y in range(int(max(0, py - reach)), int(min(height, py + reach + 1))):
             for x in range(int(max(0, px - reach)), int(min(width, px + reach + 1))):
-                if surface[y, x] == owner[n] >= 0 or owner[n] < 0 <= surface[y, x]:
+                if surface[y, x] == owner[n]:
                     square = (x + 0.5 - px) ** 2 + (y + 0.5 - py) ** 2 + (near[y, x] - pz) ** 2
-                    # A mesh's chords run below a round surface, so its own fragments get leeway in depth.
-                    if square < best[y, x] and square < reach * reach * (1 if owner[n] < 0 else 4):
+                    # A mesh's chords run below a round surface, so there is leeway in depth.
+                    if square < min(best[y, x], 4 * reach * reach):
                         fragment[y, x], best[y, x] = n, square
     return fragment
 

@@ -54,17 +54,19 @@ class Painter:
         painted = ways[self.colouring.kind](pane, features)
         return blank(len(features.subject.cloud), painted) if isinstance(painted, str) else painted
 
-    def partner(self, pane: int) -> int | None:
+    def partner(self, pane: int, detecting: bool = False) -> int | None:
         """The pane that one is set against: the chosen one, or failing that the first other on the same file."""
         subject = self.views[pane].trace.subject
         others = [
-            other for other, view in self.views.items() if other != pane and view.trace.subject is subject
+            other
+            for other, (trace, _) in self.views.items()
+            if other != pane and trace.subject is subject and not (detecting and trace.found is None)
         ]
         return self.colouring.against if self.colouring.against in others else next(iter(others), None)
 
     def matches(self, pane: int) -> tuple[str, list[Match] | None]:
         """A title and a pane's detections against its partner's; or why there are none."""
-        trace, partner = self.views[pane].trace, self.partner(pane)
+        trace, partner = self.views[pane].trace, self.partner(pane, detecting=True)
         if trace.found is None:
             return "This model detects nothing", None
         if self.colouring.against == TRUTH:
@@ -142,7 +144,8 @@ class Painter:
         other = self.views[partner].features
         how = "" if other.space == features.space else " after alignment"
         title = f"Difference from {LETTERS[partner]}{how}, in units of the features' spread"
-        return graded(measures.difference(features, other), title, 0, 1.5)
+        distances = measures.difference(features, other)
+        return graded(distances, title, 0, max(1, np.ceil(np.quantile(distances, 0.95))))
 
     def _similarity(self, _: int, features: FeatureMap) -> Painted | str:
         if self.picked is None:
@@ -167,7 +170,12 @@ class Painter:
         trace = self.views[pane].trace
         if not trace.wins.any():
             return "The global block had nothing to pool"
-        most = np.ceil(np.quantile(trace.wins[trace.wins > 0], 0.95))
+        alike = [
+            each.wins[each.wins > 0]
+            for each, _ in self.views.values()
+            if each.pooled_over == trace.pooled_over
+        ]
+        most = np.ceil(np.quantile(np.concatenate(alike), 0.95))
         painted = graded(trace.wins, f"Channels won in the global max over {trace.pooled_over}", 1, most)
         lost = legends.as_bytes([legends.BLANK])
         legend = replace(painted.legend, swatches=[(legends.BLANK, "none")])

@@ -40,16 +40,17 @@ class Shown:
     problem: str = ""
 
     @property
+    def model_title(self) -> str:
+        words = [Path(self.pane.model).name.removesuffix(".safetensors")]
+        words += [self.run.checkpoints[self.pane.checkpoint].stem] if self.run else []
+        words += ["without", " or ".join(sorted(self.trace.off))] if self.trace and self.trace.off else []
+        return " ".join(words)
+
+    @property
     def title(self) -> str:
-        pane, words = (
-            self.pane,
-            [Path(self.pane.file).name, Path(self.pane.model).name.removesuffix(".safetensors")],
-        )
-        if self.run:
-            words[-1] += f" {self.run.checkpoints[pane.checkpoint].stem}"
-        if self.trace and self.features:
+        words = [Path(self.pane.file).name, self.model_title]
+        if self.features:
             _, stage, stream = self.features.space
-            words[-1] += f" without {' or '.join(sorted(self.trace.off))}" * bool(self.trace.off)
             words.append(stage_title(stage).lower() + f", {stream} message" * (stream != SUM))
         return " · ".join(words)
 

@@ -30,7 +30,7 @@ from rendscope.runtime.devices import pick_device, within_memory
 
 Steps = Iterator[tuple[Tensor, dict[str, Tensor]]]
 # On a part, a winner is drawn as a spot of this many of the shown fragments.
-_SPOT = 12
+_SPOT = 5
 
 
 def trace(
