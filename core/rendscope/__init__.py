@@ -31,6 +31,9 @@ if TYPE_CHECKING:
     from rendscope.recognition.machining import analyse_part, classify
     from rendscope.recognition.part_analysis import PartAnalysis
     from rendscope.recognition.symbols import Detection
+    from rendscope.retrieval.exporting import export_matches
+    from rendscope.retrieval.indexing import Indexed, index
+    from rendscope.retrieval.library import Library, Match, search
     from rendscope.training.commands import evaluate, train
     from rendscope.training.comparison.ablation import ablate
     from rendscope.training.teaching import teach
@@ -60,8 +63,11 @@ __all__ = [
     "Finder",
     "FormatError",
     "Hypergraph",
+    "Indexed",
     "Item",
+    "Library",
     "LimitError",
+    "Match",
     "Measure",
     "Pane",
     "Part",
@@ -85,14 +91,17 @@ __all__ = [
     "export_counts",
     "export_detections",
     "export_features",
+    "export_matches",
     "export_surface",
     "feature_arrays",
     "find",
+    "index",
     "load_examples",
     "read",
     "read_part",
     "reconstruct",
     "save_examples",
+    "search",
     "snap",
     "teach",
     "train",
@@ -124,6 +133,9 @@ _HOMES = {
     "recognition.machining": ["analyse_part", "classify"],
     "recognition.part_analysis": ["PartAnalysis"],
     "recognition.symbols": ["Detection"],
+    "retrieval.exporting": ["export_matches"],
+    "retrieval.indexing": ["Indexed", "index"],
+    "retrieval.library": ["Library", "Match", "search"],
     "training.commands": ["evaluate", "train"],
     "training.comparison.ablation": ["ablate"],
     "training.teaching": ["teach"],

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from rendscope.errors import RendscopeError, cause_of
-from rendscope_app.cli import desktop, drawings, features, models, parts, solids, takeoff, window
+from rendscope_app.cli import desktop, drawings, features, library, models, parts, solids, takeoff, window
 from rendscope_app.cli.terminal import WrongCall
 
 
@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="rendscope", description="With paths or nothing at all, opens the window."
     )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for module in (window, drawings, takeoff, parts, features, solids, models, desktop):
+    for module in (window, drawings, takeoff, parts, features, solids, library, models, desktop):
         module.add_commands(commands)
     words = list(sys.argv[1:] if arguments is None else arguments)
     # A bare word that is no file is far more likely a mistyped command than a drawing.

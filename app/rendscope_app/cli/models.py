@@ -74,7 +74,7 @@ def run_evaluate(options: Namespace) -> int:
         return 0
     for columns, group in groupby(scores.items(), lambda row: tuple(row[1])):
         rows = [
-            (name, *(f"{value:{',' if isinstance(value, int) else '.2f'}}" for value in row.values()))
+            (name, *(f"{value:{',' if isinstance(value, int) else '.4g'}}" for value in row.values()))
             for name, row in group
         ]
         print_table(options.model or options.recipe, [("", *columns), *rows])

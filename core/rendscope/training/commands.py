@@ -22,6 +22,11 @@ RECIPES = {
     "byol": "comparison.commands",
     "pointnet": "comparison.commands",
     "pointnet-featurenet": "comparison.commands",
+    "shapes": "retrieval.recipes",
+    "shapes-dinov2": "retrieval.recipes",
+    "shapes-psb": "retrieval.recipes",
+    "table1": "retrieval.recipes",
+    "pairs": "retrieval.pairs",
 }
 
 
