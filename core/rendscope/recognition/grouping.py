@@ -21,7 +21,7 @@ _SURELY = 0.9
 # Under this chance for its best class, a cut is called unknown.
 _LEAST_CHANCE = 0.35
 # Shares of the area of a feature with flat walls. Rounded corners and islands make up the rest.
-_LEAST_FLAT, _MOST_ASKEW = 0.4, 0.05
+_LEAST_FLAT, _MOST_ASKEW = 0.25, 0.05
 
 
 def find_features(

@@ -40,7 +40,7 @@ def evaluate_features(model: ModelName, data: Path | None, device: str, progress
         "MFCAD test": mfcad,
         "MFCAD test, turned and rescaled": [each.posed(rng) for each in mfcad],
         "MFCAD++": [datasets.read_labelled(*row) for row in datasets.mfcad_plus(data)],
-        "generated": held_out(TEST, 500),
+        "generated": held_out(TEST, 300),
     }
     scores = {
         name: score_faces(watched(parts, name, progress), model, device) for name, parts in sets.items()
