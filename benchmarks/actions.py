@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import psutil
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox
@@ -152,7 +152,11 @@ def main(count: int = 2000, seed: int = 0) -> None:
     ensure_display()
     with TemporaryDirectory() as scratch, scratch_window() as window:
         for done in rounds(window, copied_samples(Path(scratch)), count, seed):
-            print(f"{done:5} actions: {psutil.Process().memory_info().rss >> 20} MiB", flush=True)
+            objects = f"{sys.getallocatedblocks():,} Python blocks, {len(window.findChildren(QObject)):,} Qt objects"
+            print(
+                f"{done:5} actions: {objects}, {psutil.Process().memory_info().rss >> 20} MiB resident",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
