@@ -86,9 +86,10 @@ class Descriptors:
 
     def offsets(self) -> ndarray:
         """(N, k, OFFSET): x_p - x_i of Eq. 5, in the frames of the fragment and of the node."""
-        return np.concatenate(
-            [self._offsets(slice(at, at + 2048)) for at in range(0, len(self._nodes), 2048)]
-        )
+        offsets = np.empty((*self._fragments.neighbours.shape, OFFSET), np.float32)
+        for at in range(0, len(offsets), 2048):
+            offsets[at : at + 2048] = self._offsets(slice(at, at + 2048))
+        return offsets
 
     def _offsets(self, rows: slice) -> ndarray:
         near = self._fragments.neighbours[rows]

@@ -34,7 +34,7 @@ SIZES = {
 }
 # The network is surer than it is right: its logits are divided by the first, and the second is the chance that a
 # proposal is a thing that it has never seen.
-_TEMPERATURE, _UNKNOWN = 1.5, 0.02
+_TEMPERATURE, _UNKNOWN = 1.5, 0.03
 _NEIGHBOURS = 24
 _REACH = 12.0  # metres, at which a neighbour counts for half
 # Standard deviations within which two symbols fully agree on the scale.
@@ -45,9 +45,9 @@ _COPIES_SAY = 0.6
 # A size is not doubted if this share of the neighbours agree with it.
 _FIT = 0.5
 # This many neighbours are company enough. With none, the logit of a class falls by the second number.
-_COMPANY, _LONELY = 2.5, 5.0
+_COMPANY, _LONELY = 3.5, 5.0
 # Symbols that take up this share of all strokes begin to need no company, and at the second they need none.
-_INK = 0.4, 0.8
+_INK = 0.55, 0.85
 
 
 def in_context(
@@ -71,7 +71,8 @@ def in_context(
     usual, deviation = np.array([SIZES[classes[column]] for column in known]).T
     weights = np.ones_like(chances)
     if len(anchors):
-        ink = np.exp(shape[anchors, 0]).sum() / sheet.graph.edges.length.sum()
+        shares = np.exp(shape[:, 0]) / sheet.graph.edges.length.sum()
+        ink = np.maximum(shares, shares[anchors] @ chances[anchors][:, known].max(1))
         scales = shape[:, 1, None] - np.log(usual)
         is_door = np.array(classes)[known] == "door"
         weights[:, known] = _plausibility(chances[:, known], scales, deviation, is_door, centre, anchors, ink)
@@ -113,14 +114,17 @@ def _plausibility(
     is_door: ndarray,
     centre: ndarray,
     anchors: ndarray,
-    ink: float,
+    ink: ndarray,
 ) -> ndarray:
-    """(G, classes) from 0 to 1. `scales` are the logarithms of the units in a metre, were each group of each class."""
+    """(G, classes) from 0 to 1. `scales` are the logarithms of the units in a metre, were each group of each class.
+
+    `ink` (G,) is the share of all strokes that the group has, or that the anchors have if that is more.
+    """
     distance, near = nearest(centre[anchors], centre, min(_NEIGHBOURS, len(anchors)))
     label = chances[anchors].argmax(1)
     scale, sure = scales[anchors, label][near], chances[anchors, label][near]
     label, metres = label[near], distance / np.exp(scale)
-    weight = sure * (metres > 0.25) / (1 + (metres / _REACH) ** 2)
+    weight = sure**2 * (metres > 0.25) / (1 + (metres / _REACH) ** 2)
     result = np.empty_like(scales)
     for column in range(len(deviation)):
         z = abs(scales[:, column, None] - scale) / np.hypot(deviation[column], deviation[label])
@@ -128,7 +132,8 @@ def _plausibility(
         vote = weight / deviation[label]
         fit = ((vote * agreed).sum(1) + 1) / (vote.sum(1) + 1)
         # Like things in a row may be bolt holes; only doors are proof of a plan by themselves.
-        company = (weight * agreed * np.where((label != column) | is_door[label], 1, 0.15)).sum(1)
+        worth = np.where(is_door[label], 1.5, np.where(label == column, 0.15, 1))
+        company = (weight * agreed * worth).sum(1)
         lonely = 1 - (company / _COMPANY).clip(np.interp(ink, _INK, (0, 1)), 1)
         lonely /= 1 + is_door[column]
         result[:, column] = (fit / _FIT).clip(0, 1) ** 3 * np.exp(-_LONELY * lonely)

@@ -22,7 +22,7 @@ from rendscope.rendnet.spotter import Spotter
 
 # Proposals are scored in batches of about this many edges, which bounds the memory that they take.
 _BATCH_EDGES = 50_000
-_EDGES_SAY = 0.3
+_EDGES_SAY = 0.4  # the power of the edges' mean chance in a group's
 
 
 @dataclass(frozen=True)
@@ -52,28 +52,40 @@ def proposals_of(
 def spot(
     curves: Curves, sheet: Sheet, model: Spotter, keep_stages: bool = False, progress: Progress = silent
 ) -> Spotted:
-    device = model.device
     described = Descriptors(sheet)
-    graph = Inputs.of(sheet, described).to(device)
+    graph = Inputs.of(sheet, described).to(model.device)
     blocks, stages = model.rendnet.config.blocks, []
     for number, h in enumerate(model.rendnet.stages(graph)):
         progress(f"Block {number + 1}" if number < blocks else "Grouping", 0.2 + 0.7 * number / blocks)
         if keep_stages:
             stages.append(h.cpu().numpy())
     h = model.rendnet.activate(h)
+    return Spotted(detections_of(curves, sheet, described, graph, h, model, progress), stages)
 
+
+def detections_of(
+    curves: Curves,
+    sheet: Sheet,
+    described: Descriptors,
+    graph: Inputs,
+    h: Tensor,
+    model: Spotter,
+    progress: Progress = silent,
+) -> list[Detection]:
+    """From the activated features `h`."""
     groups, of_edges = proposals_of(sheet, described, graph, h, model)
     if not groups.shape[0]:
-        return Spotted([], stages)
+        return []
 
     chances = []
-    for rows in np.array_split(np.arange(groups.shape[0]), groups.nnz // _BATCH_EDGES + 1):
+    # Each batch also goes over the whole sheet once, so their number must not grow with it.
+    for rows in np.array_split(np.arange(groups.shape[0]), groups.nnz // max(_BATCH_EDGES, len(h) // 2) + 1):
         progress("Scoring proposals", 0.9 + 0.1 * rows[0] / groups.shape[0])
         chances.append(
-            model.regions(h, graph, regions_of(groups[rows], described, device)).softmax(1).cpu().numpy()
+            model.regions(h, graph, regions_of(groups[rows], described, h.device)).softmax(1).cpu().numpy()
         )
     agreed = _seconded(np.vstack(chances), groups, of_edges, sheet.graph.edges.length)
-    return Spotted(select(groups, agreed, model.classes, sheet, curves), stages)
+    return select(groups, agreed, model.classes, sheet, curves)
 
 
 def _seconded(chances: ndarray, groups: csr_array, of_edges: ndarray, lengths: ndarray) -> ndarray:

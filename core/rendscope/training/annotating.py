@@ -36,7 +36,9 @@ def annotated_floor(rng: Generator, library: Library, boldness: float) -> Scene:
     if work and pen.chance(0.1):  # a hall, where things stand far from any wall
         width, depth, style = 2 * width, 2 * depth, replace(style, largest_room=pen.between(150, 600))
     floor = build_floor(rng, width, depth, style, Kit(rng, library, boldness, schematic))
-    if style.walls == "none" and pen.chance(0.6):
+    if not floor.scene.things:
+        floor.scene.add("wall", drawn(rng, Pen.trace, floor.walls.boundary))
+    elif style.walls == "none" and pen.chance(0.6):
         return floor.scene
     if style.walls != "single":
         _wall_layers(pen, floor)

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.random import Generator
 
 from rendscope.geometry.curves import Curves
-from rendscope.rendnet.network import Config
 from rendscope.training import sesyd
 from rendscope.training.buildings import CLASSES
 from rendscope.training.exporters import roughen
@@ -64,10 +63,8 @@ def plans_recipe(data: Path) -> Recipe:
         CLASSES,
         partial(_plans_mixture, data),
         partial(held_out, generated_plan, VALIDATION, 12),
-        Schedule(16_000, 4e-3, report_every=400, warm_up=300),
-        Config(width=96, blocks=6, global_width=128),
-        batch_nodes=24_000,
-        pool=200,
+        Schedule(20_000, 2.5e-3, warm_up=100),
+        pool=150,
         leeway=0.17,
     )
 
