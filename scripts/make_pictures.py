@@ -1,50 +1,97 @@
-"""Remakes the manual's pictures from the bundled samples."""
+"""Remakes the manual's pictures from the bundled samples: all of them, or those named."""
 
-import os
+import sys
+from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from PySide6.QtCore import QSettings
-
+import rendscope
+from rendscope_app.compare.desk import FIGURE_7, panes_for
+from rendscope_app.compare.figures import save_figure
+from rendscope_app.compare.launch import open_window, wait_until_drawn
 from rendscope_app.display import ensure_display
-from rendscope_app.launch import application, wait_for_jobs
-from rendscope_app.theme import DARK, LIGHT
+from rendscope_app.launch import application, scratch_window, wait_for_jobs
+from rendscope_app.theme import DARK, LIGHT, Theme
 from rendscope_app.window import Window
 from rendscope_resources import samples
 
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
+SAMPLE = {path.stem: path for path in samples()}
 
 
-def main() -> None:
-    ensure_display()
-    app, sample = application(), {path.stem: path for path in samples()}
-    FOLDER.mkdir(exist_ok=True)
-    for name, theme, opened in (
-        ("detections", LIGHT, "house"),
-        ("features", DARK, "studio"),
-        ("stepper", LIGHT, "aeroplane"),
-    ):
-        with TemporaryDirectory() as scratch:
-            window = Window(
-                QSettings(os.path.join(scratch, "a.ini"), QSettings.Format.IniFormat),
-                "plans",
-                0.5,
-                "cpu",
-                theme,
-            )
-            window.show()
-            window.state.open([sample[opened]])
+def of_window(
+    sample: str, arrange: Callable[[Window], object], theme: Theme = LIGHT
+) -> Callable[[Path], None]:
+    def take(path: Path) -> None:
+        with scratch_window(theme=theme) as window:
+            window.state.open([SAMPLE[sample]])
             wait_for_jobs(window)
-            if name == "features":
-                window.state.set_stage("block5")
-                window.panes.modes.button(1).click()
-            if (result := window.stepper.result) and (sampler := result.sampler):
-                # A ray through both wings and the body has the most to show.
-                window.stepper.go_to(max(range(4000, 4400), key=lambda n: sampler.trace(n).overlap.size), 7)
-            app.processEvents()
-            window.grab().save(str(FOLDER / f"{name}.png"))
-            window.close()
+            arrange(window)
+            wait_for_jobs(window)
+            window.grab().save(str(path))
 
+    return take
+
+
+def features(window: Window) -> None:
+    window.state.set_stage("block5")
+    window.panes.modes.button(1).click()
+
+
+def stepper(window: Window) -> None:
+    sampler = window.stepper.result and window.stepper.result.sampler
+    assert sampler
+    # A ray through both wings and the body has the most to show.
+    window.stepper.go_to(max(range(4000, 4400), key=lambda n: sampler.trace(n).overlap.size), 7)
+
+
+def part(window: Window) -> None:
+    page = window.parts
+    page.sidebar.axis.setCurrentText("Across Y")
+    page.sidebar.place.setValue(150)
+    page.table.tree.setCurrentItem(page.table.tree.topLevelItem(2))
+
+
+def takeoff(window: Window) -> None:
+    state, reviewer = window.state, window.reviewer
+    assert state.takeoff
+    window.panes.toggle_space()
+    example = state.takeoff.finder.example(box=(2740, 3300, 3280, 3830), label="seat")
+    reviewer.use_examples([example], state.documents)
+    reviewer.add_measure(rendscope.Measure(((60, 60), (4630, 60), (4630, 4580), (60, 4580)), closed=True))
+    reviewer.add_measure(rendscope.Measure(((12120, 4610), (14930, 9930))))
+    wait_for_jobs(window)
+    reviewer.step(1)
+    for decide in (reviewer.accept, reviewer.accept, reviewer.reject):
+        decide()
+    window.panes.sheet.fit()
+
+
+def figure_7(path: Path) -> None:
+    window = open_window(panes_for([SAMPLE["bolt"], SAMPLE["block"]], FIGURE_7), "cpu", LIGHT)
+    wait_until_drawn(window)
+    save_figure(path, window.figures()["All panes"], 1400)
+    window.close()
+
+
+def compare(path: Path) -> None:
+    window = open_window(panes_for([SAMPLE["house"]]), "cpu", LIGHT)
+    wait_until_drawn(window)
+    window.grab().save(str(path))
+    window.close()
+
+
+PICTURES = {
+    "detections": of_window("house", lambda window: None),
+    "features": of_window("studio", features, DARK),
+    "stepper": of_window("aeroplane", stepper),
+    "part": of_window("block", part),
+    "takeoff": of_window("studio", takeoff),
+    "figure-7": figure_7,
+    "compare": compare,
+}
 
 if __name__ == "__main__":
-    main()
+    ensure_display()
+    application()
+    for name in sys.argv[1:] or PICTURES:
+        PICTURES[name](FOLDER / f"{name}.png")

@@ -27,7 +27,7 @@ EDGE_CUTS = {
 
 
 def add_edge_cut(job: Job, label: str) -> None:
-    rng, careless = job.rng, job.chance(0.15)
+    rng, careless = job.rng, job.chance(0.15 if job.real else 0.3)
     for attempt in range(8):
         if not (side := job.pick_landing(edged=True)):
             return
@@ -39,29 +39,43 @@ def add_edge_cut(job: Job, label: str) -> None:
         through = label.endswith("through_slot") or label in ("chamfer", "unknown")
         depth = side.depth + 0.01 * job.size if through else side.depth * rng.uniform(0.06, 0.92)
         # What lies within the block must still be mostly there, or the cut is not what its label says.
-        ring = points_of(outline)
-        ring = ring.real.clip(0.01 * width, 0.99 * width) + 1j * ring.imag.clip(0.01 * height, 0.99 * height)
-        there = job.solid(frame.place(ring, -np.linspace(0.03, 0.97, 4)[:, None] * min(depth, side.depth)))
+        points = points_of(outline)
+        ring = _within(points, width, height, 0.01)
+        levels = -np.linspace(0.03, 0.97, 4)[:, None] * min(depth, side.depth)
+        # On the floor of an earlier cut, only some of the edges are open.
+        beyond = points[~np.isclose(_within(points, width, height, 0), points)]
+        if job.solid(frame.place(beyond, levels)).any():
+            continue
+        there = job.solid(frame.place(ring, levels))
         if there.mean() >= (0.4 if careless else rng.choice([0.6, 0.8, 0.999])) and there.any(0).mean() > 0.8:
             break
     else:
         return
     volume = Volume(frame, outline, -depth, 0.01 * job.size)
     job.cuts.append(Cut(label, volume, EDGE_CUTS[label]))
+    ring = _within(points, width, height, 0)
     low, span = complex(ring.real.min(), ring.imag.min()), complex(np.ptp(ring.real), np.ptp(ring.imag))
     if job.real and "slot" in label and job.chance(0.3):
         for number in range(1, rng.integers(2, 6)):
             if low.real + (shift := number * span.real * 1.7) + 1.2 * span.real < width:
                 job.cuts.append(Cut(label, volume.moved(frame.at(shift)), EDGE_CUTS[label]))
     middle = low + span / 2
+    # In the public data sets, steps and slots also start from the faces of earlier ones.
+    nests = label.startswith("rectangular") and not job.real
     if not through:
-        job.landings.append(Landing(frame.at(middle.real, middle.imag, -depth), span.real, span.imag))
+        floor = frame.at(middle.real, middle.imag, -depth)
+        job.landings.append(Landing(floor, span.real, span.imag, nests * (side.depth - depth)))
     if label.startswith("rectangular"):
         depth = min(depth, side.depth)
         wall = frame.of(
             frame.at(middle.real, outline[:, 1].max(), -depth / 2).origin, frame.axes[0], -frame.axes[1]
         )
-        job.landings.append(Landing(wall, span.real, depth))
+        job.landings.append(Landing(wall, span.real, depth, nests * (height - span.imag)))
+
+
+def _within(points: ndarray, width: float, height: float, margin: float) -> ndarray:
+    x, y = (np.array([margin, 1 - margin]) * side for side in (width, height))
+    return points.real.clip(*x) + 1j * points.imag.clip(*y)
 
 
 def _outline(job: Job, label: str, width: float, height: float, largest: float) -> ndarray:

@@ -28,7 +28,7 @@ FACE_CUTS = (
 
 def add_face_cut(job: Job, label: str, landing: Landing | None = None, fill: float = 0) -> None:
     """With a `fill`, it is centred on the landing and takes that share of it."""
-    rng, careless = job.rng, job.chance(0.08)
+    rng, careless = job.rng, job.chance(0.08 if job.real else 0.2)
     for attempt in range(8):
         if not (side := landing or job.pick_landing()):
             return
@@ -38,11 +38,18 @@ def add_face_cut(job: Job, label: str, landing: Landing | None = None, fill: flo
         elif job.real:
             largest = job.spread(0.03, 0.45) if label.endswith("hole") else job.spread(0.1, 0.9)
             sizes = np.minimum(0.92 * room, largest * np.sqrt(room.prod()) * rng.uniform(0.3, 1.3, 2))
+        elif job.chance(0.35):
+            sizes = np.minimum(0.8 * room, 0.6 * job.size * rng.uniform(0.04, 0.2, 2))
         else:
             sizes = room * rng.uniform(0.06, 0.88 - 0.08 * attempt, 2)
         outline, islands = _outline(job, label, *sizes)
         turn = rng.uniform(0, 2 * np.pi) * (job.chance(0.2 if job.real else 0.03) and not fill)
         offset = (room - sizes) * rng.uniform(-0.46, 0.46, 2) * (not fill)
+        if careless and not job.real and job.cuts and job.chance(0.6):  # so that it overlaps the last cut
+            last = side.frame.axes[:2] @ (job.cuts[-1].volume.frame.origin - side.frame.origin)
+            offset = (last + sizes * rng.uniform(-0.8, 0.8, 2)).clip(
+                -0.48 * (room - sizes), 0.48 * (room - sizes)
+            )
         frame, ring = side.frame.at(offset[0], offset[1], turn=turn), np.r_[1.06 * points_of(outline), 0]
         if (careless and job.is_flat(frame, ring[-1:])) or job.is_flat(frame, ring):
             break

@@ -19,7 +19,7 @@ _ALL = [*list(EDGE_CUTS)[:-1], *FACE_CUTS[:-1]]
 _FLAT = [label for label in _ALL if "circular" not in label and "hole" not in label and label != "Oring"]
 # How often each of FACE_CUTS is met in parts that people design.
 _USUAL = np.array([10, 0.4, 1.5, 0.4, 5, 0.4, 3, 0.6, 2.5, 0.8, 3])
-FAMILIES = {"cube": 0.13, "crowded": 0.37, "block": 0.19, "plate": 0.08, "bracket": 0.07, "turned": 0.16}
+FAMILIES = {"cube": 0.06, "crowded": 0.56, "block": 0.14, "plate": 0.06, "bracket": 0.06, "turned": 0.12}
 
 
 def plan_job(rng: Generator, family: str) -> Job:

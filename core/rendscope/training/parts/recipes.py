@@ -30,7 +30,7 @@ from rendscope.training.supply import Supply
 
 # Training seeds have two numbers and these have three, so no generated part is in two sets.
 VALIDATION, TEST = 1, 2
-_MFCAD_SHARE = 0.1
+_MFCAD_SHARE = 0.07
 _MOST_SURFACES = 260
 
 
@@ -99,7 +99,11 @@ class _WholeExamples:
     profiles: list[dict[str, Any]]
 
     def __call__(self, rng: Generator) -> Examples:
-        return _whole_example(self.profiles[rng.integers(len(self.profiles))], rng)
+        profile = self.profiles[rng.integers(len(self.profiles))]
+        # FeatureNet's list gives these pockets a depth of 1 to 9, but all of its models go right through.
+        if CLASSES[profile["label"]] == "circular_end_pocket" and rng.random() < 0.4:
+            profile = {**profile, "start": rng.uniform(1, 9)}
+        return _whole_example(profile, rng)
 
 
 def _spread(rows: list[Any], count: int) -> list[Any]:
