@@ -1,4 +1,4 @@
-"""DINOv2-small (Oquab et al., 2023), downloaded as it is, with low-rank changes (LoRA) that a model file holds."""
+"""DINOv2-small (Oquab et al., 2023), run from its downloaded tensors, which no model file holds."""
 
 from functools import cache
 
@@ -12,8 +12,6 @@ from rendscope.retrieval.mobilenet import as_photographs
 
 PRETRAINED = "facebook/dinov2-small"
 _PATCH, _TOKEN, _HEADS, _LAYERS = 14, 384, 6, 12
-# The linear layers of each block that are changed, with their outputs and inputs in tokens' widths.
-_LINEAR = {"attention.all": (3, 1), "attention.output.dense": (1, 1), "mlp.fc1": (4, 1), "mlp.fc2": (1, 4)}
 
 
 def pretrained_file(name: str, download: bool = True) -> str:
@@ -21,7 +19,7 @@ def pretrained_file(name: str, download: bool = True) -> str:
     try:
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
     except ImportError as error:
-        raise RendscopeError(f"{name} needs an extra: pip install 'rendscope[pretrained]'") from error
+        raise RendscopeError(f"{name} needs an extra: pip install '.[pretrained]'") from error
     if isinstance(cached := try_to_load_from_cache(name, "model.safetensors"), str):
         return cached
     if not download:
@@ -55,24 +53,19 @@ def _frozen(device: torch.device, side: int) -> dict[str, Tensor]:
 class Dinov2(nn.Module):
     WIDTH = 2 * _TOKEN
 
-    def __init__(self, side: int, rank: int) -> None:
+    def __init__(self, side: int) -> None:
         super().__init__()
         self.side = side
-        sizes = list(_LINEAR.values()) * _LAYERS
-        self.up = nn.ParameterList(torch.zeros(rows * _TOKEN, rank) for rows, _ in sizes)
-        self.down = nn.ParameterList(
-            torch.randn(rank, n * _TOKEN) / (3 * n * _TOKEN) ** 0.5 for _, n in sizes
-        )
 
     def forward(self, darkness: Tensor) -> Tensor:
         """(N, H, W) from 0 to 1 -> (N, WIDTH): the class token, and the mean of the patches that show the figure."""
-        frozen, changes = _frozen(darkness.device, self.side), zip(self.up, self.down)
+        frozen = _frozen(darkness.device, self.side)
 
         def norm(x: Tensor, name: str) -> Tensor:
             return F.layer_norm(x, (_TOKEN,), frozen[f"{name}.weight"], frozen[f"{name}.bias"], 1e-6)
 
         def linear(x: Tensor, name: str) -> Tensor:
-            return F.linear(x, torch.addmm(frozen[f"{name}.weight"], *next(changes)), frozen[f"{name}.bias"])
+            return F.linear(x, frozen[f"{name}.weight"], frozen[f"{name}.bias"])
 
         stem = "embeddings.patch_embeddings.projection"
         patches = F.conv2d(

@@ -17,8 +17,7 @@ _HIDDEN = 512
 @dataclass(frozen=True)
 class EmbedderConfig:
     backbone: str = "mobilenet"
-    side: int = 160  # the pixels across a picture as the backbone takes it
-    rank: int = 0  # of the changes to DINOv2; with 0 it is used as it is
+    side: int = 128  # the pixels across a picture as the backbone takes it
     partner: int = 0  # the `side` of a MobileNet embedder that has an equal say in the classes, if any
 
 
@@ -29,9 +28,7 @@ class Embedder(Model):
         super().__init__(config, classes)
         if config.backbone not in ("mobilenet", "dinov2") or not 32 <= config.side <= 512:
             raise ValueError(config)
-        self.backbone = (
-            Dinov2(config.side, config.rank) if config.backbone == "dinov2" else MobileNet(config.side)
-        )
+        self.backbone = Dinov2(config.side) if config.backbone == "dinov2" else MobileNet(config.side)
         width = self.backbone.WIDTH
         self.look = nn.Linear(width, LOOK)
         self.hidden = nn.Sequential(

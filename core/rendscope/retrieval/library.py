@@ -48,6 +48,8 @@ class Library:
         if {tuple(map(type, row)) for row in rows} != {(int, bytes, bytes, str, bytes)}:
             raise FormatError(store.NOT_A_LIBRARY)
         self._ids, self._paths, self._given, self.kinds, vectors = zip(*rows)
+        if b"\0" in b"".join(self._paths + self._given):
+            raise FormatError(store.NOT_A_LIBRARY)
         self.vectors = _stacked(vectors)
 
     def __len__(self) -> int:

@@ -63,6 +63,8 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(path, _WAIT_SECONDS)) as database, database:
             database.executescript("PRAGMA trusted_schema = OFF; PRAGMA foreign_keys = ON;")
             yield database
+    except UnicodeDecodeError as error:  # SQLite quotes a damaged schema in its own message
+        raise FormatError(NOT_A_LIBRARY) from error
     except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorname", "").startswith(
             ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")

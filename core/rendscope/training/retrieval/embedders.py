@@ -1,25 +1,22 @@
-"""Training the two embedders: DINOv2 learns the classes, and the small network learns from it as well."""
+"""Training an embedder to tell the classes from any set of views."""
 
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from safetensors.torch import load_file
 from torch import Tensor
 
 from rendscope.progress import Progress, silent
-from rendscope.retrieval import mobilenet
 from rendscope.retrieval.dinov2 import pretrained_file
 from rendscope.retrieval.embedder import LOOK, Embedder, EmbedderConfig
+from rendscope.retrieval.mobilenet import PRETRAINED, MobileNet
 from rendscope.runtime.models import save_model
 from rendscope.training.loop import Schedule, optimise
 from rendscope.training.retrieval.augmenting import redrawn
 from rendscope.training.retrieval.gallery import SLANTED, Gallery
-
-RATES = {"dinov2": 6e-4, "mobilenet": 2e-3}
-_UNLABELLED = -100
-_TEMPERATURE = 2
 
 
 @torch.no_grad()
@@ -52,38 +49,32 @@ def with_partner(model: Embedder, partner: Embedder) -> Embedder:
 
 def fit(
     gallery: Gallery,
-    labels: dict[str, str | None],
+    labels: dict[str, str],
     validation: dict[str, str],
     out: Path,
     schedule: Schedule,
     device: torch.device,
     config: EmbedderConfig,
-    teacher: Embedder | None = None,
-    batch: int = 64,
+    batch: int,
     progress: Progress = silent,
 ) -> Embedder:
-    """With a `teacher` the network also learns from the shapes that have no label."""
-    names = [name for name, label in labels.items() if label or teacher]
-    classes = sorted({label for label in labels.values() if label})
-    model = Embedder(config, classes)
-    if config.backbone == "mobilenet":
-        model.backbone.load_state_dict(load_file(pretrained_file(mobilenet.PRETRAINED)), strict=False)
+    """MobileNet is fine-tuned. DINOv2 is frozen, and sees each shape once, in four views."""
+    classes, numbers = np.unique(list(labels.values()), return_inverse=True)
+    model = Embedder(config, classes.tolist())
+    if isinstance(network := model.backbone, MobileNet):
+        network.load_state_dict(load_file(pretrained_file(PRETRAINED)), strict=False)
         # A CPU has no time for the early stages, whose pictures are large.
-        for part in (model.backbone.conv_stem, model.backbone.bn1, model.backbone.blocks[:3]):
-            part.requires_grad_(device.type != "cpu")
+        for name in ("conv_stem", "bn1", "blocks.0", "blocks.1", "blocks.2"):
+            network.get_submodule(name).requires_grad_(device.type != "cpu")
     model.fetch(download=True)
     model.to(device)
-    darkness, weights = (torch.from_numpy(each[gallery.rows(names)]).to(device) for each in gallery[1:])
-    numbers = {label: number for number, label in enumerate(classes)}
-    truth = torch.tensor([numbers.get(labels[name] or "", _UNLABELLED) for name in names], device=device)
+    darkness, weights = (
+        torch.from_numpy(each[gallery.rows(list(labels))]).to(device) for each in gallery[1:]
+    )
+    truth = torch.from_numpy(numbers).to(device)
     # Large classes are drawn more often than small ones, but less than in proportion.
     odds = (truth[:, None] == truth).sum(1) ** -0.3
-    taught = features_of(teacher, darkness) if teacher else None
-    # A backbone that does not learn sees each shape once, in four views.
-    frozen = config.backbone == "dinov2" and not config.rank
-    if frozen:
-        model.backbone.requires_grad_(False)
-    seen = features_of(model, darkness[:, :7:2]) if frozen else None
+    seen = features_of(model, darkness[:, :7:2]) if config.backbone == "dinov2" else None
 
     def losses() -> dict[str, Tensor]:
         rows = odds.multinomial(batch, replacement=True)[:, None]
@@ -92,19 +83,9 @@ def fit(
         views[:, 3] = torch.randint(6, 6 + SLANTED, (batch,), device=device)
         features = _redrawn_features(model, darkness[rows, views]) if seen is None else seen[rows[:, 0]]
         sets, shares = _subsets(weights[rows, views])
-        logits = model.logits(features[:, None], sets).float()
-        wrong = F.cross_entropy(
-            logits.mT, truth[rows].expand(-1, len(shares)), reduction="none", label_smoothing=0.1
-        )
-        terms = {"classes": wrong.mean(0) @ shares}
-        if teacher and taught is not None:
-            with torch.no_grad():
-                soft = (teacher.logits(taught[rows, views][:, None], sets).float() / _TEMPERATURE).softmax(-1)
-                looks = teacher.looks(taught[rows, views])
-            apart = F.kl_div((logits / _TEMPERATURE).log_softmax(-1), soft, reduction="none").sum(-1)
-            terms["teacher"] = _TEMPERATURE**2 * apart.mean(0) @ shares
-            terms["looks"] = 8 * (1 - (model.looks(features) * looks).sum(-1)).mean()
-        return {name: term.float() for name, term in terms.items()}
+        logits, wanted = model.logits(features[:, None], sets).float(), truth[rows].expand(-1, len(shares))
+        wrong = F.cross_entropy(logits.mT, wanted, reduction="none", label_smoothing=0.1)
+        return {"classes": (wrong.mean(0) * shares).sum()}
 
     @torch.no_grad()
     def validate() -> dict[str, float]:
@@ -113,12 +94,12 @@ def fit(
         six, trust = (torch.from_numpy(each[gallery.rows(list(validation)), :6]) for each in gallery[1:])
         said = model.logits(features_of(model, six), trust.to(device)).argmax(1).tolist()
         return {
-            "accuracy": sum(classes[n] == label for n, label in zip(said, validation.values())) / len(said)
+            "accuracy": sum(model.classes[n] == label for n, label in zip(said, validation.values()))
+            / len(said)
         }
 
     optimise(model, losses, validate, schedule, out, progress)
-    if not teacher:
-        _fit_looks(model, (features_of(model, darkness[:, 1:7:2]) if seen is None else seen).flatten(0, 1))
+    _fit_looks(model, (features_of(model, darkness[:, 1:7:2]) if seen is None else seen).flatten(0, 1))
     # Half precision keeps the file small.
     save_model(model.half(), out)
     return model.float()

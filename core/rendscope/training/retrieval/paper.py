@@ -22,8 +22,8 @@ from rendscope.rendnet.model import Model
 from rendscope.retrieval.mobilenet import as_photographs
 from rendscope.retrieval.pictures import FILL, SIDE, SPAN, of_mesh
 from rendscope.training.loop import Schedule, optimise
-from rendscope.training.retrieval.augmenting import moved
 from rendscope.training.retrieval import pointcnn
+from rendscope.training.retrieval.augmenting import moved
 
 RESNET = "microsoft/resnet-50"
 VECTOR, POINTS = 256, 2048
@@ -40,11 +40,11 @@ METHODS = {
 }
 
 
-def inputs_of(mesh: Mesh) -> dict[str, ndarray]:
-    """Clouds (POINTS, 3), and pictures (views, SIDE, SIDE) of uint8 darkness."""
+def inputs_of(mesh: Mesh, size: int) -> dict[str, ndarray]:
+    """Clouds (POINTS, 3), and pictures (views, SIDE, SIDE) of uint8 darkness. Shaded views are drawn at `size`."""
     six = np.interp(range(256), [FILL, 255], [0, 255]).astype(np.uint8).take(of_mesh(mesh).darkness)
-    shaded = {name: 255 - grey for name, (grey, _) in draw_views(mesh, style="shaded", size=SIDE).items()}
-    sides = np.ptp(mesh.vertices, axis=0).clip(1 / SIDE)
+    shaded = {name: 255 - grey for name, (grey, _) in draw_views(mesh, style="shaded", size=size).items()}
+    sides = np.ptp(mesh.vertices, axis=0).clip(1 / size)
     views = tuple(axis_view(name, darkness > 0, sides) for name, darkness in shaded.items())
     sampled = Sampler(Rig(views, np.array([-sides, sides]) / 2), "paper").cloud(POINTS, "cpu").points
     return {

@@ -12,21 +12,21 @@ from safetensors.numpy import load_file, save
 from rendscope.errors import RendscopeError
 from rendscope.progress import Progress, silent, watched
 from rendscope.readers.meshes import Mesh, as_mesh
-from rendscope.retrieval.embedder import Embedder
+from rendscope.retrieval.embedder import Embedder, EmbedderConfig
 from rendscope.retrieval.metrics import ranked_by_cosine
+from rendscope.retrieval.pictures import SIDE
 from rendscope.runtime.devices import pick_device
 from rendscope.runtime.files import write_whole
-from rendscope.runtime.models import load
+from rendscope.runtime.models import load, save_model
 from rendscope.training.carving.collection import benchmark_labels, library_parts, named_meshes
 from rendscope.training.carving.stock_parts import make_part
 from rendscope.training.data import data_folder
 from rendscope.training.loop import Schedule
 from rendscope.training.retrieval import paper, scoring
-from rendscope.training.retrieval.embedders import RATES, fit
+from rendscope.training.retrieval.embedders import fit, with_partner
 from rendscope.training.retrieval.gallery import MACHINE_PART, draw_gallery, psb_labels
 
-_STEPS = {"dinov2": 3000, "mobilenet": 6000, "table1": 1500}
-_BATCHES = {"dinov2": 48, "mobilenet": 64}
+_STEPS = {"shapes": 700, "shapes-dinov2": 600, "shapes-psb": 700, "table1": 500}
 _GENERATED_PARTS = 300
 
 
@@ -39,7 +39,7 @@ def train(
     device: str = "auto",
     progress: Progress = silent,
 ) -> None:
-    """`shapes` learns from the bundled `shapes-dinov2`; `shapes-psb` trains both, and writes the latter beside `out`.
+    """`shapes-dinov2` takes the bundled `shapes` as its partner. `shapes-psb` is `shapes` on PSB's own split.
 
     `table1` writes the vectors that each of the paper's methods gives the test shapes.
     """
@@ -48,31 +48,22 @@ def train(
     if recipe == "table1":
         _train_table(out, data, steps or _STEPS[recipe], where, progress)
         return
-    parts = {f"part{n}": mesh for n, mesh in enumerate(library_parts(data, progress))}
-    labels: dict[str, str | None]
+    strong = recipe == "shapes-dinov2"
     if recipe == "shapes-psb":
-        labels, validation = {**psb_labels(data, "train")}, {}
+        labels, validation, parts = psb_labels(data, "train"), {}, {}
     else:
-        parts |= _generated_parts(seed)
-        validation, test = benchmark_labels(data, "validation"), benchmark_labels(data, "test")
-        # The meshes of PSB that are in none of the 69 classes serve without labels.
-        others = (
-            (psb_labels(data, "train") | psb_labels(data, "test")).keys() - validation.keys() - test.keys()
+        labels, validation = benchmark_labels(data, "train"), benchmark_labels(data, "validation")
+        every = {f"part{n}": mesh for n, mesh in enumerate(library_parts(data, progress))} | _generated_parts(
+            seed
         )
-        labels = {**dict.fromkeys(sorted(others)), **benchmark_labels(data, "train")}
+        parts = dict(list(every.items())[:: 4 if strong else 2])
     gallery = draw_gallery(named_meshes(data, labels | validation) | parts, progress)
     labels |= dict.fromkeys(parts, MACHINE_PART)
-
-    def trained(backbone: str, path: Path, teacher: Embedder | None) -> Embedder:
-        schedule = Schedule(steps or _STEPS[backbone], RATES[backbone], warm_up=60)
-        return fit(gallery, labels, validation, path, schedule, where, teacher, _BATCHES[backbone], progress)
-
-    if recipe == "shapes-dinov2":
-        trained("dinov2", out, None)
-    elif recipe == "shapes":
-        trained("mobilenet", out, load(Embedder, "shapes-dinov2", where))
-    else:
-        trained("mobilenet", out, trained("dinov2", out.with_stem(f"{out.stem}-dinov2"), None))
+    config, batch = (EmbedderConfig("dinov2", 168), 64) if strong else (EmbedderConfig(), 24)
+    schedule = Schedule(steps or _STEPS[recipe], 1.5e-3, report_every=200, warm_up=40)
+    model = fit(gallery, labels, validation, out, schedule, where, config, batch, progress)
+    if strong:
+        save_model(with_partner(model, load(Embedder, "shapes")).half(), out)
 
 
 def evaluate(
@@ -109,7 +100,8 @@ def _generated_parts(seed: int) -> dict[str, Mesh]:
 def _train_table(out: Path, data: Path, steps: int, device: torch.device, progress: Progress) -> None:
     training, test = benchmark_labels(data, "train"), benchmark_labels(data, "test")
     meshes = list(named_meshes(data, training | test).items())
-    given = {name: paper.inputs_of(mesh) for name, mesh in watched(meshes, "Drawing", progress)}
+    size = SIDE // 2 if device.type == "cpu" else SIDE
+    given = {name: paper.inputs_of(mesh, size) for name, mesh in watched(meshes, "Drawing", progress)}
     vectors, labels = {}, list(training.values())
     with TemporaryDirectory() as scratch:
         for key, methods in groupby(paper.METHODS, lambda method: paper.METHODS[method][0]):

@@ -10,7 +10,6 @@ from numpy import ndarray
 
 from rendscope.multiview.documents import drawings_on
 from rendscope.multiview.poses import axis_rotations
-from rendscope.multiview.reconstruction import drawings_of
 from rendscope.multiview.rendering import draw_views
 from rendscope.progress import Progress, watched
 from rendscope.ragged import offsets
@@ -25,11 +24,6 @@ from rendscope.training.carving.collection import benchmark_labels, named_meshes
 from rendscope.training.retrieval.gallery import psb_labels, slanted_frames
 
 Scores = dict[str, dict[str, float]]
-
-
-def as_drawn(name: str, mesh: Mesh) -> Pictures:
-    """From the six line drawings that `draw` makes."""
-    return of_drawings(drawings_of(mesh))
 
 
 def as_redrawn(name: str, mesh: Mesh) -> Pictures:
@@ -88,9 +82,9 @@ def score_benchmark(model: Embedder, data: Path, progress: Progress) -> Scores:
     labels = benchmark_labels(data, "test")
     meshes = named_meshes(data, labels)
     classes = [labels[name] for name in meshes]
-    whole, drawn, redrawn, single = (
+    whole, redrawn, single = (
         _signatures(model, meshes, draw, progress)
-        for draw in (lambda _, mesh: of_mesh(mesh), as_drawn, as_redrawn, as_perspective)
+        for draw in (lambda _, mesh: of_mesh(mesh), as_redrawn, as_perspective)
     )
     sheets = sorted(path for path in (data / "machining-sheets").iterdir() if path.is_dir())
     parts = sorted(path for path in (data / "freecad-library" / "parts").rglob("*") if path.is_file())
@@ -98,20 +92,31 @@ def score_benchmark(model: Embedder, data: Path, progress: Progress) -> Scores:
     documents = [
         signature_of(model, of_mesh(read_mesh(path))) for path in watched(stock, "Parts", progress)
     ] + whole
-    scores = table_rows("line drawings", ranked_by_cosine(np.array([each.vector for each in drawn])), classes)
+    scores = table_rows(
+        "line drawings", ranked_by_cosine(np.array([each.vector for each in redrawn])), classes
+    )
+    scores |= table_rows("meshes", rankings(whole, whole), classes)
     scores |= table_rows("one perspective", rankings(single, whole), classes)
     scores["redrawn, its own mesh"] = found_itself(rankings(redrawn, whole))
     scores["one perspective, its own mesh"] = found_itself(rankings(single, whole))
     for name in ("sheet.pdf", "sheet.png"):
         queries = [signature_of(model, pictures_of(sheet / name)) for sheet in sheets]
         scores[f"machining {name}, its own mesh"] = found_itself(rankings(queries, documents))
-    return scores
+    return scores | score_psb(model, data, progress, unseen_only=True)
 
 
-def score_psb(model: Embedder, data: Path, progress: Progress) -> Scores:
-    labels = psb_labels(data, "test")
+def score_psb(model: Embedder, data: Path, progress: Progress, unseen_only: bool = False) -> Scores:
+    """`unseen_only` keeps the test meshes that are not in the 69-class benchmark, for a model that trained on that."""
+    known = {name for split in ("train", "validation", "test") for name in benchmark_labels(data, split)}
+    labels = {
+        name: label for name, label in psb_labels(data, "test").items() if not (unseen_only and name in known)
+    }
     meshes = named_meshes(data, labels)
     vectors = np.array(
         [each.vector for each in _signatures(model, meshes, lambda _, mesh: of_mesh(mesh), progress)]
     )
-    return table_rows("PSB", ranked_by_cosine(vectors), [labels[name] for name in meshes])
+    return table_rows(
+        "PSB, other classes" if unseen_only else "PSB",
+        ranked_by_cosine(vectors),
+        [labels[name] for name in meshes],
+    )
