@@ -11,7 +11,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import NamedTuple
@@ -156,6 +156,18 @@ def use_model(path):
     rendscope.detect(path.with_name("room.svg"), path, device="cpu")
 
 
+def nearest_to_first(library, views=6):
+    from rendscope.retrieval.signatures import VIEW, Signature
+
+    return library.nearest(Signature(library.vectors[0], np.ones(views, VIEW)))
+
+
+def use_library(path):
+    with chdir(path.parent):
+        library = rendscope.Library(path)
+        library.thumbnails([match.row for views in (1, 6) for match in nearest_to_first(library, views)])
+
+
 def use_pages(path):
     from rendscope.readers.pages import read_pages
 
@@ -176,6 +188,7 @@ FORMATS = {
     "examples": Format([STORED / "examples.json"], damage_json, use_examples),
     "corrections": Format([STORED / "plate/front.png.rendscope.json"], damage_json, use_views),
     "cameras": Format([STORED / "cameras/cameras.json"], damage_json, use_views),
+    "library": Format([STORED / "shapes.library"], damage_bytes, use_library),
     "model": Format([STORED / "model.safetensors"], damage_model, use_model),
 }
 

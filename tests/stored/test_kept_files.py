@@ -2,12 +2,15 @@
 
 import re
 import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import rendscope
-from tests.fuzzing import STORED
+from tests.fuzzing import STORED, nearest_to_first
 
 
 @pytest.fixture
@@ -41,6 +44,24 @@ def test_model(kept):
     analysis = rendscope.analyse(kept / "room.svg", kept / "model.safetensors")
     assert analysis.classes == ("stool", "step")
     assert [stage.shape for stage in analysis.stages] == [(4 + 4 + 4, 4)] * 2
+
+
+def test_library(kept, monkeypatch):
+    """The kept model stands in for its embedder, which only a query from a file would load."""
+    monkeypatch.chdir(kept)
+    library = rendscope.Library("shapes.library")
+    matches = nearest_to_first(library)
+    assert [(Path(match.file).name, match.kind) for match in matches] == [
+        ("cone.stl", "mesh"),
+        ("plate.stl", "mesh"),
+    ]
+    assert matches[0].score == pytest.approx(1, abs=1e-5) and library.thumbnails([1])[0].startswith(
+        b"\x89PNG"
+    )
+    with closing(sqlite3.connect("shapes.library")) as database:
+        database.execute("PRAGMA user_version = 9")
+    with pytest.raises(rendscope.FormatError, match="newer Rendscope"):
+        rendscope.Library("shapes.library")
 
 
 @pytest.mark.parametrize(
