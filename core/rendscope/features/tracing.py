@@ -18,7 +18,7 @@ from rendscope.hypergraph.descriptors import Descriptors
 from rendscope.progress import Progress, silent
 from rendscope.ragged import spread
 from rendscope.recognition.grouping import find_features
-from rendscope.recognition.spotting import spot
+from rendscope.recognition.spotting import detections_of
 from rendscope.rendnet.encoders import PointEncoder, in_unit_ball, surface_cloud
 from rendscope.rendnet.inputs import Inputs
 from rendscope.rendnet.machinist import Machinist
@@ -106,18 +106,19 @@ def _read_drawing(
     subject: DrawingSubject, network: Network, graph: Inputs, h: Tensor, progress: Progress
 ) -> tuple[list[Found] | None, ndarray, str]:
     assert not isinstance(network, PointEncoder)
+    described, h = Descriptors(subject.sheet), network.rendnet.activate(h)
     found, groups, pooled_over = None, [np.arange(len(subject.sheet.graph.edges))], "the drawing"
     if isinstance(network, Spotter):
-        spotted = spot(subject.drawing.curves, subject.sheet, network, progress=progress).detections
+        spotted = detections_of(subject.drawing.curves, subject.sheet, described, graph, h, network, progress)
         sure = [each for each in spotted if each.score >= DEFAULT_THRESHOLD]
         found = [Found(each.label, each.score, subject.fragments_of(each.edges)) for each in sure]
         groups, pooled_over = [each.edges for each in sure], "each detection"
     if not groups or not getattr(network.config, "final_block", True):
         return found, np.zeros(len(subject.cloud), int), pooled_over
     group = spread(np.array([len(edges) for edges in groups]))[0]
-    places = Descriptors(subject.sheet).places(group, np.concatenate(groups))
+    places = described.places(group, np.concatenate(groups))
     regions = Regions(*(torch.from_numpy(array).to(h.device) for array in places))
-    responses = network.rendnet.global_block.responses(network.rendnet.activate(h), graph, regions)
+    responses = network.rendnet.global_block.responses(h, graph, regions)
     return found, _wins(responses, regions, len(subject.cloud)), pooled_over
 
 
