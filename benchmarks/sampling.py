@@ -1,18 +1,16 @@
-"""The sampler beside a point-by-point numpy loop and Open3D's voxel carving, and the stepper's redraw.
-
-Run as `python -m benchmarks.sampling`, with Open3D installed. Every side starts from the same six
-1,024-pixel silhouettes, already in its own form; the last row adds the time that ours takes to get there.
+"""The sampler beside a point-by-point numpy loop and Open3D's voxel carving (the `bench` extra), from the same
+six 1,024-pixel silhouettes in each side's own form; and the stepper's redraw in the real window.
 """
 
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from numpy import ndarray
 
+from benchmarks.timing import Row, seconds
 from rendscope.multiview.poses import AXES, Pose
 from rendscope.multiview.rendering import draw_views
 from rendscope.multiview.rig import Rig, View
@@ -22,10 +20,6 @@ from rendscope_resources import samples
 from scripts.make_samples import toy_plane
 
 SIZE, SPAN = 1024, 1.1
-
-
-def seconds(work: Callable[[], object], repeats: int) -> float:
-    return float(np.median(timeit.repeat(work, number=1, repeat=repeats)))
 
 
 def numpy_loop(rig: Rig) -> Callable[[int], ndarray]:
@@ -80,18 +74,11 @@ def open3d_carving(rig: Rig) -> Callable[[], object]:
 def step_seconds() -> ndarray:
     """For each of many steps in the real window, the time until both views and the timeline are painted."""
     ensure_display()
-    from PySide6.QtCore import QSettings
-
-    from rendscope_app.launch import application, wait_for_jobs
-    from rendscope_app.window import Window
+    from rendscope_app.launch import application, scratch_window, wait_for_jobs
 
     app = application()
-    with TemporaryDirectory() as scratch:
-        window = Window(
-            QSettings(str(Path(scratch) / "a.ini"), QSettings.Format.IniFormat), "plans", 0.5, "cpu"
-        )
-        window.show()
-        window.state.open([path for path in samples() if path.is_dir()])
+    with scratch_window() as window:
+        window.state.open([path for path in samples() if path.name == "aeroplane"])
         wait_for_jobs(window)
         window.stepper.go_to(2000, 1)
         cloud, frames = window.solids.cloud, list[None]()
@@ -105,33 +92,19 @@ def step_seconds() -> ndarray:
                 app.processEvents()
 
         times = timeit.repeat(step, number=1, repeat=220)[10:]
-        window.close()
     return np.array(times)
 
 
-def main() -> None:
+def rows(scratch: Path) -> Iterator[Row]:
     pictures = draw_views(toy_plane(), style="silhouette", size=SIZE)
     views = tuple(View(name, camera, picture < 128) for name, (picture, camera) in pictures.items())
     rig = Rig(views, np.array([[-SPAN / 2] * 3, [SPAN / 2] * 3]))
     paper, hull, loop = Sampler(rig, "paper"), Sampler(rig), numpy_loop(rig)
-    looped, carved = seconds(lambda: loop(2048), 21), seconds(open3d_carving(rig), 1)
-    rows = [
-        ("2,048 points, `paper`", seconds(lambda: paper.cloud(2048), 301), "numpy loop", looped),
-        ("2,048 points, `hull`", seconds(lambda: hull.cloud(2048), 301), "numpy loop", looped),
-        ("100,000 points, `hull`", seconds(lambda: hull.cloud(100_000), 21), "Open3D, 256³", carved),
-        (
-            "The same, with set-up",
-            seconds(lambda: Sampler(rig).cloud(100_000), 21),
-            "Open3D, 256³",
-            carved,
-        ),
-    ]
-    print("| Work | Rendscope | Peer | Its time | Ratio |\n|---|---|---|---|---|")
-    for title, ours, peer, theirs in rows:
-        print(f"| {title} | {1000 * ours:.2f} ms | {peer} | {1000 * theirs:,.1f} ms | {theirs / ours:.0f} |")
-    median, slow = 1000 * np.quantile(step_seconds(), [0.5, 0.95])
-    print(f"\nA step redraws in {median:.1f} ms; 19 in 20 take under {slow:.1f} ms.")
-
-
-if __name__ == "__main__":
-    main()
+    looped = "A numpy loop", seconds(lambda: loop(2048), 21), "2 or more"
+    yield Row("2,048 points, `paper`", seconds(lambda: paper.cloud(2048), 301), *looped)
+    yield Row("2,048 points, `hull`", seconds(lambda: hull.cloud(2048), 301), *looped)
+    voxels = "Open3D, 256³", seconds(open3d_carving(rig), 1), "2 or more"
+    yield Row("100,000 points, `hull`", seconds(lambda: hull.cloud(100_000), 21), *voxels)
+    yield Row("The same, with set-up", seconds(lambda: Sampler(rig).cloud(100_000), 21), *voxels)
+    slow = float(np.quantile(step_seconds(), 0.95))
+    yield Row("A step's redraw, 95th percentile", slow, "A frame at 60 Hz", 1 / 60, "1 or more")

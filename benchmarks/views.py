@@ -1,4 +1,4 @@
-"""Scores `reconstruct` on real sheets. Run as `python -m benchmarks.views`, with `RENDSCOPE_DATA` set."""
+"""Scores `reconstruct` on real patents. Run as `python -m benchmarks.views`, with `RENDSCOPE_DATA` set."""
 
 import json
 import os
@@ -10,24 +10,7 @@ from scipy.spatial import KDTree
 
 import rendscope
 from rendscope.multiview.morphology import shrunk
-from rendscope.multiview.poses import axis_rotations
-from rendscope.multiview.sampler import Sampler
-from rendscope.multiview.scoring import f_score
-from rendscope.readers.meshes import read_mesh
 from rendscope.training.metrics import box_iou
-
-POINTS = 20_000
-
-
-def machining_score(folder: Path, sheet: str = "sheet.pdf") -> float:
-    """The F-score against the true part, in the best of the 24 axis rotations."""
-    points, truth = (
-        rendscope.reconstruct(folder / sheet, POINTS).points,
-        read_mesh(folder / "model.ply").sample(POINTS),
-    )
-    turned = [points @ rotation.T for rotation in axis_rotations()]
-    fit = [abs(np.ptp(each, axis=0) - np.ptp(truth, axis=0)).max() for each in turned]
-    return max(f_score(each, truth) for each, misfit in zip(turned, fit) if misfit < min(fit) + 0.1)
 
 
 def patent_errors(folder: Path) -> tuple[float, float]:
@@ -37,7 +20,7 @@ def patent_errors(folder: Path) -> tuple[float, float]:
     """
     result = rendscope.reconstruct(folder)
     solution, rig = result.solution, result.sampler.rig
-    cloud = Sampler(rig).cloud(200_000).points
+    cloud = result.sampler.cloud(200_000).points
     sides, errors, followed = np.ptp(cloud, axis=0), [], []
     for label in json.loads((folder / "views.json").read_text())["views"].values():
         box = np.array(label["box"], float)
@@ -61,11 +44,6 @@ def patent_errors(folder: Path) -> tuple[float, float]:
 
 def main() -> None:
     data = Path(os.environ["RENDSCOPE_DATA"])
-    scores = []
-    for folder in sorted((data / "machining-sheets").glob("JXS*")):
-        scores.append(machining_score(folder))
-        print(f"{folder.name:18} F-score {scores[-1]:.3f}")
-    print(f"Machining sheets: mean F-score {np.mean(scores):.3f}\n")
     folders, good = sorted((data / "design-patents").glob("D*")), 0
     for folder in folders:
         try:

@@ -8,6 +8,8 @@ import pytest
 import trimesh
 from PIL import Image
 
+from rendscope.multiview.corrections import save_corrections
+from rendscope.multiview.documents import read_drawings
 from rendscope_app.cli.main import main
 
 
@@ -55,6 +57,37 @@ def test_each_goes_on_past_a_bad_document(sample, tmp_path, capsys):
     }
 
 
+def test_each_skips_what_is_done_until_its_output_or_its_corrections_change(cache, sample, tmp_path):
+    (tmp_path / "in").mkdir()
+    pages = [Image.open(sample["aeroplane"] / f"{name}.png") for name in ("front", "right", "top")]
+    pages[0].save(document := tmp_path / "in" / "plane.pdf", save_all=True, append_images=pages[1:])
+    out = tmp_path / "out" / "plane.ply"
+
+    def written():
+        assert (
+            main(["reconstruct", "--each", str(document.parent), "-o", str(out.parent), "--method", "hull"])
+            == 0
+        )
+        return out.stat().st_mtime_ns
+
+    first = written()
+    assert written() == first
+    out.write_bytes(b"")
+    second = written()
+    assert out.stat().st_size > 20_000
+    drawings = read_drawings([document])
+    save_corrections(drawings.figures, drawings.solve().as_corrections())
+    assert written() != second
+
+
+def test_an_stl_is_a_closed_mesh(tmp_path, capsys):
+    trimesh.creation.box([4, 2, 1]).export(tmp_path / "box.obj")
+    assert main(["reconstruct", str(tmp_path / "box.obj"), "-o", str(tmp_path / "box.stl")]) == 0
+    assert "a closed mesh (carved)" in capsys.readouterr().out
+    mesh = trimesh.load_mesh(tmp_path / "box.stl")
+    assert mesh.is_volume and mesh.volume == pytest.approx(1 * 0.5 * 0.25, rel=0.03)
+
+
 def test_a_cloud_never_replaces_its_mesh(tmp_path):
     trimesh.creation.box().export(tmp_path / "box.ply")
     for arguments in (
@@ -70,12 +103,13 @@ def test_one_view_writes_nothing(sample, tmp_path, capsys):
     assert "only one view" in capsys.readouterr().err and not list(tmp_path.iterdir())
 
 
-def test_draw_and_reconstruct_need_no_torch_qt_or_display(tmp_path):
+def test_draw_and_a_hull_need_no_torch_qt_or_display(tmp_path):
     trimesh.creation.box().export(tmp_path / "box.stl")
     code = "import sys; from rendscope_app.cli.main import main;"
     code += (
-        "main(['draw', 'box.stl', '-o', 'v']); main(['reconstruct', 'v', '-o', 'a.npy']); print(*sys.modules)"
+        "main(['draw', 'box.stl', '-o', 'v']); main(['reconstruct', 'v', '-o', 'a.npy', '--method', 'hull']);"
     )
+    code += "print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert not {"torch", "PySide6"} & set(done.stdout.split())
     assert abs(np.load(tmp_path / "a.npy")).max(1) == pytest.approx(0.5, abs=0.005)

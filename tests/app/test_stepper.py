@@ -135,6 +135,8 @@ def test_a_click_opens_a_hole_in_a_mesh_drawing_and_the_error_falls(qtbot, windo
     trimesh.creation.annulus(0.6, 1, 0.5).export(tmp_path / "ring.stl")
     window.state.open([tmp_path / "ring.stl"])
     settle()
+    window.solids.tools.carved.click()
+    settle()
     page, before = window.solids, window.stepper.result.score
     assert page.colouring.currentText() == "Error" and len(page.cloud.cards.positions) > 0
     window.stepper.set_tool("hole")
@@ -145,6 +147,25 @@ def test_a_click_opens_a_hole_in_a_mesh_drawing_and_the_error_falls(qtbot, windo
     assert (
         before < 0.85 < 0.97 < window.stepper.result.score and window.stepper.result.solution.problem is None
     )
+
+
+def test_the_switch_compares_hull_and_carved_and_the_stepper_tells_of_the_carving(window, settle, tmp_path):
+    trimesh.creation.annulus(0.6, 1, 0.5).export(tmp_path / "ring.stl")
+    window.state.open([tmp_path / "ring.stl"])
+    settle()
+    page, stepper, scores, legends = window.solids, window.stepper, [], []
+    page.colouring.setCurrentText("Confidence")
+    for _ in range(2):
+        page.tools.carved.click()
+        settle()
+        scores.append(stepper.result.score)
+        legends.append(page.legend.text())
+    assert scores[0] < 0.85 < 0.93 < scores[1]
+    assert legends[0] == "Not carved" and "100–0%" in legends[1]
+    stepper.cast_ray(0, np.array(stepper.result.sampler.rig.views[0].silhouette.shape[::-1]) / 2)
+    assert "passes through a hole" in page.bar.sentence.text()
+    stepper.go_to(int(stepper.result.cloud.samples[0]), 7)
+    assert "the hull's candidate, with a confidence of" in page.bar.sentence.text()
 
 
 def test_one_view_and_a_blank_page_are_explained(window, settle, tmp_path):

@@ -29,19 +29,23 @@ def save_stroke(folder, stroke):
 
 
 def test_a_saved_hole_is_open(washer):
-    assert np.hypot(*rendscope.reconstruct(washer).points[:, :2].T).min() < 0.02
+    assert np.hypot(*rendscope.reconstruct(washer, method="hull").points[:, :2].T).min() < 0.02
     save_stroke(washer, Stroke("hole", ((0.5, 0.4),)))
-    assert np.hypot(*rendscope.reconstruct(washer).points[:, :2].T).min() == pytest.approx(0.25, abs=0.006)
+    assert np.hypot(*rendscope.reconstruct(washer, method="hull").points[:, :2].T).min() == pytest.approx(
+        0.25, abs=0.006
+    )
 
 
 def test_a_crop_changes_the_proportions(washer):
     save_stroke(washer, Stroke("crop", ((0, 0), (1, 0.5))))
-    assert np.ptp(rendscope.reconstruct(washer).points, axis=0) == pytest.approx([1, 0.5, 0.25], abs=0.01)
+    assert np.ptp(rendscope.reconstruct(washer, method="hull").points, axis=0) == pytest.approx(
+        [1, 0.5, 0.25], abs=0.01
+    )
 
 
 def test_an_erased_groove_is_as_wide_as_the_brush(washer):
     save_stroke(washer, Stroke("erase", ((0.5, 0), (0.5, 0.3)), 0.04))
-    points = rendscope.reconstruct(washer).points
+    points = rendscope.reconstruct(washer, method="hull").points
     assert abs(points[points[:, 1] > 0.2, 0]).min() == pytest.approx(0.05, abs=0.004)
 
 
@@ -65,14 +69,14 @@ def test_a_point_of_the_upright_picture_leads_back_to_the_page(pose):
 def test_unusable_corrections_are_not_ignored(washer, text, cause):
     (washer / "front.png.rendscope.json").write_text(text)
     with pytest.raises(rendscope.FormatError, match=cause):
-        rendscope.reconstruct(washer)
+        rendscope.reconstruct(washer, method="hull")
 
 
 def test_corrections_to_a_page_that_has_changed_are_not_ignored(washer):
     save_stroke(washer, Stroke("hole", ((0.5, 0.4),)))
     Image.open(washer / "top.png").save(washer / "front.png")
     with pytest.raises(rendscope.ViewsError, match="has changed"):
-        rendscope.reconstruct(washer)
+        rendscope.reconstruct(washer, method="hull")
 
 
 def test_a_view_that_came_after_the_corrections_is_used(washer):
@@ -80,7 +84,7 @@ def test_a_view_that_came_after_the_corrections_is_used(washer):
     image = Image.new("L", (500, 400), 255)
     ImageDraw.Draw(image).rectangle([49, 49, 151, 351], outline=0, width=3)
     image.save(washer / "right.png")
-    assert [pose.view for pose in rendscope.reconstruct(washer).solution.poses.values()] == [
+    assert [pose.view for pose in rendscope.reconstruct(washer, method="hull").solution.poses.values()] == [
         "front",
         "right",
         "top",

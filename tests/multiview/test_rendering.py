@@ -41,7 +41,9 @@ def test_drawn_views_give_the_mesh_back(bracket, boxes_surface, tmp_path, suffix
     files = rendscope.draw(tmp_path / f"part.{suffix}", tmp_path / "views", style=style, size=500)
     assert sorted(path.stem for path in files) == ["bottom", "front", "left", "rear", "right", "top"]
     assert {Image.open(path).size for path in files} == {(500, 500)}
-    assert f_score(rendscope.reconstruct(tmp_path / "views").points, boxes_surface(BOXES)) >= 0.99
+    assert (
+        f_score(rendscope.reconstruct(tmp_path / "views", method="hull").points, boxes_surface(BOXES)) >= 0.99
+    )
 
 
 @pytest.mark.parametrize("style", ["lines", "silhouette"])
@@ -60,6 +62,6 @@ def test_ring_of_views_gives_a_hull_that_stands_on_the_floor(bracket, boxes_surf
 def test_a_silhouette_keeps_its_through_hole(tmp_path):
     trimesh.creation.annulus(0.6, 1, 0.5).export(tmp_path / "ring.stl")
     rendscope.draw(tmp_path / "ring.stl", tmp_path / "views", style="silhouette", size=400)
-    assert np.hypot(*rendscope.reconstruct(tmp_path / "views").points[:, :2].T).min() == pytest.approx(
-        0.3, abs=0.01
-    )
+    assert np.hypot(
+        *rendscope.reconstruct(tmp_path / "views", method="hull").points[:, :2].T
+    ).min() == pytest.approx(0.3, abs=0.01)

@@ -6,13 +6,13 @@ import numpy as np
 from numpy import ndarray
 
 from rendscope.multiview.rig import Rig, View
+from rendscope_app.picking import PICK_PIXELS
 from rendscope_app.solids import drawn, steps
 from rendscope_app.solids.solid import Result
 from rendscope_app.solids.stepper import Stepper
 from rendscope_app.theme import Theme, rgb
 from rendscope_app.views.canvas import Canvas
 from rendscope_app.views.marks import SpaceScene
-from rendscope_app.views.sheet_view import PICK_PIXELS
 
 COLOURINGS = ("Position", "Source view", "Confidence", "Error")
 ERROR_COLOURS, LARGEST_ERROR = ("#2f7de1", "#e6c229", "#d93a3a"), 0.05

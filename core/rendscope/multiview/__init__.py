@@ -1,4 +1,4 @@
 """From multiview drawings to a point cloud, by direct epipolar sampling."""
 
 METHODS = ("carved", "hull", "paper")
-DEFAULT_METHOD = "hull"
+DEFAULT_METHOD = "carved"

@@ -20,7 +20,7 @@ from rendscope.multiview.morphology import box_of, filled, shrunk, window
 from rendscope.multiview.rig import Rig, View
 from rendscope.multiview.sampler import Sampler
 from rendscope.progress import Progress
-from rendscope.readers.files import inside
+from rendscope.readers.files import first_bytes, inside
 from rendscope.readers.pages import Page, as_ink, grey_levels, image_frames
 
 FILE_NAME = "cameras.json"
@@ -38,6 +38,7 @@ def describe(cameras: Mapping[str, ndarray], floor: float) -> bytes:
 
 
 def read_calibrated(path: Path, progress: Progress) -> Solution:
+    first_bytes(path)
     try:
         data = json.loads(path.read_bytes())
         limits.check(len(data["cameras"]), limits.PAGES, "cameras")
@@ -49,7 +50,7 @@ def read_calibrated(path: Path, progress: Progress) -> Solution:
         given[0, 1] = max(given[0, 1], float(data.get("floor", -np.inf)))
     except KeyError as error:
         raise FormatError(f"{path.name} lacks {error}") from error
-    except (ValueError, TypeError, AttributeError) as error:
+    except (ValueError, TypeError, AttributeError, ArithmeticError, IndexError, RecursionError) as error:
         raise FormatError(f"{path.name} is damaged: {error}") from error
     if len(views) < 2:
         raise ViewsError(f"there is only one view, and depth needs two; add another camera to {path.name}")
@@ -88,10 +89,15 @@ def _view(row: dict[str, Any], folder: Path) -> View:
         float,
     )
     camera = _HALF_PIXEL @ camera.reshape(3, 4)
-    if not np.isfinite(camera).all() or np.linalg.matrix_rank(camera) < 3:
+    perspective = camera[2, :3].any()
+    if (
+        not np.isfinite(camera).all()
+        or np.linalg.matrix_rank(camera[:, :3]) < 2 + perspective
+        or not camera[2].any()
+    ):
         raise ValueError("a camera's matrix is not of full rank")
     # A matrix and its negative are one camera; the sampler wants depth to be positive in front of it.
-    camera /= np.sign(np.linalg.det(camera[:, :3])) if camera[2, :3].any() else camera[2, 3]
+    camera /= np.sign(np.linalg.det(camera[:, :3])) if perspective else camera[2, 3]
     name = row.get("image") or row["mask"]
     image = picture(name)
     if "mask" in row:

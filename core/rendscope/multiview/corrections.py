@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from numpy import ndarray
 
+from rendscope import limits
 from rendscope.errors import FormatError, ViewsError
 from rendscope.multiview.figures import Figure
 from rendscope.multiview.morphology import as_bytes, grown, pieces
@@ -119,14 +120,13 @@ def load_corrections(figures: Sequence[Figure]) -> Corrections:
     """Those that were saved. A figure that they do not mention is not among them."""
     result = {}
     for path in dict.fromkeys(figure.page.path for figure in figures):
-        if not corrections_file(path).exists():
+        if not (stored := corrections_file(path)).is_file():
             continue
         try:
-            saved = json.loads(corrections_file(path).read_bytes())
+            limits.check(stored.stat().st_size, limits.FILE_BYTES, "bytes in a file")
+            saved = json.loads(stored.read_bytes())
             if saved["format"] > FORMAT_VERSION:
-                raise FormatError(
-                    f"{corrections_file(path).name} was made by a newer Rendscope; upgrade to use it"
-                )
+                raise FormatError(f"{stored.name} was made by a newer Rendscope; upgrade to use it")
             for row in saved["figures"]:
                 same = [
                     n
@@ -138,13 +138,10 @@ def load_corrections(figures: Sequence[Figure]) -> Corrections:
                     result[same[0]] = parse_correction(row)
                 elif row["view"]:
                     raise ViewsError(
-                        f"{path.name} has changed since it was corrected; "
-                        f"delete {corrections_file(path).name} to start again"
+                        f"{path.name} has changed since it was corrected; delete {stored.name} to start again"
                     )
-        except (ValueError, KeyError, TypeError) as error:
-            raise FormatError(
-                f"{corrections_file(path).name} is damaged; delete it to start again"
-            ) from error
+        except (ValueError, KeyError, TypeError, ArithmeticError, IndexError, RecursionError) as error:
+            raise FormatError(f"{stored.name} is damaged; delete it to start again") from error
     return result
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,12 +11,11 @@ from pathlib import Path
 
 from rendscope import limits
 from rendscope.errors import FormatError, RendscopeError, cause_of
-from rendscope.multiview import calibration, clues
+from rendscope.multiview import calibration, clues, literal
 from rendscope.multiview.corrections import Corrections, load_corrections
 from rendscope.multiview.figures import Figure, find_figures
 from rendscope.multiview.fitting import Solution
 from rendscope.multiview.frames import Frame, are_frames, find_frame, tidied
-from rendscope.multiview.literal import reread
 from rendscope.multiview.solving import solve
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds
@@ -60,10 +60,12 @@ def _pages_in(folder: Path) -> list[Path]:
 
 def documents_under(path: Path) -> Iterator[Path]:
     """Each mesh, part, PDF and vector sheet, and each folder that holds images."""
-    if not path.is_dir():
-        yield path
-        return
-    if (path / calibration.FILE_NAME).is_file():
+    # A folder that cannot be listed is one document, which fails by itself.
+    if (
+        not path.is_dir()
+        or not os.access(path, os.R_OK | os.X_OK)
+        or (path / calibration.FILE_NAME).is_file()
+    ):
         yield path
         return
     if _listed(path, kinds.IMAGES):
@@ -113,10 +115,12 @@ def drawings_on(pages: Sequence[Page], names: dict[Path, str], progress: Progres
         inked = list(pool.map(tidied, [page for page in pages if page.ink.max() > INK_LEVEL]))
         frames = list(pool.map(lambda page: find_frame(page.ink > INK_LEVEL), inked))
         framed = are_frames(frames) and not (len(inked) == 1 and names)
+        if not framed and (plain := literal.plain_figures(inked, names)):
+            return Drawings(plain, names, {})
         for number, on_page in enumerate(pool.map(figures_on, inked, frames), 1):
             progress("Finding figures", number / len(inked))
             figures += on_page
-    figures = reread(figures, inked, names, framed)
+    figures = literal.reread(figures, inked, names, framed)
     for path in names.keys() - {figure.page.path for figure in figures}:
         raise FormatError(f"{path.name} is blank; replace it with that view, or leave it out")
     return Drawings(figures, names, {})

@@ -165,10 +165,8 @@ def _gather(
 
 def _with_margin(low: ndarray, high: ndarray, page: Page) -> Box:
     margin = int(_MARGIN * (high - low).max()) + 2
-    x0, y0, x1, y1 = (
-        *(low - margin).clip(0).tolist(),
-        *np.minimum(high + margin, page.ink.shape[::-1]).tolist(),
-    )
+    x0, y0 = (low - margin).clip(0).tolist()
+    x1, y1 = np.minimum(high + margin, page.ink.shape[::-1]).tolist()
     return x0, y0, x1, y1
 
 

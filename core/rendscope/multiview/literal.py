@@ -1,4 +1,4 @@
-"""A second reading of named views, in which every line belongs to the object.
+"""A reading of named views, in which every line belongs to the object.
 
 A mast can pass for a centre line, rigging for dimensions and a cabinet for a frame. Such a mistake
 makes the views disagree, whereas a true caption or dimension makes them disagree if it is kept.
@@ -11,6 +11,7 @@ import numpy as np
 
 from rendscope.multiview import agreement, clues
 from rendscope.multiview.figures import Figure, whole_figures
+from rendscope.multiview.morphology import grown, opened, pieces
 from rendscope.multiview.poses import Pose
 from rendscope.readers.pages import Page
 
@@ -25,13 +26,32 @@ def _misfit(figures: Sequence[Figure], names: dict[Path, str]) -> float:
     return sum(agreement.stretches(posed)) + max(agreement.missed(posed))
 
 
+def _on_three_axes(pages: Sequence[Page], names: dict[Path, str]) -> bool:
+    """Every page is named. Two axes agree too easily to show anything."""
+    views = [clues.MEANINGS.get(names.get(page.path, "")) for page in pages]
+    return None not in views and len({Pose(meanings[0]).axis for meanings in views if meanings}) == 3
+
+
+def _is_closed(figure: Figure) -> bool:
+    """One shape, from which no line sticks out."""
+    side = int(2 * figure.line_width + 2)
+    loose = figure.silhouette & ~grown(opened(figure.silhouette, side), side)
+    return not loose.any() and len(pieces(figure.silhouette)[2]) == 1
+
+
+def plain_figures(pages: Sequence[Page], names: dict[Path, str]) -> list[Figure]:
+    """A short cut: all the ink, if the views are closed shapes that agree closely. Otherwise nothing."""
+    if len(pages) != len(names) or not _on_three_axes(pages, names):
+        return []
+    whole = whole_figures(pages)
+    return whole if all(map(_is_closed, whole)) and _misfit(whole, names) <= _CLOSE else []
+
+
 def reread(
     figures: list[Figure], pages: Sequence[Page], names: dict[Path, str], framed: bool
 ) -> list[Figure]:
     """The figures as they were found, unless they disagree and all the ink of the pages agrees closely."""
-    views = [clues.MEANINGS.get(names.get(page.path, "")) for page in pages]
-    # Two axes agree too easily to show anything.
-    if None in views or len({Pose(meanings[0]).axis for meanings in views if meanings}) < 3:
+    if not _on_three_axes(pages, names):
         return figures
     found = _misfit(figures, names) if len(figures) == len(pages) else np.inf
     if found <= _CLOSE:

@@ -1,6 +1,7 @@
 """Operations on boolean pictures."""
 
 import cv2
+import numba
 import numpy as np
 from numpy import ndarray
 
@@ -39,13 +40,32 @@ def filled(mask: ndarray) -> ndarray:
 
 def pieces(mask: ndarray) -> tuple[ndarray, ndarray, ndarray]:
     """Connected pieces: a picture of their numbers from 1, and their boxes (N, 4) and areas in that order."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(as_bytes(mask))
-    return labels, np.hstack([stats[1:, :2], stats[1:, :2] + stats[1:, 2:4]]), stats[1:, 4]
+    count, labels = cv2.connectedComponents(as_bytes(mask))
+    return labels, *_measured(labels, count - 1)
+
+
+@numba.njit(cache=True, nogil=True)
+def _measured(labels: ndarray, count: int) -> tuple[ndarray, ndarray]:
+    """Run by run. OpenCV measures every pixel, the paper's too, which takes five times as long as labelling."""
+    (height, width), areas = labels.shape, np.zeros(count, np.int32)
+    boxes = np.zeros((count, 4), np.int32)
+    boxes[:, 0], boxes[:, 1] = width, height
+    for y in range(height):
+        row, x = labels[y], 0
+        while x < width:
+            start, label = x, row[x]
+            while x < width and row[x] == label:
+                x += 1
+            if label:
+                box = boxes[label - 1]
+                box[0], box[1], box[2], box[3] = min(box[0], start), min(box[1], y), max(box[2], x), y + 1
+                areas[label - 1] += x - start
+    return boxes, areas
 
 
 def only(labels: ndarray, keep: ndarray) -> ndarray:
     """The pieces for which `keep` (N,) is true."""
-    return np.append(False, keep)[labels]
+    return np.append(False, keep).take(labels)
 
 
 def box_of(mask: ndarray) -> Box:

@@ -87,18 +87,17 @@ def _picture(mesh: Mesh, normals: ndarray, view: View, style: str, size: int) ->
     corners = np.column_stack([view.project(mesh.vertices), nearness])[mesh.faces]
     face, near, slopes = rasterize(corners, size)
     if style == "silhouette":
-        return np.where(face < 0, 255, 0).astype(np.uint8)
+        return (face < 0) * np.uint8(255)
     # A mesh's faces may be wound either way, so each normal is turned toward the camera.
     sight = view.forward if view.orthographic else mesh.vertices[mesh.faces[:, 0]] - view.rays[0, :, 2]
     normals = normals * np.where((normals * sight).sum(1) > 0, -1, 1)[:, None]
     if style == "shaded":
         right, down = view.rays[int(not view.orthographic), :, :2].T
         light = -view.forward - 0.4 * right / np.linalg.norm(right) - 0.6 * down / np.linalg.norm(down)
-        return np.append(25 + 150 * (normals @ light / np.linalg.norm(light)).clip(0), 255).astype(np.uint8)[
-            face
-        ]
+        greys = 25 + 150 * (normals @ light / np.linalg.norm(light)).clip(0)
+        return np.append(greys, 255).astype(np.uint8)[face]
     edges = find_edges(face, near, slopes, normals, 3 * np.ptp(nearness) / size + 1e-12, CREASE)
-    return np.where(grown(edges, max(1, size / 1000)), 0, 255).astype(np.uint8)
+    return ~grown(edges, max(1, size / 1000)) * np.uint8(255)
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")

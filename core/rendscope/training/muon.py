@@ -36,7 +36,7 @@ class Muon(torch.optim.AdamW):
         self._scales = (0.2 * shapes[:, 1, None, None].sqrt()).to(self._batch.device)
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         super().step()
         for slot, weights in zip(self._slots, self._matrices):
             assert weights.grad is not None

@@ -6,14 +6,15 @@ Every picture is indexed by its two world axes in order, each rising. The six si
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy import ndarray
 
-from rendscope.multiview.morphology import box_of, resampled, window
+from rendscope.multiview.morphology import as_bytes, box_of, pieces, resampled, window
 from rendscope.multiview.poses import FRAMES, Pose
 from rendscope.multiview.rig import Rig, View
 
-PIXELS = 256
+PIXELS, MAP_PIXELS, MAPS = 256, 64, 5
 # The two axes that span the picture seen along each axis.
 PLANE_AXES = ((1, 2), (0, 2), (0, 1))
 _MARGIN = 4
@@ -26,6 +27,7 @@ _LEAST_COVER = 0.04
 class Evidence(NamedTuple):
     lines: ndarray  # (6, PIXELS, PIXELS) bool, empty for a side that has no line drawing
     outlines: ndarray  # (3, PIXELS, PIXELS) bool, the box's own along an axis that no view looks along
+    maps: ndarray  # (6, MAPS, MAP_PIXELS, MAP_PIXELS) uint8
     seen: ndarray  # (3,) bool, whether a view looks along each axis
     extents: ndarray  # (3,) the grid's sides, if the object's longest is 1
 
@@ -58,7 +60,40 @@ class Grid:
         for side, plane in outlines.items():
             common[side // 2] &= plane
         seen = np.isin(range(3), [side // 2 for side in outlines])
-        return Evidence(all_lines, common, seen, self.extents.astype(np.float32))
+        return Evidence(all_lines, common, _maps(all_lines, common), seen, self.extents.astype(np.float32))
+
+
+def _maps(lines: ndarray, outlines: ndarray) -> ndarray:
+    """For each side, what a small network would need many layers to work out. The hull's depth is first."""
+    hull, maps = hull_of(reduced(outlines, MAP_PIXELS)), []
+    for side, ink in enumerate(lines):
+        rays, outline = np.moveaxis(hull, side // 2, 0)[:: -1 if side % 2 else 1], outlines[side // 2]
+        depth = np.where(rays.any(0), rays.argmax(0) / MAP_PIXELS, 0.5)
+        maps.append([depth, _distances(~ink), _distances(outline), *_regions(ink, outline)])
+    return np.round(255 * np.array(maps)).astype(np.uint8)
+
+
+def _distances(mask: ndarray) -> ndarray:
+    """To the nearest pixel outside, from 0 to 1 on a scale that is finer near it."""
+    distances = cv2.distanceTransform(as_bytes(mask), cv2.DIST_L2, 3).clip(0, PIXELS / 2) / (PIXELS / 2)
+    return resampled(distances, MAP_PIXELS, MAP_PIXELS) ** 0.5
+
+
+def _regions(ink: ndarray, outline: ndarray) -> list[ndarray]:
+    """Of the region between lines that each pixel is in: how clear of the outline it is, and how compact."""
+    labels, boxes, areas = pieces(outline & ~ink)
+    inside = cv2.distanceTransform(as_bytes(outline), cv2.DIST_C, 3)
+    near = (
+        np.bincount(labels[outline & (inside <= reach)], minlength=len(areas) + 1)[1:] for reach in (5, 12)
+    )
+    clear = np.mean([count == 0 for count in near], 0)
+    compact = areas / (boxes[:, 2:] - boxes[:, :2]).prod(1) * ink.any()
+    return [resampled(np.append(0, each).take(labels), MAP_PIXELS, MAP_PIXELS) for each in (clear, compact)]
+
+
+def reduced(planes: ndarray, side: int) -> ndarray:
+    """(K, N, N) -> (K, side, side), set wherever any of a pixel's area is."""
+    return np.array([resampled(plane, side, side) > 0 for plane in planes])
 
 
 def evidence_of(rig: Rig, grid: Grid) -> Evidence:

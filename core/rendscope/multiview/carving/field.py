@@ -10,11 +10,12 @@ from scipy.special import expit
 
 from rendscope.multiview.scoring import TOLERANCE
 
-# Rays are looked at this many times across the grid, which is twice in each cell.
-_STEPS = 128
+CELLS = 64  # along each side of the grid
+# Rays are looked at this many times across it.
+_STEPS = 2 * CELLS
 SURE = 20.0
 # The log odds of material below which it is taken away. It is under zero, so that a doubt keeps the hull.
-LEAST_ODDS = -0.5
+LEAST_ODDS = -0.05
 
 _compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
 _inlined = numba.njit(cache=True, nogil=True, error_model="numpy", inline="always")

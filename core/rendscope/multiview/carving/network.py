@@ -1,8 +1,8 @@
 """The network that says which of a hull is material.
 
-Each view is encoded by itself. Its features are spread along its rays into a volume, where lines that match
-across views meet. A first guess at the solid then says what each view can see, and the features are spread
-again, onto that alone.
+One U-Net works on the pictures along the three axes, and another on a coarse volume. The pictures' features are
+spread along their rays into the volume, where lines that match across views meet, and the volume is summed back into
+the pictures. A small last stage asks both about one place, so training pays only for the places that it asks about.
 """
 
 from dataclasses import dataclass
@@ -12,27 +12,23 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rendscope.multiview.carving.evidence import PIXELS, PLANE_AXES
+from rendscope.multiview.carving.evidence import MAP_PIXELS, MAPS, PIXELS, PLANE_AXES
 from rendscope.rendnet.model import Model
 
-CELLS = PIXELS // 4
-_COARSE = CELLS // 2
-_FINE_WIDTH = 16
+_PATCH = PIXELS // MAP_PIXELS
 
 
 @dataclass(frozen=True)
 class CarverConfig:
-    view_widths: tuple[int, int, int] = (48, 96, 128)  # at 64, 32 and 16 pixels
-    volume_widths: tuple[int, int, int] = (64, 96, 160)  # at 32, 16 and 8 cells
-    blocks: int = 3  # of attention, over the coarsest cells
+    view_widths: tuple[int, int, int] = (32, 48, 64)  # at 64, 32 and 16 pixels
+    volume_widths: tuple[int, int, int] = (16, 48, 64)  # at 32, 16 and 8 cells
 
 
 class Logits(NamedTuple):
     """Positive where there is material."""
 
-    cells: Tensor  # (B, 64, 64, 64)
+    places: Tensor  # (B, N)
     planes: Tensor  # (B, 3, 256, 256): anywhere along each axis, so negative in a through hole
-    guess: Tensor  # (B, 32, 32, 32)
 
 
 class _Convolution(nn.Module):
@@ -53,13 +49,50 @@ class _Convolution(nn.Module):
 class _Residual(nn.Module):
     def __init__(self, dimensions: int, width: int) -> None:
         super().__init__()
-        self.first, self.second = (_Convolution(dimensions, width, width) for _ in range(2))
+        self.convolution = _Convolution(dimensions, width, width)
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + self.second(self.first(x).relu())
+        return x + self.convolution(x.relu())
 
 
-def _shuffled(x: Tensor, by: int = 2) -> Tensor:
+class _AlongRays(nn.Module):
+    """Tells each cell what lies between it and each of the six viewers."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.asked, self.told = nn.Linear(width, width // 2), nn.Linear(width, width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        passed = []
+        for axis, found in enumerate(self.asked(x).relu().chunk(3, -1), 1):
+            upto = found.cumsum(axis)
+            passed += [upto - found, upto.narrow(axis, -1, 1) - upto]
+        return x + self.told((0.25 * torch.cat(passed, -1)).tanh())
+
+
+class _Doubled(nn.Linear):
+    """Onto a grid that is twice as fine."""
+
+    def __init__(self, dimensions: int, before: int, after: int) -> None:
+        super().__init__(before, after * 2**dimensions)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return _shuffled(super().forward(x), 2)
+
+
+class _Spread(nn.Module):
+    """(3 B, N, N, C) -> (B, N, N, N, D): at each cell, a sum over the three pixels in line with it."""
+
+    def __init__(self, before: int, after: int) -> None:
+        super().__init__()
+        self.maps = nn.ModuleList(nn.Linear(before, after) for _ in range(3))
+
+    def forward(self, planes: Tensor) -> Tensor:
+        x, y, z = (linear(plane) for linear, plane in zip(self.maps, planes.chunk(3)))
+        return x[:, None] + y[:, :, None] + z[:, :, :, None]
+
+
+def _shuffled(x: Tensor, by: int) -> Tensor:
     """(B, ..., by^d C) -> (B, ..., C) on a finer grid."""
     batch, *grid, _ = x.shape
     d = len(grid)
@@ -68,58 +101,22 @@ def _shuffled(x: Tensor, by: int = 2) -> Tensor:
     return x.reshape(batch, *[side * by for side in grid], -1)
 
 
-def _spread(planes: Tensor) -> Tensor:
-    """(B, 3, N, N, C) -> (B, N, N, N, C): at each cell, the sum of the three pixels in line with it."""
-    x, y, z = planes.unbind(1)
-    return x[:, None] + y[:, :, None] + z[:, :, :, None]
-
-
-def _in_front(solid: Tensor) -> list[Tensor]:
-    """For each side, how many cells of material lie between its viewer and each cell of (B, N, N, N)."""
-    result = []
-    for axis in (1, 2, 3):
-        upto = solid.cumsum(axis)
-        result += [upto - solid, solid.sum(axis, keepdim=True) - upto]
-    return result
-
-
-class _ViewEncoder(nn.Module):
-    """A U-Net that all six sides share."""
-
-    def __init__(self, inputs: int, fine: int, middle: int, coarse: int) -> None:
-        super().__init__()
-        self.fine = nn.Sequential(_Convolution(2, inputs, fine), nn.ReLU(), _Residual(2, fine))
-        self.middle = nn.Sequential(_Convolution(2, fine, middle, 2), _Residual(2, middle))
-        self.coarse = nn.Sequential(
-            _Convolution(2, middle, coarse, 2), _Residual(2, coarse), nn.Linear(coarse, 4 * middle)
-        )
-        self.middle_again, self.to_fine = _Residual(2, middle), nn.Linear(middle, 4 * fine)
-
-    def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        fine = self.fine(x)
-        middle = self.middle(fine)
-        middle = self.middle_again(middle + _shuffled(self.coarse(middle)))
-        return fine + _shuffled(self.to_fine(middle)), middle
-
-
-class _BySide(nn.Module):
-    """A linear map of (B, 6, N, N, C) with weights of its own for each side."""
-
-    def __init__(self, before: int, after: int) -> None:
-        super().__init__()
-        self.maps = nn.ModuleList(nn.Linear(before, after) for _ in range(6))
-
-    def forward(self, x: Tensor) -> Tensor:
-        return torch.stack([linear(side) for linear, side in zip(self.maps, x.unbind(1))], 1)
-
-
-def _projected(x: Tensor, linear: nn.Linear) -> Tensor:
-    """A linear map to one number. As a matrix product its gradient has one row, which a GPU does badly."""
-    return (x * linear.weight[0].to(x.dtype)).sum(-1).float() + linear.bias
+def _sampled(grid: Tensor, places: Tensor) -> Tensor:
+    """(B, ..., C) at (B, N, d), from -1 to 1 along its own axes -> (B, C, N)."""
+    places = places.flip(-1).view(len(places), *[1] * (grid.ndim - 3), *places.shape[1:])
+    # Flattening puts the gradient back in the grid's own layout, on which normalisation is far quicker.
+    grid = grid.flatten().view_as(grid)
+    return functional.grid_sample(grid.movedim(-1, 1), places, "bilinear", "border", False).flatten(2)
 
 
 def _by_axis(sides: Tensor) -> Tensor:
-    return torch.add(*sides.unflatten(1, (3, 2)).unbind(2))
+    """(B, 6, ..., N, N) -> (3 B, 2 ..., N, N), with the two sides of an axis as channels."""
+    return sides.unflatten(1, (3, 2)).transpose(0, 1).flatten(0, 1).flatten(1, -3)
+
+
+def _steps(count: int, like: Tensor) -> Tensor:
+    """The middles of cells, from -1 to 1."""
+    return (torch.arange(count, device=like.device) + 0.5) * (2 / count) - 1
 
 
 class Carver(Model):
@@ -127,95 +124,91 @@ class Carver(Model):
 
     def __init__(self, config: CarverConfig, classes: tuple[str, ...] = ()) -> None:
         super().__init__(config, classes)
-        (pixel, view, _), (fine, middle, coarse) = config.view_widths, config.volume_widths
-        self.views = _ViewEncoder(56, *config.view_widths)
-        self.along_rays, self.by_depth = _BySide(view, fine), nn.Linear(view, 2 * _COARSE)
-        self.from_cells = nn.Linear(32, fine)
-        self.fine = nn.Sequential(nn.ReLU(), _Convolution(3, fine, fine), nn.ReLU())
-        self.middle = nn.Sequential(_Convolution(3, fine, middle, 2), _Residual(3, middle))
-        self.to_coarse = _Convolution(3, middle, coarse, 2)
-        self.places = nn.Parameter(0.3 * torch.randn(3, _COARSE // 4, _COARSE // 4, coarse))
-        self.coarse = nn.Sequential(
-            *(
-                nn.TransformerEncoderLayer(
-                    coarse, coarse // 32, 3 * coarse, 0, batch_first=True, norm_first=True
-                )
-                for _ in range(config.blocks)
-            ),
-            nn.LayerNorm(coarse),
-            nn.Linear(coarse, 8 * middle),
+        (fine, middle, coarse), (cell, block, room) = config.view_widths, config.volume_widths
+        self.patches, self.facts = nn.Linear(3 * _PATCH**2 + 2 * MAPS + 2, fine), nn.Linear(9, fine)
+        self.down_64 = _Residual(2, fine)
+        self.down_32 = nn.Sequential(
+            _Convolution(2, fine, middle, 2), _Residual(2, middle), _Residual(2, middle)
         )
-        self.middle_again = nn.Sequential(_Residual(3, middle), _Residual(3, middle))
-        self.to_fine, self.guess = nn.Linear(middle, 8 * fine), nn.Linear(fine, 1)
-        self.onto_visible = _BySide(view, fine)
-        self.fine_again = nn.Sequential(_Residual(3, fine), nn.Linear(fine, 8 * _FINE_WIDTH))
-        self.detail, self.cells = _BySide(pixel, _FINE_WIDTH), nn.Linear(_FINE_WIDTH, 1)
-        self.thickness = nn.Linear(2, pixel)
-        self.planes = nn.Sequential(_Convolution(2, pixel, pixel), nn.ReLU(), nn.Linear(pixel, 16))
+        self.down_16 = nn.Sequential(
+            _Convolution(2, middle, coarse, 2), *(_Residual(2, coarse) for _ in range(3))
+        )
 
-    def forward(self, lines: Tensor, outlines: Tensor, seen: Tensor, extents: Tensor) -> Logits:
-        """A batch of `Evidence`."""
-        batch, outlines = len(lines), outlines.float()
-        x, y, z = functional.avg_pool2d(outlines, 4).unbind(1)
-        hull = x[:, None] * y[:, :, None] * z[:, :, :, None]
-        shown = self._pictures(lines.float(), outlines, hull, seen.float(), extents)
-        pixels, views = (each.unflatten(0, (batch, 6)) for each in self.views(shown))
+        self.hull = nn.Linear(8, cell)
+        self.spread_32, self.spread_16 = _Spread(middle, cell), _Spread(coarse, block)
+        self.to_blocks = _Convolution(3, cell, block, 2)
+        self.blocks = nn.Sequential(_AlongRays(block), _Residual(3, block))
+        self.rooms = nn.Sequential(
+            _Convolution(3, block, room, 2), *(_Residual(3, room) for _ in range(3)), _Doubled(3, room, block)
+        )
+        self.blocks_again = nn.Sequential(_Residual(3, block), _AlongRays(block), _Residual(3, block))
+        self.to_cells, self.cells = _Doubled(3, block, cell), _Residual(3, cell)
 
-        coarse_hull = functional.avg_pool3d(hull[:, None], 2)[:, 0]
-        cells = self._cell_inputs(views, hull, coarse_hull, extents)
-        fine = self.fine(_spread(_by_axis(self.along_rays(views))) + self.from_cells(cells))
-        middle = self.middle(fine)
-        coarse = self.to_coarse(middle) + _spread(self.places[None]).to(middle.dtype)
-        coarse = self.coarse(coarse.flatten(1, 3)).unflatten(1, coarse.shape[1:4])
-        fine = fine + _shuffled(self.to_fine(self.middle_again(middle + _shuffled(coarse))))
+        self.summed = nn.Linear(block, coarse)
+        self.up_16 = nn.Sequential(_Residual(2, coarse), _Residual(2, coarse), _Doubled(2, coarse, middle))
+        self.up_32 = nn.Sequential(_Residual(2, middle), _Doubled(2, middle, fine))
+        self.up_64, self.holes = _Residual(2, fine), nn.Linear(fine, _PATCH**2)
+        self.answer = nn.Sequential(
+            nn.Linear(3 * fine + cell + 12, 2 * fine),
+            nn.ReLU(),
+            nn.Linear(2 * fine, 2 * fine),
+            nn.ReLU(),
+            nn.Linear(2 * fine, 1),
+        )
 
-        guess = _projected(fine, self.guess)
-        hidden = _in_front(guess.detach().sigmoid() * coarse_hull)
-        for side, features in enumerate(self.onto_visible(views).unbind(1)):
-            visible = (-0.7 * hidden[side]).exp()[..., None].to(fine.dtype)
-            fine = fine + visible * features.unsqueeze(1 + side // 2)
-        finest = _shuffled(self.fine_again(fine)) + _spread(_by_axis(self.detail(pixels)))
-        logits = _projected(finest.relu(), self.cells)
+    def forward(
+        self, lines: Tensor, outlines: Tensor, maps: Tensor, seen: Tensor, extents: Tensor, places: Tensor
+    ) -> Logits:
+        """A batch of `Evidence`, and places (B, N, 3) from -1 to 1 across its grid."""
+        maps, outlines = _by_axis(maps) / 127.5 - 1, outlines.transpose(0, 1).flatten(0, 1)[:, None]
+        # Where the hull starts and ends along each ray.
+        ends = torch.stack([maps[:, 0], -maps[:, MAPS]], -1)
+        fine = self.patches(self._pictures(_by_axis(lines), outlines, maps))
+        fine = self.down_64(fine + self.facts(self._facts(lines, seen, extents))[:, None, None])
+        middle = self.down_32(fine)
+        coarse = self.down_16(middle)
 
-        solid = logits.detach().sigmoid() * hull
-        thickness = torch.stack([torch.stack([solid.amax(n), 4 * solid.mean(n)], -1) for n in (1, 2, 3)], 1)
-        planes = self.planes((_by_axis(pixels) + self.thickness(thickness)).flatten(0, 1))
-        return Logits(logits, _shuffled(planes, 4)[..., 0].unflatten(0, (batch, 3)).float(), guess)
+        cells = self.spread_32(middle) + self.hull(self._hull(outlines, ends))
+        blocks = self.blocks(self.to_blocks(cells.relu()) + self.spread_16(coarse))
+        blocks = self.blocks_again(blocks + self.rooms(blocks))
+        cells = self.cells(cells + self.to_cells(blocks))
 
-    def _pictures(
-        self, lines: Tensor, outlines: Tensor, hull: Tensor, seen: Tensor, extents: Tensor
-    ) -> Tensor:
-        """(6 B, 64, 64, 56): a side's lines, its opposite's, the outline, the hull's depths, and what is drawn."""
-        drawn, depths = lines.amax((2, 3)), []
-        for side, hidden in enumerate(_in_front(hull)):
-            depths.append(4 * (1 - hidden).clamp(min=0).mean(1 + side // 2) - 2)
-        sides = []
-        for side in range(6):
-            axis, opposite = side // 2, side ^ 1
-            pictures = torch.stack([lines[:, side], lines[:, opposite], outlines[:, axis]], 1)
-            facts = [drawn[:, side], drawn[:, opposite], seen[:, axis]]
+        found = blocks.relu()
+        coarse = coarse + self.summed(torch.cat([found.mean(axis) for axis in (1, 2, 3)]))
+        fine = self.up_64(fine + self.up_32(middle + self.up_16(coarse)))
+        planes = torch.stack(_shuffled(self.holes(fine.relu()), _PATCH)[..., 0].chunk(3), 1)
+
+        pixels = torch.cat([torch.stack([places[..., u], places[..., v]], -1) for u, v in PLANE_AXES])
+        depths = _sampled(ends, pixels) - torch.cat(places.unbind(-1))[:, None]
+        rays = torch.cat([_sampled(fine, pixels), (12 * depths).tanh(), (3 * depths).tanh()], 1)
+        asked = torch.cat([*rays.chunk(3), _sampled(cells, places)], 1)
+        return Logits(self.answer(asked.to(fine.dtype).mT)[..., 0].float(), planes)
+
+    @staticmethod
+    def _pictures(lines: Tensor, outlines: Tensor, maps: Tensor) -> Tensor:
+        """(3 B, 64, 64, 60): for each axis, both sides' lines, the outline, their maps, and the place."""
+        patches = functional.pixel_unshuffle(torch.cat([lines, outlines], 1), _PATCH)
+        steps = _steps(MAP_PIXELS, maps)
+        places = torch.stack(torch.meshgrid(steps, steps, indexing="ij")).expand(len(maps), -1, -1, -1)
+        return torch.cat([each.movedim(1, -1).to(maps.dtype) for each in (patches, maps, places)], -1)
+
+    @staticmethod
+    def _facts(lines: Tensor, seen: Tensor, extents: Tensor) -> Tensor:
+        """(3 B, 9): for each axis, which sides are drawn, the grid's sides, and which axis it is."""
+        drawn, facts = lines.amax((2, 3)).float(), []
+        for axis in range(3):
+            facts += [drawn[:, 2 * axis], drawn[:, 2 * axis + 1], seen[:, axis].float()]
             facts += [2 * extents[:, n] - 1.5 for n in (*PLANE_AXES[axis], axis)]
-            channels = [
-                functional.pixel_unshuffle(pictures, 4).movedim(1, -1),
-                torch.stack([depths[side], depths[opposite]], -1),
-                torch.stack(facts, -1)[:, None, None].expand(-1, CELLS, CELLS, -1),
-            ]
-            sides.append(torch.cat(channels, -1))
-        return torch.stack(sides, 1).flatten(0, 1)
+            facts += [torch.full_like(drawn[:, 0], n == axis) for n in range(3)]
+        return torch.cat(torch.stack(facts, 1).chunk(3, 1))
 
-    def _cell_inputs(self, views: Tensor, hull: Tensor, coarse_hull: Tensor, extents: Tensor) -> Tensor:
-        """(B, 32, 32, 32, 32): what each view expects at this depth, the hull, what it hides, and the place."""
-        expected = self.by_depth(views).unflatten(-1, (_COARSE, 2)).unbind(1)
-        channels = [
-            (each.flip(3) if side % 2 else each).movedim(3, 1 + side // 2)
-            for side, each in enumerate(expected)
-        ]
-        steps = torch.linspace(-1, 1, _COARSE, device=hull.device)
-        known = [
-            hull.view(-1, *[_COARSE, 2] * 3).permute(0, 1, 3, 5, 2, 4, 6).flatten(4),
-            (-0.5 * torch.stack(_in_front(coarse_hull), -1)).exp(),
-            torch.stack(torch.meshgrid(steps, steps, steps, indexing="ij"), -1),
-            2 * extents[:, None, None, None] - 1.5,
-        ]
-        channels += [each.to(views.dtype).expand(*coarse_hull.shape, -1) for each in known]
-        return torch.cat(channels, -1)
+    @staticmethod
+    def _hull(outlines: Tensor, ends: Tensor) -> Tensor:
+        """(B, 32, 32, 32, 8): how much of each cell is in the hull, and how deep it lies from each side."""
+        x, y, z = functional.avg_pool2d(outlines.float(), 2 * _PATCH)[:, 0].chunk(3)
+        hull = x[:, None] * y[:, :, None] * z[:, :, :, None]
+        channels, steps = [hull, hull > 0.9], _steps(MAP_PIXELS // 2, hull)
+        for axis, pair in enumerate(functional.avg_pool2d(ends.movedim(-1, 1), 2).chunk(3), 1):
+            along = steps.view(-1, *[1] * (3 - axis))
+            channels += [(5 * (end.unsqueeze(axis) - along)).clamp(-1, 1) for end in pair.unbind(1)]
+        return torch.stack(channels, -1)

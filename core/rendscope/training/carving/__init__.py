@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from rendscope.errors import RendscopeError
 from rendscope.progress import Progress, silent
 
-STEPS = 8000
+STEPS = 2000
 
 
 # The workers that draw examples load this package, so torch is imported only where it is used.
@@ -38,7 +38,7 @@ def train(
         held_out = [shape.mesh for shape in benchmark_meshes(data, "validation")]
         for source in ("meshes", "parts"):
             store(Path(validation), source, held_out)
-        schedule = Schedule(steps or STEPS, RATE, warm_up=200)
+        schedule = Schedule(steps or STEPS, RATE, warm_up=40)
         torch.manual_seed(seed)
         makers = Maker(Path(training)), Maker(Path(validation))
         fit(Carver(CarverConfig()).to(where), *makers, Path(out), schedule, seed, progress=progress)

@@ -3,6 +3,7 @@
 import csv
 import zlib
 from collections import defaultdict
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,21 +25,27 @@ class Shape(NamedTuple):
     mesh: Mesh
 
 
-def benchmark_meshes(data: Path, split: str) -> list[Shape]:
-    """Of `test`, `train`, or `validation`, which is taken out of the benchmark's training meshes."""
+def benchmark_labels(data: Path, split: str) -> dict[str, str]:
+    """By name, of `test`, `train`, or `validation`, which is taken out of the benchmark's training meshes."""
     with (data / "meshes" / "infomr" / "labels_69_classes.csv").open() as file:
-        labels = {row["name"]: row["label"] for row in csv.DictReader(file) if _split_of(row) == split}
-    shapes = []
+        return {row["name"]: row["label"] for row in csv.DictReader(file) if _split_of(row) == split}
+
+
+def named_meshes(data: Path, names: Container[str]) -> dict[str, Mesh]:
+    meshes = {}
     for path in sorted(data.glob("meshes/*/shard_*.npz")):
         with np.load(path) as shard:
             vertices = np.split(shard["vertices"], shard["vertex_offsets"][1:-1])
             faces = np.split(shard["faces"], shard["face_offsets"][1:-1])
-            shapes += [
-                Shape(name, labels[name], as_mesh(*arrays))
-                for name, *arrays in zip(shard["names"].tolist(), vertices, faces)
-                if name in labels
-            ]
-    return shapes
+            for name, *arrays in zip(shard["names"].tolist(), vertices, faces):
+                if name in names:
+                    meshes[name] = as_mesh(*arrays)
+    return meshes
+
+
+def benchmark_meshes(data: Path, split: str) -> list[Shape]:
+    labels = benchmark_labels(data, split)
+    return [Shape(name, labels[name], mesh) for name, mesh in named_meshes(data, labels).items()]
 
 
 def _split_of(row: dict[str, str]) -> str:

@@ -25,9 +25,9 @@ from rendscope.training.carving.stock_parts import make_part
 _HANDS = ("plain", "patent", "drafted", "solid")
 # For each source: its share of the examples, and how often it is drawn in each hand.
 _SOURCES = {
-    "meshes": (0.66, (0.72, 0.23, 0.01, 0.04)),
+    "meshes": (0.62, (0.72, 0.23, 0.01, 0.04)),
     "parts": (0.05, (0.3, 0.25, 0.42, 0.03)),
-    "generated": (0.29, (0.2, 0.2, 0.57, 0.03)),
+    "generated": (0.33, (0.15, 0.12, 0.7, 0.03)),
 }
 # For each hand, how often it shows 2, 3, 4, 5 and 6 sides.
 _SIDES_SHOWN = {
@@ -40,6 +40,7 @@ _SIDES_SHOWN = {
 
 class Example(NamedTuple):
     planes: ndarray  # (12, PIXELS, PIXELS / 8) bits: six of lines, three outlines, and those with their holes
+    maps: ndarray
     seen: ndarray
     extents: ndarray
     probes: ndarray
@@ -87,7 +88,7 @@ class Maker:
             vertices = _varied(rng, vertices.astype(float)) if source == "meshes" else vertices @ _turn(rng)
             low, high = vertices.min(0), vertices.max(0)
             vertices = (vertices - (low + high) / 2) / (high - low).max()
-        return _drawn(rng, vertices, faces, hand, source != "meshes", part)
+        return drawn(rng, vertices, faces, hand, source != "meshes", part)
 
 
 def _arrays_of(part: Manifold) -> tuple[ndarray, ndarray]:
@@ -131,8 +132,8 @@ def _sides(rng: Generator, hand: str, lengths: ndarray) -> list[int]:
     return [*first, *(first if hand == "drafted" else rng.permutation(first)) ^ 1][:count]
 
 
-def _drawn(
-    rng: Generator, vertices: ndarray, faces: ndarray, hand: str, closed: bool, part: Manifold | None
+def drawn(
+    rng: Generator, vertices: ndarray, faces: ndarray, hand: str, closed: bool, part: Manifold | None = None
 ) -> Example | None:
     lengths = np.maximum(np.ptp(vertices, axis=0), 0.003)
     grid, manner = Grid(lengths), rng.random(8)
@@ -169,7 +170,7 @@ def _drawn(
     if probes is None:
         return None
     planes = np.packbits(np.concatenate([evidence.lines, evidence.outlines, covers]), -1)
-    return Example(planes, evidence.seen, evidence.extents, probes)
+    return Example(planes, evidence.maps, evidence.seen, evidence.extents, probes)
 
 
 def _askew(rng: Generator, *pictures: ndarray) -> list[ndarray]:

@@ -10,7 +10,7 @@ from rendscope.multiview.carving.evidence import PIXELS, hull_of
 from rendscope.multiview.morphology import as_bytes
 
 SIDE = PIXELS // 2
-PROBES = 16_384
+PROBES = 8192
 
 
 @numba.njit(cache=True, nogil=True)
@@ -75,6 +75,8 @@ def halved(picture: ndarray) -> ndarray:
 
 def probes(rng: Generator, corners: ndarray, closed: bool, outlines: ndarray) -> ndarray | None:
     """(PROBES, 4) uint8: a cell of the hull, and how many halves of it are material. Most are near a surface."""
+    # The box's faces lie between cells, and belong to those within.
+    corners = (corners - SIDE / 2) * 0.9999 + SIDE / 2
     surface, hull = _surface(corners), hull_of(np.array([halved(plane) for plane in outlines]))
     solid = _enclosed(surface) if closed else _unseen(surface)
     core, inner_hull = ~_dilated(~solid), ~_dilated(~hull)
@@ -84,12 +86,12 @@ def probes(rng: Generator, corners: ndarray, closed: bool, outlines: ndarray) ->
     skin, within = np.flatnonzero(solid & ~core & hull), np.flatnonzero(hull)
     if len(skin) < 100:
         return None
-    moves = np.round(rng.normal(0, 1, (PROBES, 3)) * rng.choice([1, 3], (PROBES, 1))).astype(int)
+    moves = np.round(rng.normal(0, 1, (PROBES, 3)) * rng.choice([1.5, 4], (PROBES, 1))).astype(int)
     near = (rng.choice(skin, PROBES) + moves @ [SIDE * SIDE, SIDE, 1]) % SIDE**3
     chosen = [
         near[hull.ravel()[near]][: PROBES // 2],
         rng.choice(np.flatnonzero(hull & ~inner_hull), PROBES // 5),
         rng.choice(within, PROBES),
     ]
-    cells = np.concatenate(chosen)[:PROBES]
+    cells = rng.permutation(np.concatenate(chosen)[:PROBES])
     return np.column_stack([*np.unravel_index(cells, hull.shape), halves.ravel()[cells]]).astype(np.uint8)

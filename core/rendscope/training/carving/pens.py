@@ -114,15 +114,17 @@ def patent_lines(rng: Generator, sight: Sight, manner: ndarray) -> ndarray:
         lines = np.where(_patches(rng, 2, min(1, 5 * manner[2])), _dashed(rng, lines), lines)
     if manner[3] < 0.65:
         angle = rng.choice([0, np.pi / 2, np.pi / 4, rng.uniform(0, np.pi)])
-        lines |= _ruled(rng, rng.uniform(3, 14), 1, angle) & _patches(rng, rng.integers(3, 16), manner[3] / 2)
+        lines |= _ruled(rng, rng.uniform(3, 14), 1, angle) & _patches(
+            rng, int(rng.integers(3, 16)), manner[3] / 2
+        )
     if manner[4] < 0.5:
         # Strokes along the contours of equal depth, where the surface turns away.
         level = np.floor(sight.near.clip(-CANVAS) * np.float32(1 / rng.uniform(5, 30)))
         contours = (level != np.roll(level, 1, 0)) | (level != np.roll(level, 1, 1))
         steep = (abs(sight.normals[:, sight.axis]) < rng.uniform(0.5, 0.99))[sight.face]
-        lines |= contours & steep & _patches(rng, rng.integers(4, 30), rng.uniform(0.3, 0.9))
+        lines |= contours & steep & _patches(rng, int(rng.integers(4, 30)), rng.uniform(0.3, 0.9))
     if manner[5] < 0.5 and rng.random() < 0.7:
-        ornament = _doodles(rng, rng.integers(1, 6), 110)
+        ornament = _doodles(rng, int(rng.integers(1, 6)), 110)
         lines |= _dashed(rng, ornament) if rng.random() < 0.3 else ornament
     if manner[6] < 0.15:
         lines |= (rng.random(lines.shape, np.float32) < manner[6] / 2) & _patches(rng, 5, 0.5)
@@ -142,7 +144,9 @@ def drafted_lines(rng: Generator, subject: Subject, sight: Sight, manner: ndarra
         starts = rng.uniform(0, CANVAS, (rng.integers(0, 8), 1, 2))
         ways = rng.normal(0, 200 if manner[3] < 0.25 else 15, starts.shape)
         ways *= np.array([[1, 0], [0, 1], [1, 1]])[rng.integers(3, size=(len(starts), 1))]
-        lines |= _stroked(np.concatenate([starts, starts + ways], 1)) | _doodles(rng, rng.integers(0, 6), 12)
+        lines |= _stroked(np.concatenate([starts, starts + ways], 1)) | _doodles(
+            rng, int(rng.integers(0, 6)), 12
+        )
     return lines
 
 

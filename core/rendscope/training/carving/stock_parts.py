@@ -1,4 +1,4 @@
-"""Generated machine parts: plates, turned stock, brackets and blocks, with holes, pockets and slots.
+"""Generated machine parts: plates, turned stock, brackets, blocks and balls, with holes, pockets and slots.
 
 Lengths are shares of the stock's size, which is about 1.
 """
@@ -174,6 +174,20 @@ def _block(rng: Generator) -> Manifold:
     return part
 
 
+def _rounded(rng: Generator) -> Manifold:
+    """Balls, domes, bowls and capsules, whose outlines are all that is drawn of them."""
+    ball, kind = Manifold.sphere(0.5, _SEGMENTS), rng.random()
+    if kind < 0.2:
+        ball = Manifold.batch_hull([ball, ball.translate((0, 0, rng.uniform(0.2, 2)))])
+    elif kind < 0.4:
+        if kind < 0.33:
+            ball -= ball.scale([rng.uniform(0.8, 0.95)] * 3)
+        ball = ball.trim_by_plane((0, 0, -1), rng.uniform(-0.35, 0.1))
+    elif kind < 0.55:
+        ball += _disc(rng.uniform(0.08, 0.3)).extrude(rng.uniform(0.55, 1.3))
+    return ball.scale(np.exp(rng.normal(0, 0.3, 3) * (rng.random(3) < 0.4)).tolist())
+
+
 def _cut(rng: Generator, part: Manifold, first: bool) -> Manifold:
     """One feature, or a pattern of them, from above."""
     low, high = np.reshape(part.bounding_box(), (2, 3))
@@ -214,6 +228,8 @@ def _cut(rng: Generator, part: Manifold, first: bool) -> Manifold:
 
 def make_part(rng: Generator) -> Manifold:
     """It may be empty, or in pieces."""
+    if rng.random() < 0.13:
+        return _rounded(rng)
     part = (_plate, _turned, _bracket, _block)[rng.choice(4, p=[0.42, 0.23, 0.15, 0.2])](rng)
     for number in range(rng.choice([0, 1, 2, 2, 3, 3, 4, 5])):
         if part.is_empty():
