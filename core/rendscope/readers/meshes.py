@@ -1,5 +1,6 @@
 """Triangle meshes."""
 
+import io
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
@@ -64,7 +65,11 @@ def read_mesh(path: Path) -> Mesh:
         raise FormatError(f"not a type of mesh or part that Rendscope opens ({known})")
     try:
         scene = trimesh.load_scene(
-            path, file_type=suffix[1:], resolver=SideFiles(str(path)), process=False, skip_materials=True
+            io.BytesIO(path.read_bytes()),
+            file_type=suffix[1:],
+            resolver=SideFiles(str(path)),
+            process=False,
+            skip_materials=True,
         )
         # Counted before they are joined, as a small file can place one mesh thousands of times.
         placed = (scene.geometry[scene.graph[node][1]] for node in scene.graph.nodes_geometry)
