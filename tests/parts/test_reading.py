@@ -1,9 +1,11 @@
 import csv
 import os
 import shutil
+import sys
 
 import numpy as np
 import pytest
+import trimesh
 from OCP.BRepTools import BRepTools
 from OCP.IGESControl import IGESControl_Writer
 
@@ -93,3 +95,11 @@ def test_an_assembly_lists_the_parts_that_are_missing(data, tmp_path):
     partial = rendscope.describe(folder / "s1-c5-214.stp")
     assert 0 < partial["faces"] < whole["faces"] and not whole["skipped"]
     assert list(partial["skipped"]) == ["HEAD_FRONT.stp is not in the assembly's folder"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")
+@pytest.mark.parametrize("suffix", ["ply", "stl", "obj", "glb", "gltf"])
+def test_a_mesh_reads_under_a_name_in_an_old_encoding(tmp_path, suffix):
+    trimesh.creation.box().export(tmp_path / f"box.{suffix}")
+    path = (tmp_path / f"box.{suffix}").rename(tmp_path / os.fsdecode(b"c\xf4ne." + suffix.encode()))
+    assert rendscope.describe(path)["faces"] == 12

@@ -64,10 +64,11 @@ def read_mesh(path: Path) -> Mesh:
         known = ", ".join(kinds.MESHES + kinds.PARTS)
         raise FormatError(f"not a type of mesh or part that Rendscope opens ({known})")
     try:
+        # trimesh is not told the name, as it fails on one that is not UTF-8.
         scene = trimesh.load_scene(
             io.BytesIO(path.read_bytes()),
             file_type=suffix[1:],
-            resolver=SideFiles(str(path)),
+            resolver=SideFiles("mesh"),
             process=False,
             skip_materials=True,
         )
