@@ -143,3 +143,10 @@ def test_an_external_reference_outside_the_folder_is_missing(link, tmp_path):
     host.saveas(folder / "host.dxf")
     drawing = read(folder / "host.dxf")
     assert drawing.length == 0 and list(drawing.externals.values()) == [None]
+
+
+def test_impossible_coordinates_under_a_clip(svg):
+    drawing = read(svg('<svg width="5" height="5"><line x2="1e300"/><line x2="9"/></svg>'))
+    assert drawing.length == pytest.approx(5) and drawing.skipped == {"curve with impossible coordinates": 1}
+    with pytest.raises(FormatError, match="impossible coordinates"):
+        read(svg('<svg width="5" height="1e300"><line x2="9"/></svg>'))

@@ -8,12 +8,17 @@ import numpy as np
 import shapely
 from numpy import ndarray
 
+from rendscope.errors import FormatError
 from rendscope.geometry.clipping import clip
 from rendscope.geometry.curves import Curves
 from rendscope.geometry.drawing import Drawing, Ink
 
 # Far beyond any real coordinate, and low enough that its fourth power is still a float.
 _FARTHEST = 1e30
+
+
+def _is_possible(curves: Curves) -> ndarray:
+    return (abs(curves.control) < _FARTHEST).all((1, 2)) & np.isfinite(curves.angles).all(1)
 
 
 def filled_region(ink: Ink) -> shapely.Geometry:
@@ -37,7 +42,9 @@ def clip_ink(ink: Ink, region: ndarray, regions: Sequence[shapely.Geometry]) -> 
     """Cut each curve to `regions[region]`. A curve whose region is -1 stays whole."""
     if not (region >= 0).any():
         return ink
-    whole = region < 0
+    if not (shapely.length(regions) < _FARTHEST).all():
+        raise FormatError("a clip or a viewport has impossible coordinates")
+    whole = (region < 0) | ~_is_possible(ink.curves)  # `finish` drops these
     boxes = shapely.box(*ink.curves[~whole].boxes().T)
     shapely.prepare(regions)
     whole[~whole] = shapely.covers(np.array(regions, object)[region[~whole]], boxes)
@@ -61,7 +68,7 @@ def finish(drawing: Drawing) -> Drawing:
 
     def marks(ink: Ink) -> Ink:
         curves = ink.curves
-        finite = (abs(curves.control) < _FARTHEST).all((1, 2)) & np.isfinite(curves.angles).all(1)
+        finite = _is_possible(curves)
         skipped["curve with impossible coordinates"] += int((~finite).sum())
         has_size = (curves.control != curves.control[:, :1]).any((1, 2))
         has_size &= ~(curves.conic & (curves.angles[:, 0] == curves.angles[:, 1]))
