@@ -9,6 +9,7 @@ from numpy import ndarray
 from scipy.spatial import KDTree
 
 from rendscope.errors import ViewsError
+from rendscope.multiview import DEFAULT_METHOD
 from rendscope.multiview.documents import Drawings
 from rendscope.multiview.poses import axis_rotations
 from rendscope.multiview.rendering import face_normals
@@ -65,7 +66,7 @@ def _cloud(drawings: Drawings) -> ndarray:
     if solution.problem or not solution.rig:
         return np.zeros((0, 3))
     try:
-        points = Sampler(solution.rig, "hull").cloud(_POINTS, "cpu").points
+        points = Sampler(solution.rig, DEFAULT_METHOD).cloud(_POINTS, "cpu").points
     except ViewsError:
         return np.zeros((0, 3))
     return (points - (points.min(0) + points.max(0)) / 2) / np.ptp(points, axis=0).max()
