@@ -55,7 +55,8 @@ class Batch(NamedTuple):
         return cls(lines, outlines, maps, seen, extents, places, probes[..., 3] / 2, covers)
 
     def turned(self, turn: Turn) -> Batch:
-        return self._make([*turn.inputs(*self[:6]), self.material, turn.planes(self.covers)])
+        turned = [*turn.inputs(*self[:6]), self.material, turn.planes(self.covers)]
+        return Batch(*turned)
 
 
 def losses(model: Carver, batch: Batch) -> dict[str, Tensor]:
