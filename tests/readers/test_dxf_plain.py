@@ -8,6 +8,7 @@ import pytest
 
 from rendscope import RendscopeError
 from rendscope.readers import dxf_document, dxf_plain, read
+from rendscope.readers.dxf_text import readable
 
 
 def rows_of(drawing):
@@ -99,3 +100,7 @@ def test_an_old_file_that_an_editor_saved_as_utf8_keeps_its_names(tmp_path):
     document.saveas(path := tmp_path / "a.dxf")
     path.write_text(path.read_text("cp1252"), "utf-8-sig")
     assert read(path).layers == ["Türen"]
+
+
+def test_only_whole_escapes_in_a_name_are_decoded():
+    assert readable(r"\U+x T\U+00fcr") == r"\U+x Tür"

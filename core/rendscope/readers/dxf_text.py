@@ -1,11 +1,12 @@
 """DXF's text entities as lines of plain text."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
-from ezdxf.lldxf.encoding import decode_dxf_unicode
 from ezdxf.math import Vec3
 
+_ESCAPE = re.compile(r"\\U\+([0-9A-Fa-f]{4})")
 _LINE_SPACING = 5 / 3  # of the text height
 
 # The text, its anchor, the reading direction at the text's height, and the anchor's place in its box.
@@ -14,7 +15,8 @@ Line = tuple[str, Vec3, Vec3, tuple[float, float]]
 
 def readable(name: str) -> str:
     """Undo DXF's \\U+ escapes, and replace bytes that the file's code page does not have."""
-    return decode_dxf_unicode(name).encode(errors="replace").decode()
+    # ezdxf's own decoder fails on a \U+ that no code follows.
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), name).encode(errors="replace").decode()
 
 
 def text_lines(entity: Any) -> Iterator[Line]:
