@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 from scipy.sparse import csr_array
 
 from rendscope.features.maps import Found
 from rendscope.ragged import offsets
 
 SAME, RELABELLED, EXTRA, MISSED = VERDICTS = ("same", "relabelled", "extra", "missed")
-# Two detections are of one thing if they share this much of the fragments that either has.
+# Two detections that share a fragment are of one thing if their fragments or their boxes overlap this much.
 _LEAST_OVERLAP = 0.5
 
 
@@ -29,6 +30,13 @@ class Match(NamedTuple):
         return f"{self.verdict}: {change}{self.found.label} ({self.found.score:.2f})"
 
 
+def _box_overlap(a: Sequence[float], b: Sequence[float]) -> float:
+    if not (a and b):
+        return 0
+    first, second = shapely.box(*a), shapely.box(*b)
+    return (first & second).area / (first | second).area if first.area and second.area else 0
+
+
 def match(ours: Sequence[Found], theirs: Sequence[Found], fragments: int) -> list[Match]:
     """What `ours` has that is the same as in `theirs`, relabelled, extra or missed. Disagreements come first."""
 
@@ -43,7 +51,7 @@ def match(ours: Sequence[Found], theirs: Sequence[Found], fragments: int) -> lis
     pairs = [
         (ours[row], theirs[column], value)
         for row, column, value in zip(shared.row, shared.col, overlap)
-        if value >= _LEAST_OVERLAP
+        if max(value, _box_overlap(ours[row].box, theirs[column].box)) >= _LEAST_OVERLAP
     ]
     matches, taken = [], set[tuple[int, Found]]()
     for one, other, _ in sorted(pairs, key=lambda pair: (pair[0].label != pair[1].label, -pair[2])):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -70,6 +71,7 @@ class Found:
     label: str
     score: float
     fragments: ndarray
+    box: Sequence[float] = ()  # [x0, y0, x1, y1] of a symbol
 
 
 @dataclass(frozen=True, eq=False)

@@ -111,7 +111,7 @@ def _read_drawing(
     if isinstance(network, Spotter):
         spotted = detections_of(subject.drawing.curves, subject.sheet, described, graph, h, network, progress)
         sure = [each for each in spotted if each.score >= DEFAULT_THRESHOLD]
-        found = [Found(each.label, each.score, subject.fragments_of(each.edges)) for each in sure]
+        found = [Found(each.label, each.score, subject.fragments_of(each.edges), each.box) for each in sure]
         groups, pooled_over = [each.edges for each in sure], "each detection"
     if not groups or not getattr(network.config, "final_block", True):
         return found, np.zeros(len(subject.cloud), int), pooled_over

@@ -19,9 +19,12 @@ def true_labels(path: Path, subject: Subject) -> list[Found] | None:
     """From NAME.labels.json in the form that `detect` writes, SESYD's NAME.xml, or the labels of MFCAD or MFCAD++."""
     try:
         rows = _rows(path.absolute(), subject)
-        return (
-            None if rows is None else [Found(str(row["label"]), 1, _fragments(row, subject)) for row in rows]
-        )
+        if rows is None:
+            return None
+        return [
+            Found(str(row["label"]), 1, _fragments(row, subject), [*map(float, row.get("box", ()))])
+            for row in rows
+        ]
     except (KeyError, IndexError, TypeError, ValueError, etree.XMLSyntaxError) as error:
         raise FormatError(
             f"the true labels beside {path.name} are damaged, or are of another file"
