@@ -33,7 +33,7 @@ def rows(scratch: Path) -> Iterator[Row]:
         work(nist[0])
     for title, paths in ((f"{len(nist)} NIST parts", nist), ("a part of 1,018 faces", [large])):
         ours, theirs = (sum(seconds(partial(work, path), 1) for path in paths) for work in works)
-        yield Row(f"File to features, {title}", ours, PEER, theirs, "at most 3 times as long")
+        yield Row(f"File to features, {title}", ours, PEER, theirs, "1/3 or more")
     yield from _window_rows(large)
 
 

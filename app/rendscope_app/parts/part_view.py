@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 from numpy import ndarray
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
+from vispy.gloo import gl
 
 from rendscope_app.parts.look import Choice, Look
 from rendscope_app.parts.opened import Body
@@ -28,6 +29,7 @@ STANDARD_VIEWS = {
 # The mesh cuts across a hollow face, and would bury what lies exactly on it.
 _LIFT = 2.5e-3
 _SEE_THROUGH = 0.25
+_MULTISAMPLE = 0x809D  # vispy has only OpenGL ES's names
 
 
 class PartView(Canvas):
@@ -41,6 +43,9 @@ class PartView(Canvas):
         self.faces.order = -1
         self.camera.azimuth, self.camera.elevation = STANDARD_VIEWS["Isometric"]
         self.canvas.events.draw.connect(self._before_drawing, position="first")
+        self._resting = QTimer(self, singleShot=True, interval=250)
+        self._resting.timeout.connect(self.canvas.update)
+        self.camera.transform.changed.connect(lambda _: self._resting.start())
         self.clicked.connect(lambda pixel: look.choose(self.pick(pixel)))
         self.pointed.connect(lambda pixel: self.hovered.emit(self.pick(pixel)))
         look.changed.connect(self.rebuild)
@@ -53,6 +58,8 @@ class PartView(Canvas):
 
     def _before_drawing(self, _: Any) -> None:
         self.faces.set_light(screen_axes(self.camera))
+        # Smoothing more than doubles the time of a frame on software OpenGL, so it waits until the view rests.
+        (gl.glDisable if self._resting.isActive() else gl.glEnable)(_MULTISAMPLE)
         if self._look.results and self._look.body:
             area = self._look.results.analysis.prepared.graph.surfaces.area.sum()
             spacing = (area / len(self._look.results.cloud.surface)) ** 0.5 / self._look.body.side
@@ -141,3 +148,4 @@ class PartView(Canvas):
         seen = points @ axes.T
         self.camera.center = tuple((seen.min(0) + seen.max(0)) / 2 @ axes)
         self.camera.scale_factor = max(1e-3, margin * np.ptp(seen[:, :2], axis=0).max())
+        self._resting.stop()  # a jump is one frame
