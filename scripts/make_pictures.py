@@ -3,8 +3,13 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import trimesh
 
 import rendscope
+from rendscope.training.carving.stock_parts import make_part
 from rendscope_app.compare.desk import FIGURE_7, panes_for
 from rendscope_app.compare.figures import save_figure
 from rendscope_app.compare.launch import open_window, wait_until_drawn
@@ -80,6 +85,26 @@ def compare(path: Path) -> None:
     window.close()
 
 
+def library(path: Path) -> None:
+    """Of generated parts, searched with the three views of one of them."""
+    with TemporaryDirectory() as scratch, scratch_window(theme=LIGHT) as window:
+        parts, views, rng = Path(scratch, "parts"), Path(scratch, "sheets", "views"), np.random.default_rng(1)
+        parts.mkdir()
+        solids = [solid for _ in range(200) if (solid := make_part(rng)).genus() > 0 and not solid.is_empty()]
+        for number, solid in enumerate(sorted(solids, key=lambda solid: abs(solid.genus() - 5))):
+            mesh = solid.to_mesh()
+            trimesh.Trimesh(mesh.vert_properties[:, :3], mesh.tri_verts).export(parts / f"{number:03}.stl")
+        for view in rendscope.draw(parts / "000.stl", views):
+            if view.stem in ("rear", "left", "bottom"):
+                view.unlink()
+        shown = window.library.window
+        shown.show()
+        shown.browser.find([views])
+        shown.browser.build(parts, Path(scratch, "parts.library"))
+        wait_for_jobs(window)
+        shown.grab().save(str(path))
+
+
 PICTURES = {
     "detections": of_window("house", lambda window: None),
     "features": of_window("studio", features, DARK),
@@ -88,6 +113,7 @@ PICTURES = {
     "takeoff": of_window("studio", takeoff),
     "figure-7": figure_7,
     "compare": compare,
+    "library": library,
 }
 
 if __name__ == "__main__":

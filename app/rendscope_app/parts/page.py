@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QMenu, QSizePolicy, QSplitter, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QSplitter, QToolButton, QWidget
 
 from rendscope.geometry.part import SURFACE_NAMES
 from rendscope_app.panels.facts import Facts
@@ -44,14 +44,14 @@ class PartsPage(QWidget):
         self.inspector = Facts("Click a face, a row of the table, or a node or fragment in the 2D view.")
         self.timeline = Timeline(state, _CAPTIONS)
         self._legend, described = label(name="muted"), label(name="muted")
-        for each in (self._legend, described):  # these give way first in a narrow pane
-            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._legend.setTextFormat(Qt.TextFormat.RichText)
 
         panes, right = QSplitter(handleWidth=1), QSplitter(Qt.Orientation.Vertical, handleWidth=1)
-        panes.addWidget(pane(self.chart, label("2D", "heading"), described, button("Fit", self.chart.fit)))
+        panes.addWidget(
+            pane(self.chart, label("2D", "heading"), described, None, button("Fit", self.chart.fit))
+        )
         panes.addWidget(self._space_pane(theme) if has_opengl() else pane_without_opengl())
-        panes.setSizes([3500, 6500])
+        panes.setSizes([4000, 6000])
         right.addWidget(self.table)
         right.addWidget(self.inspector)
         right.setSizes([500, 290])
@@ -77,7 +77,7 @@ class PartsPage(QWidget):
             self.addAction(action)
         views.setMenu(menu)
         views.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        return pane(space, label("3D", "heading"), self._legend, views, button("Fit", space.fit))
+        return pane(space, label("3D", "heading"), self._legend, None, views, button("Fit", space.fit))
 
     @property
     def views(self) -> list[ChartView | PartView]:
