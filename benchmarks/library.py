@@ -3,6 +3,7 @@ of the 69-class benchmark, FreeCAD parts and folders of six line drawings 1,024 
 DINOv2-small on six views that are already in memory. The query is of a library of 100,000 documents, whose vectors
 are those of the meshes with noise added; its peer is one numpy product with the same vectors."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,9 +30,14 @@ DOCUMENTS = 100_000
 
 
 def rows(scratch: Path) -> Iterator[Row]:
-    with threadpool_limits(1):
-        yield from _indexing(scratch)
-        yield from _searching(scratch)
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})  # pages are read on threads that no library's setting limits
+    try:
+        with threadpool_limits(1):
+            yield from _indexing(scratch)
+            yield from _searching(scratch)
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def _indexing(scratch: Path) -> Iterator[Row]:

@@ -52,7 +52,7 @@ class MobileNet(nn.Sequential):
             act = nn.ReLU if number < 2 else nn.Hardswish
             stages.append(nn.Sequential())
             for place, (kernel, wide, narrow, squeezed) in enumerate(blocks):
-                block = OrderedDict(
+                block = OrderedDict[str, nn.Module](
                     conv_pw=_conv(width, wide),
                     bn1=norm(wide),
                     act1=act(),

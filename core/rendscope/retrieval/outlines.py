@@ -34,7 +34,7 @@ def outline_of(sketch: ndarray, proportion: float) -> ndarray:
     """(OUTLINE,) one unit long, and the same however the view is turned or mirrored."""
     moments = cv2.moments(sketch[0])
     area = moments["m00"]
-    off_centre = np.hypot(*(moments[name] / area - (CELLS - 1) / 2 for name in ("m10", "m01"))) / CELLS
+    off_centre = np.linalg.norm(np.array([moments["m10"], moments["m01"]]) / area - (CELLS - 1) / 2) / CELLS
     spread, slant = np.array([moments["mu20"] + moments["mu02"], abs(moments["mu11"])]) / area / CELLS**2
     angles = _WAVES @ [abs(proportion), area / 255 / CELLS**2, off_centre, spread, slant]
     return np.append(np.cos(angles), np.sin(angles)) / len(angles) ** 0.5
@@ -46,7 +46,7 @@ def coincidence(sketch: ndarray, proportion: float, sketches: ndarray, proportio
         [np.rot90(side, turn, (1, 2)) for turn in range(4) for side in (sketch, sketch[..., ::-1])]
     )
     bodies, lines = np.float32(poses / 255).reshape(8, 2, -1).swapaxes(0, 1)
-    other_bodies, other_lines = (sketches.reshape(len(sketches), 2, -1) / np.float32(255)).swapaxes(0, 1)
+    other_bodies, other_lines = (sketches.reshape(-1, 2, CELLS**2) / np.float32(255)).swapaxes(0, 1)
 
     def squares(rows: ndarray) -> ndarray:
         return np.einsum("ij,ij->i", rows, rows)

@@ -18,6 +18,8 @@ _SHARES = 0.6, 0.32, 0.08
 _TEMPERATURE = 2  # softer probabilities keep something of what a shape of no known class resembles
 # The shares of a score by views that come from that cosine, the views' looks and the views' coincidence.
 _VIEW_SHARES = 0.4, 0.2, 0.4
+# Views whose proportions differ by more than this, as a log, coincide next to nothing.
+_OTHER_PROPORTIONS = 0.3
 
 
 class Signature(NamedTuple):
@@ -58,9 +60,12 @@ def _unit(vectors: ndarray) -> ndarray:
 def scores_by_views(query: Signature, cosines: ndarray, views: ndarray, starts: ndarray) -> ndarray:
     """Each of the query's figures takes the best view of each document, whose `views` begin at `starts`."""
     whole, look, exact = _VIEW_SHARES
-    matches = look * query.views["look"].astype(np.float32) @ views["look"].astype(np.float32).T
+    # torch widens half precision many times faster than numpy.
+    ours, theirs = (torch.from_numpy(each["look"].copy()).float().numpy() for each in (query.views, views))
+    matches, proportions = look * ours @ theirs.T, views["proportion"]
     for row, figure in zip(matches, query.views):
-        row += exact * coincidence(
-            figure["sketch"], figure["proportion"], views["sketch"], views["proportion"]
+        near = np.flatnonzero(abs(abs(proportions) - abs(figure["proportion"])) < _OTHER_PROPORTIONS)
+        row[near] += exact * coincidence(
+            figure["sketch"], figure["proportion"], views["sketch"][near], proportions[near]
         )
     return whole * cosines + np.average(np.maximum.reduceat(matches, starts, 1), 0, query.views["weight"])

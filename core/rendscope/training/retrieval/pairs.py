@@ -11,7 +11,7 @@ import time
 import zlib
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -74,7 +74,7 @@ def fit(
     # It starts as the mean absolute difference of the standardised embeddings.
     start = {"first.weight": torch.eye(width), "second.weight": torch.full((1, width), 8 / width)}
     classifier.load_state_dict(start | {"second.bias": torch.tensor([4.0])})
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [classifier.second.bias], "lr": 0.03},
         {"params": [classifier.first.weight, classifier.second.weight]},
     ]

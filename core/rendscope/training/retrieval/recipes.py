@@ -102,7 +102,8 @@ def _train_table(out: Path, data: Path, steps: int, device: torch.device, progre
     meshes = list(named_meshes(data, training | test).items())
     size = SIDE // 2 if device.type == "cpu" else SIDE
     given = {name: paper.inputs_of(mesh, size) for name, mesh in watched(meshes, "Drawing", progress)}
-    vectors, labels = {}, list(training.values())
+    vectors: dict[str, np.ndarray] = {}
+    labels = list(training.values())
     with TemporaryDirectory() as scratch:
         for key, methods in groupby(paper.METHODS, lambda method: paper.METHODS[method][0]):
             shapes = np.array([given[name][key] for name in training | test])
