@@ -6,7 +6,9 @@ import pytest
 import rendscope
 from rendscope.geometry.plane import similarity
 from rendscope.recognition.proposals import propose
+from rendscope.runtime.models import load_model
 from rendscope.training.buildings import CLASSES
+from rendscope.training.plan_scores import real_plan_scores
 
 
 def test_default_model_has_the_promised_labels(house):
@@ -50,6 +52,15 @@ def test_a_certain_link_across_a_gap_does_not_lose_them_either():
     links, ends = np.array([[0, 1], [2, 3], [1, 2]]), np.array([[0, 1], [1, 2], [3, 4], [4, 5]])
     groups = propose(np.ones(4), links, np.ones(3), ends)
     assert {tuple(np.flatnonzero(row)) for row in groups.toarray()} == {(0, 1), (2, 3), (0, 1, 2, 3)}
+
+
+def test_doors_of_a_real_plan_that_was_not_trained_on(data):
+    assert real_plan_scores(load_model("plans"), data, ("andorra",))["door"]["F1"] > 85
+
+
+def test_real_machine_parts_give_no_detection(data):
+    sheets = sorted((data / "qrec-sheets").rglob("*.dxf"))
+    assert len(sheets) == 13 and not any(rendscope.detect(sheet) for sheet in sheets)
 
 
 def test_real_sesyd_plans_in_every_variant(data):
