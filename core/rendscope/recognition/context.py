@@ -68,7 +68,7 @@ def in_context(
     chances = _with_copies(chances, shape)
     anchors = pick(chances)
     anchors = anchors[chances[anchors][:, known].max(1) > 0.5]
-    usual, deviation = np.array([SIZES[classes[column]] for column in known]).T
+    usual, deviation = np.array([SIZES[classes[column]] for column in known.tolist()]).T
     weights = np.ones_like(chances)
     if len(anchors):
         shares = np.exp(shape[:, 0]) / sheet.graph.edges.length.sum()

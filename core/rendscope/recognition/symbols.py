@@ -42,7 +42,7 @@ def select(
         )
         rows, box = _trace_back(members, edges, edges.cover, lengths, boxes)
         found.append(
-            Detection(classes[label], float(chances[group, label]), tuple(box.tolist()), rows, members)
+            Detection(classes[int(label)], float(chances[group, label]), tuple(box.tolist()), rows, members)
         )
     return sorted(found, key=lambda detection: -detection.score)
 

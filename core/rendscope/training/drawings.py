@@ -60,13 +60,13 @@ def evaluate(
 ) -> Scores:
     """Scores in percent for each test set of a recipe, by default of the bundled model."""
     network = load_model(model or recipe, pick_device(device))
-    chosen = _recipe(recipe, data, published)
     if recipe == "plans":
         return plan_scores(network, data_folder(data), progress)
     scores = _real_sesyd(network, sesyd.find_folder(data), published, progress)
     if not published:
         progress("Generated plans", 0)
-        scores["generated"] = score_plans(network, recipes.held_out(chosen.make_plan, recipes.TEST, 300))
+        plans = recipes.held_out(recipes.sesyd_recipe(data).make_plan, recipes.TEST, 300)
+        scores["generated"] = score_plans(network, plans)
     return scores
 
 
