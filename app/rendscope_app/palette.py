@@ -68,7 +68,9 @@ def commands_of(window: QMainWindow) -> list[Command]:
                 Command(f"{widget.accessibleName()}: {widget.itemText(n)}", "", partial(_choose, widget, n))
                 for n in range(widget.count())
             ]
-        elif not (isinstance(widget, QToolButton) and widget.defaultAction()):
+        elif isinstance(widget, QAbstractButton) and not (
+            isinstance(widget, QToolButton) and widget.defaultAction()
+        ):
             text, name = _plain(widget.text()), widget.accessibleName()
             title = (
                 name

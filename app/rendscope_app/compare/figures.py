@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QBuffer, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPicture, QStaticText
+from PySide6.QtGui import QImage, QImageWriter, QPainter, QPicture, QStaticText
 from PySide6.QtSvg import QSvgGenerator
 
 from rendscope import limits
@@ -38,7 +38,7 @@ def figures_of(
     """What there is to export, by name. A figure is on white paper, whatever the window's theme."""
     if (results := desk.results) is None or (active := desk.shown_in(desk.active)) is None:
         return {}
-    look = {
+    look: dict[str, Any] = {
         "selection": desk.selection,
         "picked": desk.picked if desk.colouring.kind == "similarity" else None,
     }
@@ -105,7 +105,7 @@ def render_figure(plates: Sequence[Plate], suffix: str, width: int = DEFAULT_WID
                 text.setTextWidth(_PLATE)
                 painter.drawStaticText(below.adjusted(0, 6, 0, 0).topLeft(), text)
     if isinstance(device, QImage):
-        device.save(buffer, "PNG")
+        QImageWriter(buffer, b"png").write(device)
     return bytes(buffer.data().data())
 
 

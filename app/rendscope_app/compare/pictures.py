@@ -116,9 +116,9 @@ class Picture:
         colours = self.shown_colours(selection, paper)[self.shape.fragment[inside]]
         # Colours that no eye tells apart share a path, which keeps the file small.
         key = (colours // 8).astype(int) @ [1 << 10, 1 << 5, 1]
-        order, width = np.argsort(key, kind="stable"), self.shape.pen(camera, size)
+        order, thickness = np.argsort(key, kind="stable"), self.shape.pen(camera, size)
         for rows in np.split(order, np.flatnonzero(np.diff(key[order])) + 1) if len(order) else ():
-            pen = QPen(QColor(*colours[rows[0]].tolist()), width)
+            pen = QPen(QColor(*colours[rows[0]].tolist()), thickness)
             pen.setCapStyle(Qt.PenCapStyle.RoundCap)
             painter.strokePath(as_path(segments[rows]), pen)
 

@@ -10,7 +10,7 @@ import numpy as np
 from rendscope.features.agreement import Match
 from rendscope.features.choices import LETTERS, Colouring, Pane
 from rendscope.features.comparison import Comparer, Comparison, Shown
-from rendscope.features.legends import blank
+from rendscope.features.legends import Painted, blank
 from rendscope.features.networks import bundled_for
 from rendscope.features.subject import Subject
 from rendscope.progress import Progress
@@ -84,7 +84,7 @@ class Maker:
 
 def _scatter(comparison: Comparison, active: int) -> Picture:
     """The active pane's fragments, over those of other files in the same space."""
-    own, layers = comparison.panes[active].features, {}
+    own, layers = comparison.panes[active].features, dict[Subject, tuple[int, Painted]]()
     for number in [*range(len(comparison.panes)), active]:
         shown = comparison.panes[number]
         if own and shown.features and shown.painted and shown.features.space == own.space:

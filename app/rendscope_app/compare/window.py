@@ -57,6 +57,7 @@ class CompareWindow(QMainWindow):
         across.setSizes([1180, 340])
         across.setStretchFactor(0, 1)
         column(centre, self.banner, across, spacing=0).setStretch(1, 1)
+        self._centre = centre
         self.setCentralWidget(centre)
         self._add_menus()
         self._add_toolbar()
@@ -80,7 +81,7 @@ class CompareWindow(QMainWindow):
     def set_theme(self, theme: Theme) -> None:
         self.desk.theme = theme
         apply_theme(self, theme)
-        self.centralWidget().setStyleSheet(_STYLE.format(**vars(theme)))
+        self._centre.setStyleSheet(_STYLE.format(**vars(theme)))
         self.desk.shown.emit()
 
     def follow_system(self) -> None:

@@ -64,7 +64,9 @@ class Crops(NamedTuple):
         points = sheet.fragments.points - (sheet.graph.nodes.min(0) + sheet.graph.nodes.max(0)) / 2
         points = (points / (np.linalg.norm(points, axis=1).max() + 1e-300)).astype(np.float32)
         nodes = np.zeros(len(sheet.graph.nodes), int)
-        return Crops(Inputs.of(sheet, described), *map(torch.from_numpy, (nodes, crop, places, points)))
+        return Crops._make(
+            [Inputs.of(sheet, described), *map(torch.from_numpy, (nodes, crop, places, points)), 1]
+        )
 
     @staticmethod
     def join(batch: Sequence[Crops]) -> Crops:

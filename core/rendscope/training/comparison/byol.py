@@ -158,9 +158,10 @@ def fit(
     packs, view = [pack.to(device) for pack in packs], _viewer(device, seed)
     projectors = nn.ModuleList(_head(model.config.global_width) for _ in levels).to(device)
     predictors = nn.ModuleList(_head(128) for _ in levels).to(device)
-    slow_model, slow_projectors = (copy.deepcopy(each).requires_grad_(False) for each in (model, projectors))
-    online = [*model.parameters(), *projectors.parameters()]
-    slow = [*slow_model.parameters(), *slow_projectors.parameters()]
+    slow_model = copy.deepcopy(model).requires_grad_(False)
+    slow_projectors = copy.deepcopy(projectors).requires_grad_(False)
+    online: list[Tensor] = [*model.parameters(), *projectors.parameters()]
+    slow: list[Tensor] = [*slow_model.parameters(), *slow_projectors.parameters()]
 
     def project(encoder: Encoder, heads: nn.ModuleList, pack: Pack) -> list[Tensor]:
         surfaces = view(encoder, pack).float()
