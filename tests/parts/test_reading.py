@@ -103,3 +103,20 @@ def test_a_mesh_reads_under_a_name_in_an_old_encoding(tmp_path, suffix):
     trimesh.creation.box().export(tmp_path / f"box.{suffix}")
     path = (tmp_path / f"box.{suffix}").rename(tmp_path / os.fsdecode(b"c\xf4ne." + suffix.encode()))
     assert rendscope.describe(path)["faces"] == 12
+
+
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")])
+def test_text_meshes_and_brep_read_however_they_were_saved(machined, tmp_path, encoding, end):
+    ply = "ply\nformat ascii 1.0\ncomment cône\nelement vertex 3\n"
+    ply += "".join(f"property float {axis}\n" for axis in "xyz")
+    ply += (
+        "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n3 0 0\n0 2 1\n3 0 1 2\n"
+    )
+    BRepTools.Write_s(machined(), str(tmp_path / "a.brep"))
+    for name, text, high in (
+        ("a.obj", "v 0 0 0\nv 3 0 0\nv 0 2 1\nv 9 9 9\nf 1 2 3\n", [3, 2, 1]),
+        ("a.ply", ply, [3, 2, 1]),
+        ("a.brep", (tmp_path / "a.brep").read_text().replace("\n", " \n"), [30, 20, 0]),
+    ):
+        (tmp_path / name).write_text(text, encoding, newline=end)
+        assert rendscope.describe(tmp_path / name)["bounds"][3:] == pytest.approx(high, abs=1e-5)

@@ -17,6 +17,7 @@ from rendscope import limits
 from rendscope.errors import FormatError
 from rendscope.kernel.step import load_step
 from rendscope.kernel.topology import explore
+from rendscope.readers.files import as_plain_text
 
 
 def load(path: Path, form: str, skipped: Counter[str]) -> TopoDS_Shape:
@@ -50,7 +51,8 @@ def _load_brep(path: Path, skipped: Counter[str]) -> TopoDS_Shape:
     if data.lstrip().startswith(b"Open CASCADE Topology"):
         BinTools.Read_s(shape, io.BytesIO(data))
     else:
-        BRepTools.Read_s(shape, io.BytesIO(data), BRep_Builder())
+        text = b"\n".join(line.rstrip() for line in as_plain_text(data).splitlines()) + b"\n"
+        BRepTools.Read_s(shape, io.BytesIO(text), BRep_Builder())
     if shape.IsNull():
         raise FormatError("the BREP file is damaged or cut short")
     # A mesh that came with the file may be of any quality.

@@ -1,6 +1,7 @@
 """Triangle meshes."""
 
 import io
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
@@ -11,7 +12,7 @@ from numpy import ndarray
 from rendscope import limits
 from rendscope.errors import FormatError
 from rendscope.readers import kinds
-from rendscope.readers.files import first_bytes, foreign_content, inside
+from rendscope.readers.files import as_plain_text, first_bytes, foreign_content, inside
 from rendscope.readers.parts import read_part
 
 
@@ -43,6 +44,17 @@ def as_mesh(vertices: ndarray, faces: ndarray) -> Mesh:
     )
 
 
+def _tidied(data: bytes) -> bytes:
+    """trimesh misreads a byte order mark, lines that end in CR, and a PLY comment that is not UTF-8."""
+    data = as_plain_text(data)
+    if b"\0" not in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if data.startswith(b"ply"):
+        header, *rest = data.partition(b"end_header")
+        data = b"".join([re.sub(rb"[\x80-\xff]", b"?", header), *rest])
+    return data
+
+
 def read_mesh(path: Path) -> Mesh:
     """A part gives its triangles."""
     if path.suffix.lower() in kinds.PARTS:
@@ -66,7 +78,7 @@ def read_mesh(path: Path) -> Mesh:
     try:
         # trimesh is not told the name, as it fails on one that is not UTF-8.
         scene = trimesh.load_scene(
-            io.BytesIO(path.read_bytes()),
+            io.BytesIO(_tidied(path.read_bytes())),
             file_type=suffix[1:],
             resolver=SideFiles("mesh"),
             process=False,
