@@ -78,5 +78,5 @@ def _without_cavities(cells: ndarray, left: ndarray) -> ndarray:
     for axis in range(3):
         rays, result = np.moveaxis(within, axis, 0), np.moveaxis(clearest, axis, 0)
         for way in (1, -1):
-            np.minimum(result, np.maximum.accumulate(rays[::way])[::way], result)
+            np.minimum(result, np.maximum.accumulate(rays[::way])[::way], out=result)
     return np.maximum(cells, clearest)
