@@ -21,7 +21,7 @@ from rendscope.recognition.proposals import as_groups
 from rendscope.recognition.spotting import regions_of
 from rendscope.rendnet.inputs import Inputs
 from rendscope.runtime.models import load_model
-from rendscope.training import sesyd
+from rendscope.training.drawings import sesyd
 
 
 def rows(scratch: Path) -> Iterator[Row]:

@@ -19,9 +19,9 @@ from benchmarks.timing import data_folder
 from rendscope.geometry.curves import Curves, enclosing
 from rendscope.geometry.plane import similarity
 from rendscope.runtime.models import load_model
-from rendscope.training import sesyd
-from rendscope.training.mixture import generated_plan
-from rendscope.training.scoring import score_plans
+from rendscope.training.drawings import sesyd
+from rendscope.training.drawings.mixture import generated_plan
+from rendscope.training.drawings.scoring import score_plans
 
 SYMBOLS = ["detector", "emergencia_165", "alarma", "POLSADOR", "sink3", "table3"]
 Sheet = tuple[Curves, list[ndarray]]  # with the curves of each copy of the symbol

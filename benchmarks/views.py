@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 import rendscope
 from rendscope.multiview.morphology import shrunk
-from rendscope.training.metrics import box_iou
+from rendscope.training.drawings.metrics import box_iou
 
 
 def patent_errors(folder: Path) -> tuple[float, float]:

@@ -53,7 +53,7 @@ def part(window: Window) -> None:
     page = window.parts
     page.sidebar.axis.setCurrentText("Across Y")
     page.sidebar.place.setValue(150)
-    page.table.tree.setCurrentItem(page.table.tree.topLevelItem(2))
+    page.table.tree.setCurrentIndex(page.table.tree.model().index(2, 0))
 
 
 def takeoff(window: Window) -> None:

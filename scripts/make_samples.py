@@ -18,8 +18,8 @@ from rendscope.geometry.curves import Curves
 from rendscope.geometry.plane import similarity
 from rendscope.multiview.rendering import draw_views
 from rendscope.readers.meshes import Mesh, as_mesh
-from rendscope.training.buildings import Floor, build_floor
-from rendscope.training.plan import footprint
+from rendscope.training.drawings.buildings import Floor, build_floor
+from rendscope.training.drawings.plan import footprint
 
 SAMPLES = {"house.svg": (339, 12, 9), "studio.dxf": (230, 15, 10), "cottage.svg": (249, 12, 9)}
 FITTINGS = ("toilet", "sink", "bathtub", "shower", "stove")

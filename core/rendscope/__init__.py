@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from rendscope.retrieval.library import Library, Match, search
     from rendscope.training.commands import evaluate, train
     from rendscope.training.comparison.ablation import ablate
-    from rendscope.training.teaching import teach
+    from rendscope.training.drawings.teaching import teach
     from rendscope.workspace.review import Item
     from rendscope.workspace.saving import Workspace
     from rendscope.workspace.takeoff import Takeoff
@@ -138,7 +138,7 @@ _HOMES = {
     "retrieval.library": ["Library", "Match", "search"],
     "training.commands": ["evaluate", "train"],
     "training.comparison.ablation": ["ablate"],
-    "training.teaching": ["teach"],
+    "training.drawings.teaching": ["teach"],
     "workspace.review": ["Item"],
     "workspace.saving": ["Workspace"],
     "workspace.takeoff": ["Takeoff"],

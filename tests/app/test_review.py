@@ -276,7 +276,7 @@ def test_names_stay_text(person, window):
 
 
 def test_teaching_makes_a_model_with_the_new_class_and_uses_it(person, window, tmp_path, in_process):
-    from rendscope.training import teaching
+    from rendscope.training.drawings import teaching
 
     person.patch(teaching, "DEFAULT_TEACHING_STEPS", 2)
     person.patch(teaching, "_REMEMBERED_PLANS", 1)

@@ -51,6 +51,6 @@ def test_export_gives_a_workspaces_reviewed_items():
 
 
 def test_train_teaches_a_workspaces_classes(monkeypatch):
-    monkeypatch.setattr("rendscope.training.teaching._REMEMBERED_PLANS", 1)
+    monkeypatch.setattr("rendscope.training.drawings.teaching._REMEMBERED_PLANS", 1)
     assert main(["train", "teach", "job.rendscope", "-o", "own.safetensors", "--steps", "2"]) == 0
     assert {"door", "tap", "valve"} <= set(rendscope.analyse("valves.svg", "own.safetensors").classes)

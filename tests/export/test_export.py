@@ -6,7 +6,7 @@ import pytest
 
 import rendscope
 from rendscope.geometry.curves import CurveBuilder
-from rendscope.training.variants import through_a_file
+from rendscope.training.drawings.variants import through_a_file
 
 
 def test_names_stay_text_in_csv(tmp_path):
@@ -36,5 +36,7 @@ def test_curves_survive_being_written(tmp_path, dxf):
     builder.cubic((0, 0), (1, 3), (4, 3), (5, -1))
     curves = builder.build()
     back = through_a_file(curves, tmp_path, dxf)
+    # A reader may give the curves in any order.
+    back, curves = (each[each.lengths().argsort()] for each in (back, curves))
     assert back.boxes() == pytest.approx(curves.boxes(), abs=1e-6)
     assert back.lengths() == pytest.approx(curves.lengths())

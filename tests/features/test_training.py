@@ -8,8 +8,8 @@ from rendscope.hypergraph.sheet import prepare
 from rendscope.progress import silent
 from rendscope.rendnet.ablation import VARIANTS, Crops, Variant
 from rendscope.training.comparison import ablation, byol
+from rendscope.training.drawings.plan import Pen, Scene
 from rendscope.training.loop import Schedule
-from rendscope.training.plan import Pen, Scene
 
 
 @pytest.fixture(scope="module")

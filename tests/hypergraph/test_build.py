@@ -6,7 +6,7 @@ import rendscope
 from rendscope.geometry.curves import Curves
 from rendscope.geometry.plane import similarity
 from rendscope.hypergraph.spatial import near_pairs
-from rendscope.training.exporters import flattened
+from rendscope.training.drawings.exporters import flattened
 
 SQUARE = '<rect width="100" height="100"/>'
 QUARTER = "M100 0A100 100 0 0 1 0 100"

@@ -8,8 +8,8 @@ from rendscope.geometry.plane import similarity
 from rendscope.hypergraph.sheet import prepare
 from rendscope.recognition.proposals import as_groups
 from rendscope.recognition.symbols import select
-from rendscope.training.buildings import CLASSES
-from rendscope.training.plan import Pen, drawn
+from rendscope.training.drawings.buildings import CLASSES
+from rendscope.training.drawings.plan import Pen, drawn
 
 ROOM = [("door", 0.9, 0.9), ("door", 0.8, 0.8), ("bed", 1.6, 2), ("table", 1.4, 0.8), ("toilet", 0.4, 0.7)]
 

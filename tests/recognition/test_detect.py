@@ -7,8 +7,8 @@ import rendscope
 from rendscope.geometry.plane import similarity
 from rendscope.recognition.proposals import propose
 from rendscope.runtime.models import load_model
-from rendscope.training.buildings import CLASSES
-from rendscope.training.plan_scores import real_plan_scores
+from rendscope.training.drawings.buildings import CLASSES
+from rendscope.training.drawings.plan_scores import real_plan_scores
 
 
 def test_default_model_has_the_promised_labels(house):

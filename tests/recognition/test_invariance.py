@@ -8,8 +8,8 @@ import pytest
 import rendscope
 from rendscope.geometry.curves import enclosing
 from rendscope.geometry.plane import similarity
-from rendscope.training.metrics import box_iou
-from rendscope.training.variants import through_a_file
+from rendscope.training.drawings.metrics import box_iou
+from rendscope.training.drawings.variants import through_a_file
 
 
 def symbols_of(drawing, threshold, back=None):

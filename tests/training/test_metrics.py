@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rendscope.training.metrics import Boxes, summary
+from rendscope.training.drawings.metrics import Boxes, summary
 
 A, B, ELSEWHERE = [0, 0, 10, 10], [20, 0, 30, 10], [50, 50, 60, 60]
 

@@ -6,10 +6,10 @@ import pytest
 
 from rendscope.geometry.curves import Curves
 from rendscope.recognition.detection import Detection
-from rendscope.training.buildings import CLASSES
-from rendscope.training.matching import figures, judge
-from rendscope.training.plan import Pen, Plan, drawn
-from rendscope.training.real_plans import TEST, TRAINING, VALIDATION, RealPlan, read_real_plan
+from rendscope.training.drawings.buildings import CLASSES
+from rendscope.training.drawings.matching import figures, judge
+from rendscope.training.drawings.plan import Pen, Plan, drawn
+from rendscope.training.drawings.real_plans import TEST, TRAINING, VALIDATION, RealPlan, read_real_plan
 
 
 def test_each_labelled_plan_is_on_one_side_and_no_id_is_in_two_symbols():

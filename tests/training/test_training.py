@@ -8,12 +8,12 @@ import torch
 import rendscope
 from rendscope.rendnet.network import Config
 from rendscope.runtime.models import load_model
-from rendscope.training import sesyd
-from rendscope.training.buildings import CLASSES, build_floor
-from rendscope.training.feeding import fit_fed
+from rendscope.training.drawings import sesyd
+from rendscope.training.drawings.buildings import CLASSES, build_floor
+from rendscope.training.drawings.feeding import fit_fed
+from rendscope.training.drawings.mixture import generated_plan
+from rendscope.training.drawings.spotting import Recipe, fit
 from rendscope.training.loop import Schedule
-from rendscope.training.mixture import generated_plan
-from rendscope.training.spotting import Recipe, fit
 
 
 class Stop(Exception):

@@ -14,8 +14,8 @@ from rendscope.runtime.files import check_output
 
 # Each recipe's module, which has a `train` and an `evaluate`. Those of a shared module take the name first.
 RECIPES = {
-    "plans": "drawings",
-    "sesyd": "drawings",
+    "plans": "drawings.commands",
+    "sesyd": "drawings.commands",
     "machining": "parts.commands",
     "featurenet": "parts.commands",
     "carved": "carving",

@@ -21,11 +21,11 @@ from rendscope.hypergraph.sheet import prepare
 from rendscope.progress import Progress, silent
 from rendscope.rendnet.ablation import VARIANTS, Crops, Variant
 from rendscope.runtime.devices import pick_device
-from rendscope.training import sesyd
+from rendscope.training.drawings import sesyd
+from rendscope.training.drawings.plan import Plan
+from rendscope.training.drawings.scatter import scatter
 from rendscope.training.loop import Schedule, optimise
 from rendscope.training.muon import Muon
-from rendscope.training.plan import Plan
-from rendscope.training.scatter import scatter
 
 SCHEDULE = Schedule(400, 8e-3, report_every=100, warm_up=30)
 # Each side of a symbol's box moves in or out by up to this share of the box, and each axis is stretched by as much.

@@ -12,7 +12,7 @@ from rendscope.features.maps import Found
 from rendscope.features.subject import DrawingSubject, PartSubject, Subject
 from rendscope.hypergraph.chains import components
 from rendscope.recognition.cuts import STOCK
-from rendscope.training.sesyd import padded_boxes
+from rendscope.training.drawings.sesyd import padded_boxes
 
 
 def true_labels(path: Path, subject: Subject) -> list[Found] | None:

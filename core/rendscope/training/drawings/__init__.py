@@ -1,0 +1,1 @@
+"""Generating plans, and training, teaching and scoring the models for drawings."""

@@ -1,0 +1,75 @@
+"""Which detections on a labelled plan are right, and the figures that follow."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from rendscope.recognition.symbols import Detection
+from rendscope.training.drawings.metrics import box_iou
+from rendscope.training.drawings.real_plans import RealPlan
+
+LEAST_IOU = 0.5
+
+
+class Outcome(NamedTuple):
+    """One row for each detection that is scored, and the labels of the true symbols."""
+
+    labels: ndarray
+    scores: ndarray
+    right: ndarray
+    truth: ndarray
+
+    def counts(self, threshold: float, label: str | None = None) -> tuple[int, int, int]:
+        """How many symbols there are, how many were detected, and how many of those rightly."""
+        kept = (self.scores >= threshold) & (label is None or self.labels == label)
+        true = len(self.truth) if label is None else (self.truth == label).sum()
+        return int(true), int(kept.sum()), int(self.right[kept].sum())
+
+
+def judge(found: Sequence[Detection], real: RealPlan) -> Outcome:
+    """Best first, each detection takes the free symbol of its label whose box it overlaps most."""
+    plan, lengths = real.plan, real.plan.curves.lengths()
+    truth, free = np.array(plan.labels, str), np.ones(len(plan.labels), bool)
+    overlaps = box_iou(np.array([d.box for d in found]).reshape(-1, 4), plan.boxes())
+    scored, right = [], []
+    for detection, overlap in zip(found, overlaps):
+        overlap = overlap * (free & (truth == detection.label))
+        hit = overlap.max(initial=0) >= LEAST_IOU
+        if hit:
+            free[overlap.argmax()] = False
+        if hit or np.average(real.unsure[detection.curves], weights=lengths[detection.curves]) < 0.5:
+            scored.append(detection)
+            right.append(hit)
+    labels, scores = np.array([d.label for d in scored], str), np.array([d.score for d in scored])
+    return Outcome(labels, scores, np.array(right, bool), truth)
+
+
+def figures(outcomes: Sequence[Outcome], threshold: float, label: str | None = None) -> dict[str, float]:
+    """In percent, over the symbols of all plans. A count is that of one class on one plan that has the class."""
+    true, found, right = np.sum([outcome.counts(threshold, label) for outcome in outcomes], axis=0).tolist()
+    counts = [o.counts(threshold, name) for o in outcomes for name in set(o.truth) if label in (None, name)]
+    return {
+        "symbols": true,
+        "detections": found,
+        "precision": 100 * right / max(found, 1),
+        "recall": 100 * right / max(true, 1),
+        "F1": 200 * right / max(true + found, 1),
+        "counts": len(counts),
+        "exact counts": sum(there == seen for there, seen, _ in counts),
+    }
+
+
+def reliability(outcomes: Sequence[Outcome], borders: Sequence[float]) -> dict[str, dict[str, float]]:
+    """For each band of scores, their mean beside the share of detections that are right, in percent."""
+    scores, right = (np.concatenate([getattr(o, name) for o in outcomes]) for name in ("scores", "right"))
+    band = np.digitize(scores, borders[1:-1])
+    return {
+        f"scores {borders[n]} to {borders[n + 1]}": {
+            "detections": int((band == n).sum()),
+            "mean score": 100 * float(scores[band == n].mean()),
+            "right": 100 * float(right[band == n].mean()),
+        }
+        for n in np.unique(band)
+    }

@@ -1,0 +1,105 @@
+"""Fine-tuning a model on reviewed drawings, new classes too."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import cast
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rendscope import DEFAULT_LIKENESS, DEFAULT_MODEL, DEFAULT_TEACHING_STEPS, DEFAULT_THRESHOLD
+from rendscope.errors import RendscopeError
+from rendscope.progress import Progress, silent
+from rendscope.recognition.analysis import detect_symbols
+from rendscope.rendnet.spotter import Spotter
+from rendscope.runtime.devices import pick_device
+from rendscope.runtime.files import check_output
+from rendscope.runtime.models import load_model, save_model
+from rendscope.training.drawings.buildings import CLASSES
+from rendscope.training.drawings.examples import Example
+from rendscope.training.drawings.plan import Plan
+from rendscope.training.drawings.recalling import Recalled
+from rendscope.training.drawings.spotting import spotter_losses
+from rendscope.training.drawings.teaching_plans import Lessons
+from rendscope.training.loop import Schedule, optimise
+from rendscope.workspace.takeoff import Takeoff
+
+_RATE = 1e-3
+_REMEMBERED_PLANS = 100
+
+
+def teach(
+    takeoffs: Sequence[Takeoff],
+    out: str | PathLike[str],
+    model: str | PathLike[str] | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
+    likeness: float = DEFAULT_LIKENESS,
+    steps: int | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    progress: Progress = silent,
+) -> tuple[str, ...]:
+    """Write a model that starts from `model` and has learnt the reviews. Returns its classes.
+
+    What a review leaves open is taken as it stands at `threshold` and `likeness`.
+    """
+    out, model = Path(out), model or DEFAULT_MODEL
+    check_output(out, [Path(model), *(takeoff.path for takeoff in takeoffs)], [".safetensors"])
+    takeoffs = [t for t in takeoffs if t.review.choices or t.review.examples]
+    if not takeoffs:
+        raise RendscopeError("there is nothing to teach: accept, reject or add symbols, or give an example")
+    base, rng = load_model(model, pick_device(device)), np.random.default_rng(seed)
+    names = {old: new for takeoff in takeoffs for old, new in takeoff.review.names.items()}
+    lessons = Lessons(base, names, rng)
+    for number, takeoff in enumerate(takeoffs):
+        progress(f"Studying {takeoff.path.name}", number / len(takeoffs))
+        detections = detect_symbols(takeoff.drawing, model, 0, device, progress)
+        lessons.study(takeoff, detections, threshold, likeness, progress)
+    if not lessons.spots:
+        raise RendscopeError("there is nothing to teach: the examples have no copies in these drawings")
+    torch.manual_seed(seed)
+    network = _with_classes(base, names, lessons.labels)
+
+    def prepared(make: Callable[[], Plan], classes: Sequence[str]) -> Example:
+        while not (example := Example.of(make(), classes)):
+            pass
+        return example
+
+    places = [network.classes.index(names.get(label, label)) for label in base.classes]
+    to_classes, remembered = torch.eye(len(network.classes) + 1)[[*places, -1]], []
+    for number in range(_REMEMBERED_PLANS):
+        progress("Recalling", number / _REMEMBERED_PLANS)
+        remembered.append(Recalled.by(base, prepared(lessons.generated, CLASSES), to_classes))
+
+    def losses() -> dict[str, Tensor]:
+        # A few small crops say nothing of the statistics that the normalisation has learnt.
+        network.eval()
+        batch = [prepared(lessons.taught, network.classes), remembered[rng.integers(len(remembered))]]
+        return spotter_losses(network, batch, rng)
+
+    steps = steps or DEFAULT_TEACHING_STEPS
+    with TemporaryDirectory() as scratch:
+        schedule = Schedule(steps, _RATE, report_every=steps, warm_up=math.ceil(steps / 20))
+        optimise(network, losses, dict, schedule, Path(scratch) / "model.safetensors", progress)
+    save_model(network, out)
+    return network.classes
+
+
+def _with_classes(base: Spotter, names: Mapping[str, str], labels: Sequence[str]) -> Spotter:
+    """A copy whose heads have a row for each class. A new class starts as a less likely kind of no symbol."""
+    known = [names.get(label, label) for label in base.classes]
+    network = copy.deepcopy(base)
+    network.classes = tuple(dict.fromkeys([*known, *labels]))
+    rows = [known.index(label) if label in known else -1 for label in network.classes] + [-1]
+    for head in (network.edge_class, cast(nn.Linear, network.region_class[-1])):
+        weight, bias = head.weight.detach()[rows], head.bias.detach()[rows]
+        bias[:-1] -= 3 * (torch.tensor(rows[:-1], device=bias.device) < 0)
+        head.weight, head.bias, head.out_features = nn.Parameter(weight), nn.Parameter(bias), len(rows)
+    return network
