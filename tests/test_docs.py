@@ -14,6 +14,8 @@ def test_the_api_examples_run(sample, tmp_path, monkeypatch):
 def test_links_lead_somewhere():
     pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md"), *(ROOT / "resources").rglob("*.md")]
     links = [
-        page.parent / link for page in pages for link in re.findall(r"]\(([^)#]+)", page.read_text("utf-8"))
+        page.parent / link
+        for page in pages
+        for link in re.findall(r"]\((?!https:)([^)#]+)", page.read_text("utf-8"))
     ]
     assert len(links) > 10 and [link for link in links if not link.exists()] == []

@@ -15,7 +15,7 @@ from rendscope.training.drawings.real_plans import TEST, TRAINING, VALIDATION, R
 def test_each_labelled_plan_is_on_one_side_and_no_id_is_in_two_symbols():
     marked = {
         file.name.removesuffix(".json"): json.loads(file.read_text())
-        for file in (files("rendscope.training") / "labels").iterdir()
+        for file in (files("rendscope.training.drawings") / "labels").iterdir()
     }
     assert sorted(marked) == sorted(TRAINING + VALIDATION + TEST)
     assert len({plan["file"] for plan in marked.values()}) == len(marked)
