@@ -5,54 +5,65 @@ so the window, for tenths of a second. Each lane's process lasts as long as the 
 """
 
 import os
+import sys
 import threading
-from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, TypeVar
 
-from rendscope.children import Child
+from rendscope.children import Child, Crash
 from rendscope.errors import RendscopeError, cause_of
 from rendscope.progress import Progress
 
 _POLL_SECONDS = 0.1
 _Result = TypeVar("_Result")
 
-_children: dict[str, Child] = {}
-_turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
+
+class _Lane:
+    """One process, which does one thing at a time."""
+
+    def __init__(self) -> None:
+        self._turn = threading.Lock()
+        self._child: Child | None = None
+
+    def _ready(self) -> Child:
+        if not (self._child and self._child.alive):
+            self._child = Child()
+            self._child.call(_give_way)
+        return self._child
+
+    def load(self, modules: tuple[str, ...]) -> None:
+        with self._turn, suppress(Crash):  # the first work will meet it again, and report it
+            self._ready().call(_load, modules)
+
+    def run(self, work: Callable[..., _Result], progress: Progress) -> _Result:
+        with self._turn:
+            child = self._ready()
+            child.call(_begin, work, os.getcwd())
+            while (news := child.call(_news))[0] == "working":
+                try:
+                    progress(*news[1:])
+                except BaseException:
+                    child.call(_abandon)
+                    raise
+        if news[0] == "failed":
+            raise news[1](news[2])
+        return news[1]
 
 
-def _child(lane: str) -> Child:
-    if lane not in _children or not _children[lane].alive:
-        _children[lane] = Child()
-    return _children[lane]
+_lanes: dict[str, _Lane] = {}
 
 
 def run_apart(lane: str, work: Callable[..., _Result], progress: Progress) -> _Result:
     """Waits for `work(progress=...)`. It must pickle, as a `partial` of a module's function does."""
-    with _turns[lane]:
-        child = _child(lane)
-        child.call(_begin, work, os.getcwd())
-        while (news := child.call(_news))[0] == "working":
-            try:
-                progress(*news[1:])
-            except BaseException:
-                child.call(_abandon)
-                raise
-    if news[0] == "failed":
-        raise RendscopeError(news[1])
-    return news[1]
+    return _lanes.setdefault(lane, _Lane()).run(work, progress)
 
 
 def warm_up(lane: str, *modules: str) -> None:
     """Start a lane's process and have it load these, without waiting for either."""
-
-    def load() -> None:
-        with _turns[lane]:
-            _child(lane).call(_load, modules)
-
-    threading.Thread(target=load, daemon=True).start()
+    threading.Thread(target=_lanes.setdefault(lane, _Lane()).load, args=[modules], daemon=True).start()
 
 
 class _Task:
@@ -69,6 +80,12 @@ class _Task:
 
 
 _worker, _tasks = ThreadPoolExecutor(1), list[_Task]()
+
+
+def _give_way() -> None:
+    """The network takes every core, and the window should not have to queue for one. Windows sees to that itself."""
+    if sys.platform != "win32":
+        os.nice(10)
 
 
 def _load(modules: tuple[str, ...]) -> None:
@@ -89,4 +106,6 @@ def _news() -> tuple[Any, ...]:
     if wait([_tasks[0].future], _POLL_SECONDS).not_done:
         return "working", *_tasks[0].step
     future = _tasks.pop().future
-    return ("failed", cause_of(error)) if (error := future.exception()) else ("done", future.result())
+    if error := future.exception():
+        return "failed", type(error) if isinstance(error, RendscopeError) else RendscopeError, cause_of(error)
+    return "done", future.result()

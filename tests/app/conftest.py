@@ -21,10 +21,7 @@ def window(qtbot, tmp_path):
 @pytest.fixture
 def in_process(monkeypatch):
     """Work that has a process of its own runs here, where a test can reach it."""
-    for module in ("opening", "dialogs"):
-        monkeypatch.setattr(
-            f"rendscope_app.{module}.run_apart", lambda _, work, progress: work(progress=progress)
-        )
+    monkeypatch.setattr("rendscope_app.apart._Lane.run", lambda _, work, progress: work(progress=progress))
 
 
 @pytest.fixture
