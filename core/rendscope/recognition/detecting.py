@@ -69,7 +69,7 @@ def detect_each(
     work = partial(_detect_in, model=model, threshold=threshold, device=device)
     settings = given, model and model_digest(model), threshold, device
     journal = Journal("detect", *settings, also=lambda result: result[1]) if len(files) > 1 else None
-    for path, result, failure in run_batch(work, files, progress, scheduler, jobs, journal):
+    for path, result, failure in run_batch(work, files, progress, scheduler, jobs, journal, device):
         yield Outcome(path, result and result[0], failure)
 
 

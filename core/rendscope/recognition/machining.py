@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from os import PathLike
 
 import torch
+from numpy import ndarray
+from torch import Tensor
 
 from rendscope import DEFAULT_THRESHOLD
 from rendscope.geometry.part import PLANE, Part
@@ -15,9 +18,11 @@ from rendscope.readers.parts import read_part
 from rendscope.recognition.cuts import STOCK, Feature
 from rendscope.recognition.grouping import find_features
 from rendscope.recognition.part_analysis import PartAnalysis
+from rendscope.recognition.passes import through_blocks
 from rendscope.rendnet.machinist import Classifier, Machinist
 from rendscope.rendnet.part_inputs import PartInputs
-from rendscope.runtime.devices import pick_device
+from rendscope.runtime.devices import pick_device, within_memory
+from rendscope.runtime.gathering import together
 from rendscope.runtime.models import load
 
 Source = str | PathLike[str] | Part
@@ -29,27 +34,32 @@ def _as_part(source: Source, progress: Progress) -> Part:
     return source if isinstance(source, Part) else read_part(source, progress)
 
 
-@torch.inference_mode()
 def analyse_part(
     source: Source, model: ModelName = None, device: str = "auto", progress: Progress = silent
 ) -> PartAnalysis:
     """Run a model, bundled or from a file, on a part."""
-    part = _as_part(source, progress)
-    prepared = prepare_part(part, progress)
-    where = pick_device(device, len(prepared.graph.nodes))
-    network, inputs, stages = (
-        load(Machinist, model or FEATURE_MODEL, where),
-        PartInputs.of(prepared).to(where),
-        [],
-    )
-    for number, h in enumerate(network.rendnet.stages(inputs.graph)):
-        progress("Running the network", 0.3 + 0.1 * number)
-        stages.append(h.cpu().numpy())
-    logits, together = network(network.rendnet.activate(h), inputs)
-    progress("Measuring features", 0.9)
-    chances = logits.softmax(1).cpu().numpy()
-    features = find_features(prepared, chances, together.sigmoid().cpu().numpy(), network.classes)
-    return PartAnalysis(prepared, stages, chances, network.classes, features, where.type)
+    prepared = prepare_part(_as_part(source, progress), progress)
+    inputs = PartInputs.of(prepared)
+
+    def run(where: torch.device) -> PartAnalysis:
+        network, there = load(Machinist, model or FEATURE_MODEL, where), inputs.to(where)
+        h, stages = through_blocks(there.graph, network.rendnet, True, progress)
+        chances, joined = together(_chances, (h, there), network)
+        progress("Measuring features", 0.9)
+        features = find_features(prepared, chances, joined, network.classes)
+        return PartAnalysis(prepared, stages, chances, network.classes, features, where.type)
+
+    return within_memory(run, pick_device(device, len(prepared.graph.nodes)))[0]
+
+
+@torch.inference_mode()
+def _chances(parts: Sequence[tuple[Tensor, PartInputs]], network: Machinist) -> list[tuple[ndarray, ndarray]]:
+    """For each part: of each surface's classes, and that each linked pair is of one feature."""
+    stages, inputs = zip(*parts)
+    of_surfaces, of_pairs = network(torch.cat(stages), PartInputs.join(inputs))
+    chances = of_surfaces.softmax(1).cpu().split([len(each.surfaces) for each in inputs])
+    joined = of_pairs.sigmoid().cpu().split([len(each.pairs) for each in inputs])
+    return [(a.numpy(), b.numpy()) for a, b in zip(chances, joined)]
 
 
 def detect_features(

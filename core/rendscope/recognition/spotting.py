@@ -14,6 +14,7 @@ from rendscope.geometry.curves import Curves
 from rendscope.hypergraph.descriptors import Descriptors
 from rendscope.hypergraph.sheet import Sheet
 from rendscope.progress import Progress, silent
+from rendscope.recognition.passes import through_blocks
 from rendscope.recognition.proposals import SYMBOL_CUTS, pairs_of, propose
 from rendscope.recognition.symbols import Detection, select
 from rendscope.rendnet.inputs import Inputs
@@ -54,12 +55,7 @@ def spot(
 ) -> Spotted:
     described = Descriptors(sheet)
     graph = Inputs.of(sheet, described).to(model.device)
-    blocks, stages = model.rendnet.config.blocks, []
-    for number, h in enumerate(model.rendnet.stages(graph)):
-        progress(f"Block {number + 1}" if number < blocks else "Grouping", 0.2 + 0.7 * number / blocks)
-        if keep_stages:
-            stages.append(h.cpu().numpy())
-    h = model.rendnet.activate(h)
+    h, stages = through_blocks(graph, model.rendnet, keep_stages, progress)
     return Spotted(detections_of(curves, sheet, described, graph, h, model, progress), stages)
 
 

@@ -55,6 +55,8 @@ class Inputs(_Tensors):
     @staticmethod
     def join(parts: Sequence[Inputs]) -> Inputs:
         """Several graphs as one, with nothing between them."""
+        if len(parts) == 1:
+            return parts[0]
         nodes = surfaces = fragments = 0
         shifted = []
         for part in parts:

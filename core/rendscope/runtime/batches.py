@@ -6,7 +6,6 @@ from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ from rendscope.children import Child
 from rendscope.errors import RendscopeError, cause_of
 from rendscope.progress import Progress, silent
 from rendscope.runtime.cache import stamp
+from rendscope.runtime.gathering import gather
 from rendscope.runtime.journal import Journal
 
 Work = Callable[[str, Progress], Any]
@@ -22,6 +22,8 @@ Work = Callable[[str, Progress], Any]
 _FILES_A_PROCESS = 4
 _BYTES_LIKE_A_FILE = 500_000
 _CONNECT_SECONDS = 10
+# On a GPU each process takes this many files at once. Fewer files than the second number do not repay its start.
+_FILES_A_PASS, _FILES_WORTH_A_GPU = 16, 200
 
 
 class Outcome(NamedTuple):
@@ -53,11 +55,13 @@ def run_batch(
     scheduler: str | None = None,
     jobs: int | None = None,
     journal: Journal | None = None,
+    device: str = "cpu",
 ) -> Iterator[Outcome]:
     """`work(path, progress)` for each path: one outcome each, in their order, whatever any file does.
 
     `work` is an importable function or a `partial` of one. `jobs` is the number of processes, by default as many as
     the batch can use; with 0, any callable runs in this one. A cluster's workers must see the files at the same paths.
+    `device` is the one that `work` was given: on a GPU, files share their passes through the network.
     """
     stamps = {path: stamp(path) for path in paths} if journal else {}
     ready = {
@@ -67,12 +71,13 @@ def run_batch(
     }
     left = [path for path in dict.fromkeys(paths) if path not in ready]
     jobs = min(_processes_for(left) if jobs is None else jobs, len(left))
+    at_once = _FILES_A_PASS if _is_for_gpu(device, 0 if scheduler else len(left)) else 1
     if scheduler and left:
-        outcomes = _spread(_cluster(scheduler), work, left, progress)
+        outcomes = _spread(_cluster(scheduler), work, left, at_once, progress)
     elif jobs and len(left) > 1:
-        outcomes = _spread(_cores(jobs), work, left, progress)
+        outcomes = _spread(_cores(jobs), work, left, at_once, progress)
     else:
-        outcomes = _here(work, left, progress)
+        outcomes = _here(work, left, at_once, progress)
     uses = Counter(paths)
     try:
         for path in paths:
@@ -94,28 +99,44 @@ def _processes_for(paths: Sequence[str]) -> int:
     return min(worth, _core_count()) if worth > 1 and len(paths) > 1 else 0
 
 
+def _is_for_gpu(device: str, local_files: int) -> bool:
+    if device != "auto" or local_files < _FILES_WORTH_A_GPU:
+        return device == "cuda"
+    import torch
+
+    return torch.cuda.is_available()
+
+
 def _core_count() -> int:
     from joblib import cpu_count  # it heeds a container's quota
 
     return cpu_count()
 
 
-def _here(work: Work, paths: Sequence[str], progress: Progress) -> Generator[Outcome, None, None]:
+def _here(
+    work: Work, paths: Sequence[str], at_once: int, progress: Progress
+) -> Generator[Outcome, None, None]:
     cancelled: list[Exception] = []
 
-    def report(number: int, step: str, share: float) -> None:
-        try:
-            progress(f"{Path(paths[number]).name}: {step}", (number + share) / len(paths))
-        except Exception as error:
-            cancelled.append(error)
-            raise
+    def attempt(number: int) -> Outcome:
+        def report(step: str, share: float) -> None:
+            try:
+                progress(f"{Path(paths[number]).name}: {step}", (number + share) / len(paths))
+            except Exception as error:
+                cancelled.append(error)
+                raise
 
-    for number, path in enumerate(paths):
-        report(number, "Starting", 0)
-        outcome = _attempt(work, path, partial(report, number))
+        def begun(path: str, report: Progress) -> Any:
+            report("Starting", 0)
+            return work(path, report)
+
+        return _attempt(begun, paths[number], report)
+
+    for first in range(0, len(paths), at_once):
+        outcomes = gather(attempt, range(len(paths))[first : first + at_once])
         if cancelled:
             raise cancelled[0]
-        yield outcome
+        yield from outcomes
 
 
 def _attempt(work: Work, path: str, progress: Progress) -> Outcome:
@@ -125,10 +146,10 @@ def _attempt(work: Work, path: str, progress: Progress) -> Outcome:
         return Outcome(path, failure=cause_of(error))
 
 
-def _attempt_in(folder: str, work: Work, path: str) -> Outcome:
+def _attempt_in(folder: str, work: Work, paths: list[str]) -> list[Outcome]:
     # On a machine without the caller's working folder, only whole paths lead anywhere.
     os.chdir(folder if os.path.isdir(folder) else os.sep)
-    return _attempt(work, path, silent)
+    return gather(lambda path: _attempt(work, path, silent), paths)
 
 
 class _Crew:
@@ -141,7 +162,7 @@ class _Crew:
         self._all: list[Child] = []
         self._stopped = False
 
-    def attempt(self, folder: str, work: Work, path: str) -> Outcome:
+    def attempt(self, folder: str, work: Work, paths: list[str]) -> list[Outcome]:
         try:
             child = self._idle.pop()
         except IndexError:
@@ -149,9 +170,9 @@ class _Crew:
             self._all.append(child)
         if self._stopped:
             child.stop()
-        outcome = child.call(_attempt_in, folder, work, path)
+        outcomes = child.call(_attempt_in, folder, work, paths)
         self._idle.append(child)
-        return outcome
+        return outcomes
 
     def stop(self) -> None:
         self._stopped = True
@@ -161,7 +182,7 @@ class _Crew:
 
 class _Pool(NamedTuple):
     executor: Executor
-    attempt: Callable[[str, Work, str], Outcome]
+    attempt: Callable[[str, Work, list[str]], list[Outcome]]
     width: Callable[[], int]  # how many files it can work on at once
 
 
@@ -181,8 +202,8 @@ _WORKERS_CREW = _Crew(1)
 atexit.register(_WORKERS_CREW.stop)
 
 
-def _attempt_on_worker(folder: str, work: Work, path: str) -> Outcome:
-    return _WORKERS_CREW.attempt(folder, work, path)
+def _attempt_on_worker(folder: str, work: Work, paths: list[str]) -> list[Outcome]:
+    return _WORKERS_CREW.attempt(folder, work, paths)
 
 
 @contextmanager
@@ -207,25 +228,27 @@ def _cluster(address: str) -> Iterator[_Pool]:
 
 
 def _spread(
-    opened: AbstractContextManager[_Pool], work: Work, paths: Sequence[str], progress: Progress
+    opened: AbstractContextManager[_Pool], work: Work, paths: Sequence[str], at_once: int, progress: Progress
 ) -> Generator[Outcome, None, None]:
     """Outcomes as they come. A file that crashes is tried once more at the end, with the memory all to itself."""
     done, crashed = 0, deque[str]()
     with opened as pool:
         for waiting, alone in ((deque(paths), False), (crashed, True)):
-            running: dict[Future[Outcome], str] = {}
+            running: dict[Future[list[Outcome]], list[str]] = {}
             while waiting or running:
                 width = pool.width()
                 step = f"{done:,} of {len(paths):,} files" if width else "Waiting for a worker"
                 progress(step, done / len(paths))
                 while waiting and len(running) < (1 if alone else 4 * width + 1):
-                    path = waiting.popleft()
-                    running[pool.executor.submit(pool.attempt, os.getcwd(), work, path)] = path
+                    # Fewer towards the end, so that no process is left with all the rest.
+                    size = 1 if alone else min(at_once, len(waiting) // max(1, width) + 1, len(waiting))
+                    taken = [waiting.popleft() for _ in range(size)]
+                    running[pool.executor.submit(pool.attempt, os.getcwd(), work, taken)] = taken
                 for future in wait(running, 0.1, FIRST_COMPLETED).done:
-                    path = running.pop(future)
+                    taken = running.pop(future)
                     error = CancelledError("by the scheduler") if future.cancelled() else future.exception()
                     if error and not alone:
-                        crashed.append(path)
+                        crashed += taken
                         continue
-                    done += 1
-                    yield Outcome(path, failure=cause_of(error)) if error else future.result()
+                    done += len(taken)
+                    yield from [Outcome(taken[0], failure=cause_of(error))] if error else future.result()

@@ -1,0 +1,60 @@
+"""Which files outside its own folder a workspace or a library may name: those that this user chose or allowed."""
+
+import hmac
+import json
+import os
+import secrets
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from rendscope.errors import RendscopeError
+from rendscope.readers.files import inside
+from rendscope.runtime.files import write_whole
+
+_MOST_LISTED = 3
+
+
+class OutsideError(RendscopeError):
+    """A file names others that are outside its folder, and this user has not allowed that."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        super().__init__(paths)
+        self.paths = paths
+
+    def __str__(self) -> str:
+        more = f" and {len(self.paths) - _MOST_LISTED} more" * (len(self.paths) > _MOST_LISTED)
+        return f"it names files outside its folder: {', '.join(map(str, self.paths[:_MOST_LISTED]))}{more}"
+
+
+class Trust:
+    """For the files in one folder. Nothing here touches a path outside it, as that can call another machine."""
+
+    def __init__(self, file: Path) -> None:
+        self.folder = file.resolve().parent
+        self._store = user_state_path("rendscope", appauthor=False)
+        self._key = secrets.token_bytes()
+        with suppress(OSError):  # with nowhere to keep the key, a person is asked each time
+            self._store.mkdir(0o700, parents=True, exist_ok=True)
+            if not (kept := self._store / "key").exists():
+                write_whole(kept, self._key)
+            self._key = kept.read_bytes()
+
+    def seal(self, *words: str) -> str:
+        """What only this user can write. In a file, it shows that these words are theirs, wherever it is moved."""
+        return hmac.new(self._key, json.dumps(words).encode(), "sha256").hexdigest()[:32]
+
+    def allow(self, paths: Iterable[Path]) -> None:
+        """From now on, this folder's files may name these absolute paths."""
+        with suppress(OSError):
+            (self._store / "allowed").mkdir(exist_ok=True)
+            for path in paths:
+                self._mark(path).touch()
+
+    def allows(self, path: Path) -> bool:
+        return bool(inside(self.folder, str(path))) or os.path.exists(self._mark(path))
+
+    def _mark(self, path: Path) -> Path:
+        return self._store / "allowed" / self.seal("allowed", str(self.folder), str(path))
