@@ -54,3 +54,15 @@ def test_train_teaches_a_workspaces_classes(monkeypatch):
     monkeypatch.setattr("rendscope.training.drawings.teaching._REMEMBERED_PLANS", 1)
     assert main(["train", "teach", "job.rendscope", "-o", "own.safetensors", "--steps", "2"]) == 0
     assert {"door", "tap", "valve"} <= set(rendscope.analyse("valves.svg", "own.safetensors").classes)
+
+
+def test_a_strangers_workspace_opens_files_outside_its_folder_only_if_allowed(capsys, tmp_path):
+    record = json.loads(Path("job.rendscope").read_text())
+    record["files"][0]["path"] = ["../valves.svg", "/home/ann/valves.svg"]
+    Path("inbox").mkdir()
+    Path("inbox/job.rendscope").write_text(json.dumps(record))
+    assert main(["export", "inbox/job.rendscope"]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert str(tmp_path / "valves.svg") in line and line.endswith("add --allow-outside")
+    assert main(["export", "inbox/job.rendscope", "--allow-outside"]) == 0
+    assert "1 × tap" in capsys.readouterr().out

@@ -5,6 +5,7 @@ import pytest
 
 import rendscope
 from rendscope import Measure, Workspace
+from rendscope.runtime import trust
 
 
 @pytest.fixture
@@ -75,3 +76,65 @@ def test_a_full_disk_leaves_the_old_workspace(saved, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         Workspace([]).save(saved)
     assert saved.read_bytes() == before and len(list(saved.parent.iterdir())) == 2
+
+
+@pytest.fixture
+def become(tmp_path_factory, monkeypatch):
+    """Makes the test another user."""
+    homes = tmp_path_factory.mktemp("homes")
+    return lambda user: monkeypatch.setattr(trust, "user_state_path", lambda *_, **__: homes / user)
+
+
+@pytest.fixture
+def apart(saved, become):
+    """Ann's workspace, in a folder beside the drawing."""
+    become("ann")
+    Workspace.load(saved).save(path := saved.parent / "jobs" / "job.rendscope")
+    return path
+
+
+def test_ones_own_workspace_opens_its_files_wherever_it_is_moved(apart, tmp_path_factory):
+    assert len(reopened(apart)[1]) == 4
+    assert len(reopened(apart.rename(tmp_path_factory.mktemp("desk") / "b.rendscope"))[1]) == 4
+
+
+def test_anothers_workspace_opens_what_is_in_its_folder_and_asks_once_for_the_rest(saved, apart, become):
+    become("bob")
+    assert len(reopened(saved)[1]) == 4
+    with pytest.raises(trust.OutsideError) as raised:
+        Workspace.load(apart)
+    assert raised.value.paths == [saved.resolve().with_name("plan.dxf")]
+    Workspace.load(apart, outside=True)
+    assert len(reopened(apart)[1]) == 4
+
+
+def test_saving_keeps_the_work_on_what_was_left_out_and_does_not_allow_it(apart, become):
+    become("bob")
+    workspace = Workspace.load(apart, outside=False)
+    assert not workspace.entries
+    workspace.save(apart)
+    with pytest.raises(trust.OutsideError):
+        Workspace.load(apart)
+    become("ann")
+    assert reopened(apart)[1][0] == ("tap", 0)
+
+
+@pytest.mark.parametrize("way", ["edited link", "symbolic link", "page", "model"])
+def test_a_workspace_that_comes_back_changed_does_not_lead_outside(saved, way, tmp_path_factory, monkeypatch):
+    (secret := tmp_path_factory.mktemp("private") / "secret.dxf").touch()
+    back, record = tmp_path_factory.mktemp("inbox") / saved.name, json.loads(saved.read_text())
+    file = record["files"][0]
+    link = [str(secret), str(secret), file["path"][2]]
+    if way == "symbolic link":
+        saved.with_name("plan.dxf").unlink()
+        back.with_name("plan.dxf").symlink_to(secret)
+    elif way == "model":
+        record["model"] = link
+    else:
+        file |= {"pages": [link]} if way == "page" else {"path": link}
+    back.write_text(json.dumps(record))
+    asked, lstat = [], os.lstat
+    monkeypatch.setattr(os, "lstat", lambda path: asked.append(str(path)) or lstat(path))
+    with pytest.raises(trust.OutsideError):
+        Workspace.load(back)
+    assert str(secret) not in asked or way == "symbolic link"

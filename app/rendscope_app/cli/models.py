@@ -10,7 +10,7 @@ import rendscope
 from rendscope.features.runs import keeping_checkpoints
 from rendscope.training.commands import RECIPES
 from rendscope_app.cli.options import Commands, as_json, count, device
-from rendscope_app.cli.takeoff import run_teach
+from rendscope_app.cli.takeoff import add_allow_outside, run_teach
 from rendscope_app.cli.terminal import WrongCall, check_call, print_table, progress_bar
 
 
@@ -32,6 +32,7 @@ def add_commands(commands: Commands) -> None:
     train.add_argument(
         "--keep", action="store_true", help="keep every checkpoint, in a folder beside the model"
     )
+    add_allow_outside(train)
     train.set_defaults(run=run_train)
     evaluate = commands.add_parser("evaluate", parents=[recipe], help="score a model on a recipe's test sets")
     evaluate.add_argument("recipe", choices=RECIPES, metavar="RECIPE", help="%(choices)s")

@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from argparse import ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -35,6 +35,14 @@ def likeness(text: str) -> float:
     return float(text)
 
 
+def add_allow_outside(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--allow-outside",
+        action="store_true",
+        help="let a workspace from someone else name files outside its folder",
+    )
+
+
 def add_commands(commands: Commands) -> None:
     find = commands.add_parser(
         "find", parents=[device, output, as_json], help="find every copy of an example"
@@ -64,6 +72,7 @@ def add_commands(commands: Commands) -> None:
         "export", parents=[device, output, as_json], help="a workspace's reviewed items"
     )
     export.add_argument("workspace", metavar="WORKSPACE")
+    add_allow_outside(export)
     export.set_defaults(run=run_export)
 
 
@@ -95,6 +104,19 @@ def run_find(options: Namespace) -> int:
     return report(options, options.paths, work)
 
 
+def _loaded(options: Namespace, path: str) -> "rendscope.Workspace":
+    from rendscope.runtime.trust import OutsideError
+
+    try:
+        return rendscope.Workspace.load(path, options.allow_outside or None)
+    except OutsideError as error:
+        raise rendscope.RendscopeError(
+            printable(f"{path}: {error}; to open them, add --allow-outside")
+        ) from error
+    except rendscope.RendscopeError as error:
+        raise rendscope.RendscopeError(printable(f"{path}: {error}")) from error
+
+
 def _opened(workspace: "rendscope.Workspace", path: str, progress: Progress) -> "rendscope.Takeoff":
     takeoff, notice = next(entry for entry in workspace.drawings if str(entry.path) == path).open(progress)
     if notice:
@@ -103,7 +125,7 @@ def _opened(workspace: "rendscope.Workspace", path: str, progress: Progress) -> 
 
 
 def run_export(options: Namespace) -> int:
-    workspace = rendscope.Workspace.load(options.workspace)
+    workspace = _loaded(options, options.workspace)
     paths = [str(entry.path) for entry in workspace.drawings]
     if not paths:
         raise rendscope.RendscopeError(f"{options.workspace}: the workspace has no drawings")
@@ -121,7 +143,7 @@ def run_teach(options: Namespace) -> int:
     """`train teach WORKSPACE... -o OUT`. The first workspace gives the thresholds, and the model to start from."""
     if not options.workspaces or not options.out:
         raise WrongCall("teaching needs one or more workspaces, and -o OUT.safetensors")
-    first, *others = map(rendscope.Workspace.load, options.workspaces)
+    first, *others = (_loaded(options, path) for path in options.workspaces)
     model, takeoffs = options.model or first.model, []
     check_call(options.out, [*options.workspaces, model], [".safetensors"])
     for workspace in (first, *others):

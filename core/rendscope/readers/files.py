@@ -74,11 +74,14 @@ def as_plain_text(data: bytes) -> bytes:
 
 def inside(folder: Path, name: str) -> Path | None:
     """Where a name given by a file leads, unless that is out of the folder."""
-    # Even asking about a path on another drive would, on Windows, call the machine that it names.
-    top = Path(os.path.realpath(folder))
-    if "\0" in name or (folder / name).drive not in (folder.drive, top.drive):
+    top, named = Path(os.path.realpath(folder)), Path(os.path.abspath(folder / name))
+    # Even asking about a path elsewhere can call the machine that it names.
+    if "\0" in name or not any(map(named.is_relative_to, (top, os.path.abspath(folder)))):
         return None
-    path = Path(os.path.realpath(folder / name))
+    try:
+        path = Path(os.path.realpath(named))
+    except UnicodeError:  # no file can have this name
+        return None
     return path if path.is_relative_to(top) else None
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -13,6 +12,8 @@ from rendscope.progress import Progress, silent
 from rendscope.readers.kinds import DRAWINGS
 from rendscope.recognition.copies.records import reading, write_record
 from rendscope.runtime.files import check_output
+from rendscope.runtime.links import Links
+from rendscope.runtime.trust import OutsideError
 from rendscope.workspace.records import record_of, review_of
 from rendscope.workspace.takeoff import Takeoff
 from rendscope_resources import bundled_models
@@ -64,6 +65,9 @@ class Workspace:
     threshold: float = DEFAULT_THRESHOLD
     likeness: float = DEFAULT_LIKENESS
     window: dict[str, Any] = field(default_factory=dict)  # its layout
+    withheld: list[dict[str, Any]] = field(
+        default_factory=list
+    )  # documents left out by `load`, as it found them
 
     @property
     def drawings(self) -> list[Entry]:
@@ -76,49 +80,49 @@ class Workspace:
     def save(self, path: str | PathLike[str]) -> None:
         path = Path(path)
         check_output(path, [entry.path for entry in self.entries], [WORKSPACE_SUFFIX])
-        folder = path.resolve().parent
-
-        def link(file: Path) -> list[str]:
-            """From the workspace, for a project that is moved whole; then in full, for a workspace moved alone."""
-            full = file.parent.resolve() / file.name
-            near = os.path.relpath(full, folder) if full.drive == folder.drive else full
-            return [Path(near).as_posix(), full.as_posix()]
+        links = Links(path)
 
         def model(name: str | None) -> str | list[str] | None:
-            return name if name is None or name in bundled_models() else link(Path(name))
+            return name if name is None or name in bundled_models() else links.to(Path(name))
 
-        files = [vars(e) | {"path": link(e.path), "pages": list(map(link, e.pages))} for e in self.entries]
+        files = [
+            vars(e) | {"path": links.to(e.path), "pages": list(map(links.to, e.pages))} for e in self.entries
+        ]
         settings = {"threshold": self.threshold, "likeness": self.likeness, "window": self.window}
         models = {"model": model(self.model), "part_model": model(self.part_model)}
-        write_record(path, "workspace", {**models, **settings, "files": files})
+        write_record(path, "workspace", {**models, **settings, "files": files + self.withheld})
 
     @staticmethod
-    def load(path: str | PathLike[str]) -> Workspace:
-        folder = Path(path).resolve().parent
+    def load(path: str | PathLike[str], outside: bool | None = None) -> Workspace:
+        """Files outside its folder that this user neither saved in it nor allowed raise an `OutsideError`.
 
-        def follow(link: list[str]) -> Path:
-            places = [Path(os.path.normpath(folder / name)) for name in link]
-            return next(filter(os.path.exists, places), places[0])
+        With `outside=True` they are allowed from now on. With `False` they are left out, and saving keeps their work.
+        """
+        links = Links(Path(path), bool(outside))
 
         def model(saved: str | list[str] | None) -> str | None:
-            return saved if saved is None or isinstance(saved, str) else str(follow(saved))
+            if saved is None or (isinstance(saved, str) and saved in bundled_models()):
+                return saved
+            return str(file) if (file := links.follow(saved)) else None
 
         with reading(Path(path), "workspace") as saved:
-            entries = [
-                Entry(
-                    follow(file["path"]),
-                    tuple(map(follow, file["pages"])),
-                    str(file["digest"]),
-                    dict(file["review"]),
-                    dict(file["corrections"]),
-                    dict(file["view"]),
-                    closed=bool(file["closed"]),
-                )
-                for file in saved["files"]
-            ]
-            for entry in entries:
-                review_of(entry.review, None)
             if not (0 <= saved["threshold"] <= 1 and LEAST_LIKENESS <= saved["likeness"] <= 1):
                 raise ValueError(saved["threshold"], saved["likeness"])
             models = model(saved["model"]), model(saved["part_model"])
-            return Workspace(entries, *models, saved["threshold"], saved["likeness"], dict(saved["window"]))
+            workspace = Workspace([], *models, saved["threshold"], saved["likeness"], dict(saved["window"]))
+            for file in saved["files"]:
+                review_of(file["review"], None)
+                places = [links.follow(link) for link in [file["path"], *file["pages"]]]
+                if len(found := list(filter(None, places))) < len(places):
+                    workspace.withheld.append(file)
+                    continue
+                work = (
+                    dict(file["review"]),
+                    dict(file["corrections"]),
+                    dict(file["view"]),
+                    bool(file["closed"]),
+                )
+                workspace.entries.append(Entry(found[0], tuple(found[1:]), str(file["digest"]), *work))
+        if links.refused and outside is None:
+            raise OutsideError(list(dict.fromkeys(links.refused)))
+        return workspace
