@@ -1,6 +1,9 @@
 """How well posed figures agree, on coarse grids that each span the object's box."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import cv2
@@ -8,10 +11,10 @@ import numpy as np
 from numpy import ndarray
 
 from rendscope.multiview.figures import Figure
-from rendscope.multiview.morphology import as_bytes, box_of, grown, resampled, window
+from rendscope.multiview.morphology import as_bytes, filled, grown, resampled, shrunk, window
 from rendscope.multiview.poses import FRAMES, Pose
 
-GRID = 80
+GRID, FINE_GRID = 80, 400
 # How far a drafter's lengths stray, as a share.
 _DRAFTING_ERROR = 0.012
 
@@ -20,13 +23,43 @@ class Shape:
     """A figure's silhouette and lines on the grid."""
 
     def __init__(self, figure: Figure) -> None:
-        self.figure, self._crop = figure, window(box_of(figure.silhouette))
-        self.size = figure.size.astype(float)
-        # Of the logarithm of each side. A thin view's thickness is hardly known.
-        self.error = np.hypot(_DRAFTING_ERROR, (1.5 * figure.line_width + 2) / self.size)
-        cover = resampled(figure.silhouette[self._crop], GRID, GRID)
-        self.sure, self.possible = cover > min(0.5, cover.max() / 2), grown(cover > 0, 1)
-        self.rough = cover > 0.1
+        self.figure, self.size = figure, figure.size.astype(float)
+        self._crop = window(figure.extent - figure.box[:2] * 2)
+
+    @cached_property
+    def error(self) -> ndarray:
+        """Of the logarithm of each side. A thin view's thickness is hardly known."""
+        return np.hypot(_DRAFTING_ERROR, (1.5 * self.figure.line_width + 2) / self.size)
+
+    @cached_property
+    def cover(self) -> ndarray:
+        return resampled(self.figure.silhouette[self._crop], GRID, GRID)
+
+    @cached_property
+    def sure(self) -> ndarray:
+        return self.cover > min(0.5, self.cover.max() / 2)
+
+    @cached_property
+    def possible(self) -> ndarray:
+        return grown(self.cover > 0, 1)
+
+    @cached_property
+    def rough(self) -> ndarray:
+        return self.cover > 0.1
+
+    @cached_property
+    def fine(self) -> ndarray:
+        return resampled(self.figure.silhouette[self._crop], FINE_GRID, FINE_GRID) > 0
+
+    @property
+    def whole(self) -> Shape:
+        """With its holes filled."""
+        mask = filled(self.figure.silhouette)
+        return (
+            self
+            if np.array_equal(mask, self.figure.silhouette)
+            else Shape(replace(self.figure, silhouette=mask))
+        )
 
     @cached_property
     def drawn(self) -> tuple[ndarray, ndarray]:
@@ -63,18 +96,23 @@ def stretches(posed: Posed) -> list[float]:
     return [max(0.0, abs(error) - 2 * shape.error.max()) for error, (shape, _) in zip(errors, posed)]
 
 
+def _share_outside(mask: ndarray, other: ndarray) -> float:
+    return float(np.count_nonzero(mask > other) / np.count_nonzero(mask))
+
+
 def mismatch(first: tuple[Shape, Pose], second: tuple[Shape, Pose]) -> float:
     """Opposite views have one silhouette. This is the larger share of either that lies outside the other."""
     return max(
-        float((a_pose.on_plane(a.sure) & ~b_pose.on_plane(b.possible)).sum() / a.sure.sum())
+        _share_outside(a_pose.on_plane(a.sure), b_pose.on_plane(b.possible))
         for (a, a_pose), (b, b_pose) in ((first, second), (second, first))
     )
 
 
-def _planes(posed: Posed, picture: str) -> list[ndarray]:
-    planes = [np.ones((GRID, GRID), bool) for _ in range(3)]
+def planes_of(posed: Posed, picture: Callable[[Shape], ndarray]) -> list[ndarray]:
+    """Along each axis, what all its views allow."""
+    planes = [np.ones_like(picture(posed[0][0])) for _ in range(3)]
     for shape, pose in posed:
-        planes[pose.axis] &= pose.on_plane(getattr(shape, picture))
+        planes[pose.axis] &= pose.on_plane(picture(shape))
     return planes
 
 
@@ -86,15 +124,12 @@ def projections(planes: list[ndarray]) -> list[ndarray]:
 
 def missed(posed: Posed) -> list[float]:
     """The share of each silhouette that the hull of them all does not project onto."""
-    covered = projections(_planes(posed, "possible"))
-    return [
-        float((pose.on_plane(shape.sure) & ~covered[pose.axis]).sum() / shape.sure.sum())
-        for shape, pose in posed
-    ]
+    covered = projections(planes_of(posed, lambda shape: shape.possible))
+    return [_share_outside(pose.on_plane(shape.sure), covered[pose.axis]) for shape, pose in posed]
 
 
 def voxels(posed: Posed) -> ndarray:
-    yz, xz, xy = _planes(posed, "rough")
+    yz, xz, xy = planes_of(posed, lambda shape: shape.rough)
     return yz[None] & xz[:, None] & xy[:, :, None]
 
 
@@ -105,10 +140,12 @@ def edge_evidence(posed: Posed) -> float:
     across a whole view.
     """
     hull, sides, total = voxels(posed), proportions(posed), 0.0
+    outlines = projections(planes_of(posed, lambda shape: shape.rough))
+    inners = [shrunk(outline, 2) for outline in outlines]
     for shape, pose in posed:
         facing = np.flip(hull, pose.axis) if FRAMES[pose.view][2].sum() > 0 else hull
         depth = facing.argmax(pose.axis).astype(np.int16)
-        inner = ~grown(np.pad(~hull.any(pose.axis), 2, constant_values=True), 2)[2:-2, 2:-2]
+        inner = inners[pose.axis]
         least = max(4, 0.01 * GRID / sides[pose.axis])
         for drawn, world_axis in zip(shape.drawn, pose.page_axes):
             # A line along one of the plane's axes is a step across the other.

@@ -13,7 +13,7 @@ from numpy import ndarray
 
 from rendscope.multiview import agreement
 from rendscope.multiview.agreement import Shape
-from rendscope.multiview.clues import AGREEMENT, Clues
+from rendscope.multiview.clues import Clues
 from rendscope.multiview.poses import AXES, VIEWS, Pose, axis_rotations, opposite
 
 MOST_MISSED = 0.2
@@ -104,7 +104,7 @@ def _options(shapes: Sequence[Shape], clues: Clues, axis: int) -> list[_Sides]:
         differ = agreement.mismatch((shapes[a], a_pose), (shapes[b], b_pose))
         cost = a_cost + b_cost + _MISMATCH_COST * differ + _RESCALE_COST * (np.nanmin(abs(ratio)) > 0.03)
         # Of two opposite views, a patent gives the front and the top first.
-        cost += _ORDER_COST * (clues.source == AGREEMENT and near != "left" and a > b)
+        cost += _ORDER_COST * (clues.in_order and near != "left" and a > b)
         key = a, a_pose.turn, b
         if (
             differ <= _MOST_MISMATCH

@@ -31,6 +31,7 @@ class Clues:
     unused: ndarray  # (figures,) of leaving a figure out
     cost: float = 0
     edge_weight: float = 0.15  # the most that the lines within the outlines can count for
+    in_order: bool = False  # the figures come in a patent's usual order
 
 
 def names_of(paths: Sequence[Path]) -> dict[Path, str]:
@@ -64,7 +65,7 @@ def from_order(figures: Sequence[Figure]) -> Clues:
     order = 0.12 * (place - np.array([0, 0.2, 0.5, 0.5, 0.8, 1])) ** 2 + np.array([0, 0.1, 0.01, 0, 0, 0.1])
     sizes = np.array([figure.size.max() for figure in figures])
     unused = np.minimum(1, 4 * sizes / sizes.max()) * [0.3 if figure.drafted else 1.8 for figure in figures]
-    return Clues(AGREEMENT, order[..., None] + _turn_costs(figures, 0.3), unused)
+    return Clues(AGREEMENT, order[..., None] + _turn_costs(figures, 0.3), unused, in_order=True)
 
 
 def from_names(figures: Sequence[Figure], names: dict[Path, str]) -> Clues:

@@ -14,7 +14,8 @@ from numpy import ndarray
 from rendscope import limits
 from rendscope.errors import FormatError, ViewsError
 from rendscope.multiview.figures import Figure
-from rendscope.multiview.morphology import as_bytes, grown, pieces
+from rendscope.multiview.morphology import as_bytes, grown
+from rendscope.multiview.pieces import Pieces
 from rendscope.multiview.poses import VIEWS, Pose
 from rendscope.runtime.files import write_whole
 
@@ -74,7 +75,7 @@ def _region_at(figure: Figure, x: int, y: int) -> ndarray:
     paper = figure.silhouette & ~grown(figure.lines, 1)
     if not (0 <= y < len(paper) and 0 <= x < paper.shape[1] and paper[y, x]):
         return np.zeros_like(paper)
-    labels = pieces(paper)[0]
+    labels = Pieces(paper).labels
     return grown(labels == labels[y, x], figure.line_width / 2 + 1)
 
 

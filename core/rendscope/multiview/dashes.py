@@ -1,10 +1,12 @@
 """Dashed lines: closing those that are outlines, and telling those that are centre lines."""
 
 import cv2
+import numba
 import numpy as np
 from numpy import ndarray
 
-from rendscope.multiview.morphology import as_bytes, filled, grown, only, opened, pieces, resampled, shrunk
+from rendscope.multiview.morphology import as_bytes, filled, grown, opened, resampled, shrunk
+from rendscope.multiview.pieces import Pieces, runs_of
 from rendscope.ragged import best_by
 
 
@@ -13,46 +15,53 @@ def bridged(ink: ndarray, widest: float) -> ndarray:
 
     Unlike a morphological closing, this leaves the slots and inner corners of an unbroken outline alone.
     """
-    labels, boxes, _ = pieces(ink)
-    if len(boxes) < 2:
+    marks = Pieces(ink)
+    if len(marks) < 2:
         return ink
     distance, nearest = cv2.distanceTransformWithLabels(
         as_bytes(~ink), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
     )
     # Label k stands for the kth ink pixel in reading order.
-    pixels = np.flatnonzero(ink)
-    near = np.flatnonzero(distance[:-1, :-1] <= widest / 2)
-    near += near // (ink.shape[1] - 1)
-    here, there = np.tile(near, 2), np.concatenate([near + 1, near + ink.shape[1]])
-    a, b = (pixels[nearest.ravel()[side].astype(int) - 1] for side in (here, there))
-    first, second = labels.ravel()[a].astype(np.int64), labels.ravel()[b].astype(np.int64)
-    apart = first != second
-    here, ends = here[apart], np.stack(np.divmod(np.column_stack([a, b])[apart], ink.shape[1])[::-1], -1)
+    pixels, piece = np.flatnonzero(ink), marks.of_run.repeat(marks.runs[:, 2] - marks.runs[:, 1])
+    here, sides = _ridges(distance, nearest, piece, widest / 2)
+    ends, (first, second) = np.stack(np.divmod(pixels[sides], ink.shape[1])[::-1], -1), piece[sides.T]
     # One bridge for each place where two pieces come close: a dash can meet the same line at both ends.
     ridges = np.zeros(ink.size, bool)
     ridges[here] = True
-    place = pieces(ridges.reshape(ink.shape))[0].ravel()[here]
-    pair = np.minimum(first, second)[apart] * (len(boxes) + 1) + np.maximum(first, second)[apart]
-    shortest = best_by(
-        pair * (place.max(initial=0) + 1) + place, -np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1)
-    )
+    places = Pieces(ridges.reshape(ink.shape))
+    place = places.of_run[(places.runs[:, :2] @ [ink.shape[1], 1]).searchsorted(here, "right") - 1]
+    pair = np.minimum(first, second) * len(marks) + np.maximum(first, second)
+    shortest = best_by(pair * len(places) + place, -np.hypot(*(ends[:, 0] - ends[:, 1]).T))
     result = as_bytes(ink).copy()
     cv2.polylines(result, list(ends[shortest].astype(np.int32)), False, 1)
     return result.view(bool)
 
 
+@numba.njit(cache=True, nogil=True)
+def _ridges(distance: ndarray, nearest: ndarray, piece: ndarray, reach: float) -> tuple[ndarray, ndarray]:
+    """Pixels (N,) whose next one across or down is nearest to another piece, and those ink pixels (N, 2)."""
+    (height, width), found = nearest.shape, [0][:0]
+    for down in range(2):
+        for y in range(height - 1):
+            own, beside = nearest[y], nearest[y + down, 1 - down :]
+            for x in range(width - 1):
+                if distance[y, x] <= reach and piece[own[x] - 1] != piece[beside[x] - 1]:
+                    found.extend((y * width + x, own[x] - 1, beside[x] - 1))
+    rows = np.array(found, np.int64).reshape(-1, 3)
+    return rows[:, 0], rows[:, 1:]
+
+
 def centre_line_stubs(spurs: ndarray, ink: ndarray, width: float) -> ndarray:
     """Those of the lines that stick out of a figure which go on through it as a chain of dashes."""
-    labels, boxes, _ = pieces(spurs)
-    stubs = np.zeros(len(boxes) + 1, bool)
-    for n, (x0, y0, x1, y1) in enumerate(boxes):
-        if min(x1 - x0, y1 - y0) > 2 * width + 2:
-            continue
+    marks = Pieces(spurs)
+    stubs = np.zeros(len(marks), bool)
+    for n in np.flatnonzero(marks.sizes.min(1) <= 2 * width + 2):
+        x0, y0, x1, y1 = marks.boxes[n]
         line = ink[y0:y1].any(0) if x1 - x0 > y1 - y0 else ink[:, x0:x1].any(1)
-        runs = np.diff(np.flatnonzero(np.diff(line, prepend=False, append=False)))
-        dashes, gaps = runs[::2], runs[1::2]
-        stubs[n + 1] = (dashes > 2.5 * width).sum() >= 3 and (gaps < 0.05 * line.size).sum() >= 4
-    return stubs[labels]
+        _, starts, ends = runs_of(line[None]).T
+        dashes, gaps = ends - starts, starts[1:] - ends[:-1]
+        stubs[n] = (dashes > 2.5 * width).sum() >= 3 and (gaps < 0.05 * line.size).sum() >= 4
+    return marks.only(stubs)
 
 
 def enclosed(lines: ndarray, gap: float) -> ndarray:
@@ -61,8 +70,8 @@ def enclosed(lines: ndarray, gap: float) -> ndarray:
     height, width = (side // cell + 1 for side in lines.shape)
     coarse = np.pad(resampled(area, width, height) > 0, 4)
     sealed = shrunk(filled(grown(coarse, 3)), 4)
-    labels, _, sizes = pieces(opened(sealed & ~coarse, 7))
-    leaked = only(labels, sizes > 0.25 * coarse.sum())
+    added = Pieces(opened(sealed & ~coarse, 7))
+    leaked = added.only(added.areas > 0.25 * coarse.sum())
     if not leaked.any():
         return area
     inner = sealed & grown(leaked, 8)

@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import cv2
+
 from rendscope import limits
 from rendscope.errors import FormatError, RendscopeError, cause_of
 from rendscope.multiview import calibration, clues, literal
@@ -111,7 +113,7 @@ def drawings_on(pages: Sequence[Page], names: dict[Path, str], progress: Progres
 
     figures: list[Figure] = []
     # OpenCV lets go of the interpreter, so pages run side by side.
-    with ThreadPoolExecutor(4) as pool:
+    with ThreadPoolExecutor(min(4, cv2.getNumThreads())) as pool:
         inked = list(pool.map(tidied, [page for page in pages if page.ink.max() > INK_LEVEL]))
         frames = list(pool.map(lambda page: find_frame(page.ink > INK_LEVEL), inked))
         framed = are_frames(frames) and not (len(inked) == 1 and names)

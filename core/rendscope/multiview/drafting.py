@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 from numpy import ndarray
 
-from rendscope.multiview.morphology import as_bytes, filled, grown, only, opened, pieces
+from rendscope.multiview.morphology import as_bytes, filled, grown, opened
+from rendscope.multiview.pieces import Pieces, runs_of
 
 _STACKED_DIMENSIONS = 5
 
@@ -26,8 +27,8 @@ def _straight(ink: ndarray, length: float, axis: int) -> ndarray:
 
 
 def _long_pieces(ink: ndarray) -> ndarray:
-    labels, boxes, _ = pieces(ink)
-    return only(labels, (boxes[:, 2:] - boxes[:, :2]).max(1) > 0.04 * max(ink.shape))
+    marks = Pieces(ink)
+    return marks.only(marks.longest > 0.04 * max(ink.shape))
 
 
 def heavy_lines(darkness: ndarray, ink: ndarray, width: float) -> ndarray | None:
@@ -82,7 +83,7 @@ def _erase_dimensions(lines: ndarray, area: ndarray, width: float) -> bool:
     """A dimension line stands in clear paper, between extension lines that overshoot it, with heads at its ends."""
     step, erased = int(width) + 1, False
     depth = max(5, int(1.5 * step))
-    for x0, y0, x1, y1 in pieces(_straight(lines, max(40, 16 * width), 1))[1].tolist():
+    for x0, y0, x1, y1 in Pieces(_straight(lines, max(40, 16 * width), 1)).boxes.tolist():
         if y1 - y0 > 3 * step or y0 < depth or y1 + depth > len(lines) or x0 < step:
             continue
         columns = slice(x0 - step, x1 + step)
@@ -104,5 +105,5 @@ def _erase_dimensions(lines: ndarray, area: ndarray, width: float) -> bool:
 
 
 def _is_slim(crossing: ndarray, step: int) -> bool:
-    runs = np.diff(np.flatnonzero(np.diff(crossing, prepend=False, append=False)))[::2]
-    return bool(len(runs) <= 8 and runs.max() <= 4 * step)
+    _, starts, ends = runs_of(crossing[None]).T
+    return bool(len(starts) <= 8 and (ends - starts).max() <= 4 * step)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy import ndarray
 
 from rendscope.multiview.carving.field import NO_FIELD, Field, carve_ray
-from rendscope.multiview.morphology import as_bytes
+from rendscope.multiview.pieces import runs_of
 from rendscope.multiview.rig import Rig
 from rendscope.ragged import offsets
 
@@ -47,7 +47,7 @@ def tabulate(rig: Rig, with_implied: bool, field: Field = NO_FIELD) -> Tables:
     runs, counts, sources, layout = [], list[ndarray](), [], []
     for number, view in enumerate(views):
         layout.append([*view.silhouette.shape[::-1], sum(map(len, counts)), view.cut_off])
-        for axis, lines in enumerate(_runs(as_bytes(view.silhouette))):
+        for axis, lines in enumerate(map(runs_of, (view.silhouette, view.silhouette.T))):
             runs.append(lines[:, 1:])
             counts.append(np.bincount(lines[:, 0], minlength=view.silhouette.shape[axis]))
             if axis == 0 and (with_implied or not view.implied):
@@ -88,32 +88,6 @@ def tabulate(rig: Rig, with_implied: bool, field: Field = NO_FIELD) -> Tables:
         ~flat,
         field,
     )
-
-
-@_compiled
-def _runs(mask: ndarray) -> tuple[ndarray, ndarray]:
-    """The runs (line, start, end) of the rows, and of the columns, in one sweep."""
-    height, width = mask.shape
-    across, down = [0][:0], [0][:0]
-    since = np.full(width, -1)
-    for y in range(height + 1):
-        start = -1
-        for x in range(width):
-            on = y < height and mask[y, x] != 0
-            if on != (start >= 0):
-                if not on:
-                    across.extend([y, start, x])
-                start = x if on else -1
-            if on != (since[x] >= 0):
-                if not on:
-                    down.extend([x, since[x], y])
-                since[x] = y if on else -1
-        if start >= 0:
-            across.extend([y, start, width])
-    columns = np.array(down, np.int64).reshape(-1, 3)
-    return np.array(across, np.int64).reshape(-1, 3), columns[
-        np.argsort(columns[:, 0] * (height + 1) + columns[:, 1])
-    ]
 
 
 @_inlined

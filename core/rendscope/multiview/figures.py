@@ -12,7 +12,8 @@ from numpy import ndarray
 from rendscope.multiview import drafting, lettering
 from rendscope.multiview.dashes import bridged, centre_line_stubs, enclosed
 from rendscope.multiview.frames import Frame
-from rendscope.multiview.morphology import Box, box_of, filled, grown, only, opened, pieces, shrunk, window
+from rendscope.multiview.morphology import Box, box_of, filled, grown, opened, shrunk, window
+from rendscope.multiview.pieces import Pieces
 from rendscope.readers.pages import INK_LEVEL, Page
 
 # The widest gap in a dashed outline: in line widths, but within these shares of the page's longer side.
@@ -122,11 +123,8 @@ def _drafted_outlines(page: Page, ink: ndarray, width: float, alone: bool, frame
 
 def _thin_parts(ink: ndarray, body: ndarray, width: float) -> ndarray:
     """A lone line is a part seen edge-on, such as a wing, unless it is a centre line."""
-    labels, boxes, _ = pieces(ink | body)
-    longest = (boxes[:, 2:] - boxes[:, :2]).max(1)
-    attached = only(
-        labels, (np.bincount(labels[body], minlength=len(boxes) + 1)[1:] > 0) | (longest == longest.max())
-    )
+    marks = Pieces(ink | body)
+    attached = marks.only((marks.overlaps(body) > 0) | (marks.longest == marks.longest.max()))
     return attached & ~grown(centre_line_stubs(attached & ~grown(body, width), ink, width), width)
 
 
@@ -138,25 +136,25 @@ def _is_solid(ink: ndarray) -> bool:
         return False
     # Where the holes outweigh the ink, only walls far broader than any pen make it a solid.
     side = max(ink.shape) // (60 if area > 1.5 * np.count_nonzero(holes) else 22)
-    return bool(np.count_nonzero(opened(ink, max(7, side))) > 0.7 * area) and len(pieces(holes)[2]) < 100
+    return bool(np.count_nonzero(opened(ink, max(7, side))) > 0.7 * area) and len(Pieces(holes)) < 100
 
 
 def _gather(
     page: Page, body: ndarray, ink: ndarray, lines: ndarray, width: float, one_figure: bool, smallest: float
 ) -> list[Figure]:
-    labels, boxes, areas = pieces(body)
-    longest = (boxes[:, 2:] - boxes[:, :2]).max(1, initial=0)
+    shapes = Pieces(body)
+    boxes, longest = shapes.boxes, shapes.longest
     if longest.max(initial=0) < max(5, 0.008 * max(ink.shape)):
         return []
     candidates = np.flatnonzero(longest >= min(longest.max(), max(smallest * longest.max(), 4 * width, 5)))
-    is_caption, upright = lettering.captions(ink, labels, boxes, candidates)
+    is_caption, upright = lettering.captions(ink, shapes, candidates)
     chosen = candidates[~is_caption]
-    host = _hosts(boxes[chosen], areas[chosen], one_figure)
+    host = _hosts(boxes[chosen], shapes.areas[chosen], one_figure)
     hosts = np.unique(host[host >= 0])
     figures = []
     for group in (chosen[host == n] for n in hosts[_reading_order(boxes[chosen[hosts]], upright)]):
         box = _with_margin(boxes[group, :2].min(0), boxes[group, 2:].max(0), page)
-        shape = np.isin(labels[window(box)], group + 1)
+        shape = shapes.cut_out(group, box)
         figures.append(
             Figure(page, box, _to_centre_line(shape, width), lines[window(box)] & shape, width, upright)
         )

@@ -10,17 +10,16 @@ import numpy as np
 from numpy import ndarray
 
 from rendscope.multiview import agreement, clues
-from rendscope.multiview.agreement import Shape
+from rendscope.multiview.agreement import FINE_GRID, Shape
 from rendscope.multiview.assignment import MOST_MISSED, Assignment
 from rendscope.multiview.corrections import Correction, Corrections
 from rendscope.multiview.figures import Figure
-from rendscope.multiview.morphology import box_of, filled, resampled, shrunk, window
+from rendscope.multiview.morphology import filled, resampled, shrunk
 from rendscope.multiview.poses import AXES, VIEWS, Pose
 from rendscope.multiview.rig import Rig, View, axis_view
 
 NOTABLE_STRETCH, NOTABLE_MISS = 0.02, 0.03
 _MOST_STRETCH = 0.1
-_FINE_GRID = 400
 _ADVICE = "check that they show one object, and turn, flip or reassign them in the window"
 
 
@@ -39,7 +38,8 @@ class Solution:
         return {n: Correction(self.poses.get(n)) for n in range(len(self.figures))}
 
 
-def fit(figures: Sequence[Figure], assignment: Assignment, notes: Sequence[str] = ()) -> Solution:
+def fit(shapes: Sequence[Shape], assignment: Assignment, notes: Sequence[str] = ()) -> Solution:
+    figures = [shape.figure for shape in shapes]
     poses = dict(sorted(assignment.poses.items(), key=lambda item: VIEWS.index(item[1].view)))
     unseen = {0, 1, 2} - {pose.axis for pose in poses.values()}
     if len(unseen) > 1:
@@ -47,11 +47,12 @@ def fit(figures: Sequence[Figure], assignment: Assignment, notes: Sequence[str] 
         need = "and depth needs two at right angles; add a view from the side or the top"
         return Solution(figures, poses, problem=f"{what[min(2, len(poses))]}, {need}")
 
-    posed = [(Shape(figures[n]), pose) for n, pose in poses.items()]
-    sides, outlines, notes = agreement.proportions(posed), _hull_outlines(posed), list(notes)
+    posed = [(shapes[n], pose) for n, pose in poses.items()]
+    sides, notes = agreement.proportions(posed), list(notes)
+    outlines = agreement.projections(agreement.planes_of(posed, lambda shape: shape.fine))
     views = [_drawn_view(shape.figure, pose, sides) for shape, pose in posed]
-    errors = [_outline_error(shape.figure, pose, outlines[pose.axis], sides) for shape, pose in posed]
-    scales = [abs(view.camera[:2, :3]).max() for view in views]
+    errors = [_outline_error(shape, pose, outlines[pose.axis], sides) for shape, pose in posed]
+    scales = [view.scale for view in views]
     if unseen and max(scales) > 1.05 * min(scales):
         notes.append("The views were brought to one scale, and no third view can show that this is right.")
     for axis in unseen:
@@ -60,10 +61,10 @@ def fit(figures: Sequence[Figure], assignment: Assignment, notes: Sequence[str] 
             f"No {name} view or its opposite is drawn, so that outline is as full as the others allow."
         )
         if outlines[axis].any():
-            views.append(_implied_view(name, outlines[axis], sides, float(scales[0])))
+            views.append(_implied_view(name, outlines[axis], sides, scales[0]))
 
     # A hole that was opened in one view is rightly missing from the opposite one.
-    whole = [(Shape(replace(s.figure, silhouette=filled(s.figure.silhouette))), pose) for s, pose in posed]
+    whole = [(shape.whole, pose) for shape, pose in posed]
     stretch, missed = sum(agreement.stretches(posed)), np.array(agreement.missed(whole))
     faults = [
         (
@@ -97,29 +98,15 @@ def _drawn_view(figure: Figure, pose: Pose, sides: ndarray) -> View:
     )
 
 
-def _on_fine_grid(figure: Figure, pose: Pose) -> ndarray:
-    return pose.on_plane(
-        resampled(figure.silhouette[window(box_of(figure.silhouette))], _FINE_GRID, _FINE_GRID)
-    )
-
-
-def _hull_outlines(posed: agreement.Posed) -> list[ndarray]:
-    """The hull's projection along each axis."""
-    planes = [np.ones((_FINE_GRID, _FINE_GRID), bool) for _ in range(3)]
-    for shape, pose in posed:
-        planes[pose.axis] &= _on_fine_grid(shape.figure, pose) > 0
-    return agreement.projections(planes)
-
-
-def _outline_error(figure: Figure, pose: Pose, projection: ndarray, sides: ndarray) -> float:
+def _outline_error(shape: Shape, pose: Pose, projection: ndarray, sides: ndarray) -> float:
     """The mean distance from the outline to the projection, plus how far fitting the box has moved it."""
-    mask = filled(_on_fine_grid(figure, pose) > 0)
+    mask = filled(pose.on_plane(shape.fine))
     if not projection.any():
-        return float(figure.size.max())
+        return float(shape.size.max())
     distance = cv2.distanceTransform((~projection).view(np.uint8), cv2.DIST_L2, 5)
-    stretch = abs(np.log(np.divide(*figure.size) / np.divide(*sides[list(pose.page_axes)])))
+    stretch = abs(np.log(np.divide(*shape.size) / np.divide(*sides[list(pose.page_axes)])))
     return float(
-        (distance[mask & ~shrunk(mask, 1)].mean() / _FINE_GRID + stretch / 4) * np.sqrt(figure.size.prod())
+        (distance[mask & ~shrunk(mask, 1)].mean() / FINE_GRID + stretch / 4) * np.sqrt(shape.size.prod())
     )
 
 

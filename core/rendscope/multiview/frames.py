@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 from numpy import ndarray
 
-from rendscope.multiview.morphology import filled, grown, only, opened, pieces, window
+from rendscope.multiview.morphology import filled, grown, opened
+from rendscope.multiview.pieces import Pieces
 from rendscope.readers.pages import INK_LEVEL, Page
 
 _SKEWS = np.radians(np.arange(-5, 5.01, 0.1))
@@ -31,13 +32,11 @@ def _dark_edge(ink: ndarray) -> ndarray | None:
     """Broad dark bands along the page's sides, if there is a drawing besides them."""
     if max(side.mean() for side in (ink[0], ink[-1], ink[:, 0], ink[:, -1])) < 0.3:
         return None
-    labels, boxes, areas = pieces(opened(ink, 7))
-    size = np.array(ink.shape[::-1])
-    at_side = (boxes[:, :2] == 0).any(1) | (boxes[:, 2:] == size).any(1)
-    band = at_side & (boxes[:, 2:] - boxes[:, :2] > 0.3 * size).any(1) & (areas < 0.3 * ink.size)
-    edge = grown(only(labels, band), 7)
-    rest = pieces(ink & ~edge)[1]
-    return edge if band.any() and (rest[:, 2:] - rest[:, :2] > 0.05 * size).all(1).any() else None
+    dark, size = Pieces(opened(ink, 7)), np.array(ink.shape[::-1])
+    at_side = (dark.boxes[:, :2] == 0).any(1) | (dark.boxes[:, 2:] == size).any(1)
+    band = at_side & (dark.sizes > 0.3 * size).any(1) & (dark.areas < 0.3 * ink.size)
+    edge = grown(dark.only(band), 7)
+    return edge if band.any() and (Pieces(ink & ~edge).sizes > 0.05 * size).all(1).any() else None
 
 
 def _skew(ink: ndarray) -> float:
@@ -66,23 +65,23 @@ class Frame:
 
 
 def find_frame(ink: ndarray) -> Frame | None:
-    labels, boxes, _ = pieces(ink)
-    if len(boxes) < 2:
+    marks = Pieces(ink)
+    if len(marks) < 2:
         return None
-    sides = boxes[:, 2:] - boxes[:, :2]
+    boxes, sides = marks.boxes, marks.sizes
 
     def is_rectangle(n: int) -> bool:
-        return bool(filled(labels[window(boxes[n])] == n + 1).mean() > 0.9)
+        return bool(filled(marks.cut_out(n)).mean() > 0.9)
 
     outer = int(sides.prod(1).argmax())
     within = (boxes[:, :2] >= boxes[outer, :2]).all(1) & (boxes[:, 2:] <= boxes[outer, 2:]).all(1)
     if (sides[~within] > 0.2 * sides[outer]).all(1).any() or not is_rectangle(outer):
         return None
-    rules = np.array([(side > 0.85 * sides[outer]).all() for side in sides])
+    rules = (sides > 0.85 * sides[outer]).all(1)
     rules[rules] = [is_rectangle(n) for n in np.flatnonzero(rules).tolist()]
     if not (within & ~rules).any():
         return None
-    largest, lines = int((sides.prod(1) * (within & ~rules)).argmax()), only(labels, rules)
+    largest, lines = int((sides.prod(1) * (within & ~rules)).argmax()), marks.only(rules)
     return Frame(lines, filled(lines), sides[outer], sides[largest] / sides[outer], is_rectangle(largest))
 
 

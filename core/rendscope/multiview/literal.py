@@ -11,7 +11,8 @@ import numpy as np
 
 from rendscope.multiview import agreement, clues
 from rendscope.multiview.figures import Figure, whole_figures
-from rendscope.multiview.morphology import grown, opened, pieces
+from rendscope.multiview.morphology import grown, opened
+from rendscope.multiview.pieces import Pieces
 from rendscope.multiview.poses import Pose
 from rendscope.readers.pages import Page
 
@@ -36,7 +37,7 @@ def _is_closed(figure: Figure) -> bool:
     """One shape, from which no line sticks out."""
     side = int(2 * figure.line_width + 2)
     loose = figure.silhouette & ~grown(opened(figure.silhouette, side), side)
-    return not loose.any() and len(pieces(figure.silhouette)[2]) == 1
+    return not loose.any() and len(Pieces(figure.silhouette)) == 1
 
 
 def plain_figures(pages: Sequence[Page], names: dict[Path, str]) -> list[Figure]:

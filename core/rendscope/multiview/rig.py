@@ -6,6 +6,7 @@ Pixel (row, column) covers x from column to column + 1, and y from row to row + 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy import ndarray
@@ -30,11 +31,16 @@ class View:
         return not self.camera[2, :3].any()
 
     @property
+    def scale(self) -> float:
+        """Pixels to a unit of length, if it is one of the six views."""
+        return float(abs(self.camera[:2, :3]).max())
+
+    @cached_property
     def forward(self) -> ndarray:
         way = np.cross(*self.camera[:2, :3]) if self.orthographic else self.camera[2, :3]
         return way / np.linalg.norm(way)
 
-    @property
+    @cached_property
     def rays(self) -> ndarray:
         """(2, 3, 3): the matrices that take a pixel (x, y, 1) to its ray's origin and to its direction."""
         block, shift, last = self.camera[:, :3], self.camera[:, 3], [0, 0, 1]

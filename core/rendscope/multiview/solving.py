@@ -25,6 +25,7 @@ def solve(found: Sequence[Figure], names: dict[Path, str], corrections: Correcti
     ]
     if not figures:
         return Solution(problem=_BLANK)
+    shapes = [Shape(figure) for figure in figures]
     # For each figure whose file has a view's name, the poses that the name allows.
     named = {
         n: [Pose(view, figure.upright) for view in clues.MEANINGS[name]]
@@ -32,20 +33,20 @@ def solve(found: Sequence[Figure], names: dict[Path, str], corrections: Correcti
         if (name := names.get(figure.page.path, "")) in clues.MEANINGS
     }
     if corrections:
-        return _as_corrected(figures, named, corrections)
+        return _as_corrected(shapes, named, corrections)
     if len(figures) == 1:
-        return fit(figures, Assignment({0: named.get(0, [Pose("front")])[0]}, "", 0))
+        return fit(shapes, Assignment({0: named.get(0, [Pose("front")])[0]}, "", 0))
 
-    best = _search(figures, names, bool(named))
-    if named and not (best and _honours_names(figures, best.poses, named)):
+    best = _search(shapes, names, bool(named))
+    if named and not (best and _honours_names(shapes, best.poses, named)):
         # No pose helps, so they are shown as they were named, with what is wrong.
-        result = fit(figures, Assignment({n: poses[0] for n, poses in named.items()}, "the file names", 0))
+        result = fit(shapes, Assignment({n: poses[0] for n, poses in named.items()}, "the file names", 0))
         problem = result.problem or f"the views cannot agree, or two have one name; {_ADVICE}"
         return replace(result, problem=problem, confidence=0)
     if best is None:
         problem = f"the views cannot agree: no two of the {len(figures)} figures fit one object; {_ADVICE}"
         return Solution(figures, problem=problem)
-    if not named and _may_be_opposite(figures, best.poses):
+    if not named and _may_be_opposite(shapes, best.poses):
         problem = f"the figures may all be seen along one axis; add a view from another side, or {_ADVICE}"
         return Solution(figures, problem=problem)
 
@@ -62,16 +63,16 @@ def solve(found: Sequence[Figure], names: dict[Path, str], corrections: Correcti
             )
         elif pose and pose not in named.get(n, [pose]):
             notes.append(f"{page.name} fits only as the {pose.view} view, turned {90 * pose.turn}°.")
-    return fit(figures, best, notes)
+    return fit(shapes, best, notes)
 
 
 def _as_corrected(
-    figures: Sequence[Figure], named: dict[int, list[Pose]], corrections: Corrections
+    shapes: Sequence[Shape], named: dict[int, list[Pose]], corrections: Corrections
 ) -> Solution:
     """A page that came after the corrections takes the view of its name, if that is free."""
-    poses = {n: each.pose for n, each in corrections.items() if each.pose and figures[n].silhouette.any()}
+    poses = {n: each.pose for n, each in corrections.items() if each.pose and shapes[n].size.all()}
     notes = []
-    for n in sorted(set(range(len(figures))) - set(corrections)):
+    for n in sorted(set(range(len(shapes))) - set(corrections)):
         free = [
             pose for pose in named.get(n, []) if pose.view not in {taken.view for taken in poses.values()}
         ]
@@ -79,45 +80,45 @@ def _as_corrected(
             poses[n] = free[0]
         else:
             notes.append(
-                f"A figure on {figures[n].page.name} is newer than the corrections, and was left out."
+                f"A figure on {shapes[n].figure.page.name} is newer than the corrections, and was left out."
             )
-    return fit(figures, Assignment(poses, "the corrections", 0), notes)
+    return fit(shapes, Assignment(poses, "the corrections", 0), notes)
 
 
-def _search(figures: Sequence[Figure], names: dict[Path, str], by_name: bool) -> Assignment | None:
+def _search(shapes: Sequence[Shape], names: dict[Path, str], by_name: bool) -> Assignment | None:
     # The search takes the first figures of a useful size; later ones are details and other embodiments.
-    sizes = np.array([figure.size.max() for figure in figures])
+    sizes = np.array([shape.size.max() for shape in shapes])
     rows = sorted(np.argsort(sizes < 0.2 * sizes.max(), kind="stable")[:_MOST_FIGURES].tolist())
-    usable = [figures[n] for n in rows]
+    usable = [shapes[n].figure for n in rows]
     if by_name:
         readings = [clues.from_names(usable, names)]
     elif len({figure.page for figure in usable}) == 1 or any(figure.drafted for figure in usable):
         readings = clues.from_layout(usable) or [clues.from_order(usable)]
     else:
-        readings = [replace(clues.from_names(usable, names), source=clues.AGREEMENT)]
-    best = assign([Shape(figure) for figure in usable], readings, free_scale=by_name)
+        readings = [replace(clues.from_names(usable, names), source=clues.AGREEMENT, in_order=True)]
+    best = assign([shapes[n] for n in rows], readings, free_scale=by_name)
     # Two small figures that happen to fit, such as a projection symbol, are not the object.
     if best is None or (not by_name and max(sizes[rows[n]] for n in best.poses) < 0.4 * sizes.max()):
         return None
     return replace(best, poses={rows[n]: pose for n, pose in best.poses.items()})
 
 
-def _honours_names(figures: Sequence[Figure], poses: dict[int, Pose], named: dict[int, list[Pose]]) -> bool:
+def _honours_names(shapes: Sequence[Shape], poses: dict[int, Pose], named: dict[int, list[Pose]]) -> bool:
     """A named view may be left out only if three axes remain, and turned only if the views then fit closely."""
     if set(named) - set(poses) and len({pose.axis for pose in poses.values()}) < 3:
         return False
     if all(poses[n] in allowed for n, allowed in named.items() if n in poses):
         return True
-    posed = [(Shape(figures[n]), pose) for n, pose in poses.items()]
+    posed = [(shapes[n], pose) for n, pose in poses.items()]
     return (
         sum(agreement.stretches(posed)) <= NOTABLE_STRETCH / 4
         and max(agreement.missed(posed)) <= NOTABLE_MISS
     )
 
 
-def _may_be_opposite(figures: Sequence[Figure], poses: dict[int, Pose]) -> bool:
+def _may_be_opposite(shapes: Sequence[Shape], poses: dict[int, Pose]) -> bool:
     """Two axes with one silhouette could as well be the front and the rear, or two holes in a plate."""
-    first, second, *third = map(Shape, {pose.axis: figures[n] for n, pose in poses.items()}.values())
+    first, second, *third = {pose.axis: shapes[n] for n, pose in poses.items()}.values()
     if third or abs(np.log(first.size / second.size)).max() > 0.03:
         return False
     return (

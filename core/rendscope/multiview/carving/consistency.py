@@ -6,7 +6,8 @@ from scipy.ndimage import distance_transform_edt
 
 from rendscope.multiview.carving.evidence import PIXELS, Evidence, hull_of, reduced
 from rendscope.multiview.carving.field import CELLS, SURE
-from rendscope.multiview.morphology import only, pieces, resampled, shrunk
+from rendscope.multiview.morphology import resampled, shrunk
+from rendscope.multiview.pieces import Pieces
 
 # What the likeliest cell is raised to, on a ray that must meet something.
 _KEPT = 0.25
@@ -29,17 +30,17 @@ def _by_region(odds: ndarray, ink: ndarray, outline: ndarray) -> ndarray:
     # A solid picture shows its own holes, and a view that is missing shows none.
     if not ink.any() or not blank.any():
         return np.full_like(odds, SURE)
-    labels, _, areas = pieces(blank)
-    means = np.bincount(labels[blank] - 1, odds[blank].clip(-_MOST_SAY, _MOST_SAY)) / areas
+    regions = Pieces(blank)
+    labels = regions.labels
+    means = np.bincount(labels[blank] - 1, odds[blank].clip(-_MOST_SAY, _MOST_SAY)) / regions.areas
     nearest = distance_transform_edt(~blank, return_distances=False, return_indices=True)
     result = means[labels[*nearest] - 1].astype(np.float32)
     # A line between two holes may be a wire, and the outline itself is always something.
     rim = ~shrunk(outline, 1)
     result = np.where(rim, _MOST_SAY, np.where(blank, result, np.maximum(result, odds)))
     # Ink that floats in a hole is a centre mark or a number.
-    labels, _, areas = pieces(result > 0)
-    held = np.bincount(labels[blank | rim], minlength=len(areas) + 1)[1:] > 0
-    return np.where(only(labels, ~held), -_MOST_SAY, result)
+    kept = Pieces(result > 0)
+    return np.where(kept.only(kept.overlaps(blank | rim) == 0), -_MOST_SAY, result)
 
 
 def _met(planes: ndarray, evidence: Evidence) -> list[ndarray]:
@@ -56,9 +57,8 @@ def _without_denied_holes(planes: ndarray, evidence: Evidence) -> ndarray:
     planes = planes.copy()
     for axis, plane in enumerate(planes):
         denied = resampled((lost[axis - 1] | lost[axis - 2]).any(axis), PIXELS, PIXELS) > 0.5
-        labels, _, areas = pieces(holes[axis])
-        shares = np.bincount(labels[denied], minlength=len(areas) + 1)[1:] / areas
-        plane[only(labels, shares > _MOST_DENIED)] = _MOST_SAY
+        each = Pieces(holes[axis])
+        plane[each.only(each.overlaps(denied) / each.areas > _MOST_DENIED)] = _MOST_SAY
     return planes
 
 

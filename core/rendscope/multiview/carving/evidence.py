@@ -10,7 +10,8 @@ import cv2
 import numpy as np
 from numpy import ndarray
 
-from rendscope.multiview.morphology import as_bytes, box_of, pieces, resampled, window
+from rendscope.multiview.morphology import as_bytes, box_of, resampled, window
+from rendscope.multiview.pieces import Pieces
 from rendscope.multiview.poses import FRAMES, Pose
 from rendscope.multiview.rig import Rig, View
 
@@ -81,14 +82,12 @@ def _distances(mask: ndarray) -> ndarray:
 
 def _regions(ink: ndarray, outline: ndarray) -> list[ndarray]:
     """Of the region between lines that each pixel is in: how clear of the outline it is, and how compact."""
-    labels, boxes, areas = pieces(outline & ~ink)
-    inside = cv2.distanceTransform(as_bytes(outline), cv2.DIST_C, 3)
-    near = (
-        np.bincount(labels[outline & (inside <= reach)], minlength=len(areas) + 1)[1:] for reach in (5, 12)
-    )
-    clear = np.mean([count == 0 for count in near], 0)
-    compact = areas / (boxes[:, 2:] - boxes[:, :2]).prod(1) * ink.any()
-    return [resampled(np.append(0, each).take(labels), MAP_PIXELS, MAP_PIXELS) for each in (clear, compact)]
+    regions, inside = Pieces(outline & ~ink), cv2.distanceTransform(as_bytes(outline), cv2.DIST_C, 3)
+    clear = np.mean([regions.overlaps(inside <= reach) == 0 for reach in (5, 12)], 0)
+    compact = regions.areas / regions.sizes.prod(1) * ink.any()
+    return [
+        resampled(np.append(0, each)[regions.labels], MAP_PIXELS, MAP_PIXELS) for each in (clear, compact)
+    ]
 
 
 def reduced(planes: ndarray, side: int) -> ndarray:

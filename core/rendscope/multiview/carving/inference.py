@@ -12,7 +12,8 @@ from rendscope.multiview.carving.evidence import PIXELS, Evidence, Grid, evidenc
 from rendscope.multiview.carving.field import CELLS, LEAST_ODDS, SURE, Field
 from rendscope.multiview.carving.network import Carver
 from rendscope.multiview.carving.turning import Turn
-from rendscope.multiview.morphology import grown, pieces
+from rendscope.multiview.morphology import grown
+from rendscope.multiview.pieces import Pieces
 from rendscope.multiview.poses import Pose
 from rendscope.multiview.rig import Rig
 from rendscope.runtime.devices import pick_device
@@ -42,7 +43,7 @@ def _predict(network: Carver, evidence: Evidence, shading: float) -> tuple[ndarr
 
 def _shading(rig: Rig) -> float:
     """From 0 for clean line drawings to 1 for those that are full of loose strokes, dashes and stipple."""
-    strokes = [len(pieces(view.lines)[2]) for view in rig.views if view.lines is not None]
+    strokes = [len(Pieces(view.lines)) for view in rig.views if view.lines is not None]
     return float(np.interp(np.mean(strokes or 0), _STROKES, [0, 1]))
 
 
