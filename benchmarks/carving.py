@@ -11,7 +11,8 @@ import numpy as np
 
 import rendscope
 from benchmarks.timing import Row, data_folder
-from rendscope.multiview.sampler import Sampler, carving_of
+from rendscope.multiview.carving.inference import carve
+from rendscope.multiview.sampler import Sampler
 
 _PEER, _GOAL = "Reading it and sampling its hull", "1/2 or more"
 
@@ -20,7 +21,7 @@ def _times(folder: Path) -> tuple[float, float]:
     started = time.perf_counter()
     rig = rendscope.reconstruct(folder, method="hull").sampler.rig
     read = time.perf_counter()
-    Sampler(rig, "carved", field=carving_of(rig, device="cpu")).cloud(rendscope.DEFAULT_POINTS)
+    Sampler(rig, "carved", field=carve(rig, device="cpu")).cloud(rendscope.DEFAULT_POINTS)
     return read - started, time.perf_counter() - read
 
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from rendscope.multiview.carving.consistency import consistent
 from rendscope.multiview.carving.evidence import Grid
 from rendscope.multiview.carving.field import Field, confidence
 from rendscope.multiview.carving.inference import carve
+from rendscope.multiview.carving.network import Carver
 from rendscope.multiview.corrections import Correction, Stroke, save_corrections
 from rendscope.multiview.documents import read_drawings
 from rendscope.multiview.poses import Pose
@@ -17,6 +19,8 @@ from rendscope.multiview.rig import Rig, axis_view
 from rendscope.multiview.sampler import Sampler
 from rendscope.multiview.scoring import f_score
 from rendscope.readers.meshes import as_mesh
+from rendscope.runtime.gathering import gather
+from rendscope.runtime.models import load
 from rendscope.training.carving.scoring import score_sheets
 
 SHAPES = {
@@ -147,6 +151,29 @@ def test_calibrated_views_keep_their_hull(halved_cube):
 def test_machining_sheets(data):
     scores = score_sheets("carved", data, "cpu", lambda *_: None)["machining sheets"]
     assert scores["hull F-score"] >= 80 and scores["carved F-score"] >= 88
+
+
+def test_objects_carved_together_are_carved_as_alone(ring, halved_cube):
+    rigs, batches = [ring.sampler.rig, halved_cube.rig], set()
+    with load(Carver, "carved").register_forward_hook(lambda _, __, out: batches.add(len(out.places))):
+        together = gather(partial(carve, device="cpu"), rigs)
+    assert batches == {2}
+    for joint, alone in zip(together, (carve(rig, device="cpu") for rig in rigs)):
+        assert abs(joint.cells - alone.cells).max() < 1e-3 and abs(joint.planes - alone.planes).max() < 1e-3
+
+
+def test_a_gpu_that_runs_out_of_memory_leaves_the_carving_to_the_cpu(ring, monkeypatch):
+    def crowded(kind, model, device):
+        asked.add(device.type)
+        if device.type == "cuda":
+            raise torch.OutOfMemoryError
+        return load(kind, model, device)
+
+    asked = set()
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr("rendscope.multiview.carving.passes.load", crowded)
+    assert np.array_equal(carve(ring.sampler.rig, device="cuda").cells, ring.sampler.field.cells)
+    assert asked == {"cuda", "cpu"}
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")

@@ -1,14 +1,20 @@
 import json
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 import torch
+from scipy.spatial.transform import Rotation
 
 import rendscope
 from rendscope.multiview import epipolar
 from rendscope.multiview.epipolar_batched import BatchedFollower
+from rendscope.multiview.rays import cast, choose
+from rendscope.multiview.reconstruction import drawings_of
 from rendscope.multiview.rig import Rig, View, ring_cameras, six_cameras
 from rendscope.multiview.sampler import Sampler
+from rendscope.multiview.tables import tabulate
+from rendscope.readers.meshes import as_mesh
 
 SIZE, RADIUS = 400, 0.4
 CUBE = np.array([[-0.55] * 3, [0.55] * 3])
@@ -68,6 +74,42 @@ def test_hull_points_are_distinct_and_inside_every_silhouette(rig):
     assert all(view.contains(points).all() for view in rig.views)
 
 
+def random_rig(rng):
+    """Of a few balls, seen by two to six cameras from anywhere, each orthographic or in perspective."""
+    cameras = {}
+    for number in range(rng.integers(2, 7)):
+        pose = np.column_stack([Rotation.random(rng=rng).as_matrix(), [0, 0, rng.uniform(2, 5)]])
+        if rng.random() < 0.5:
+            pose[2] = 0, 0, 0, 1
+        focal = SIZE * pose[2, 3] * rng.uniform(0.6, 1.6)
+        cameras[str(number)] = np.array([[focal, 0, SIZE / 2], [0, focal, SIZE / 2], [0, 0, 1]]) @ pose
+    return balls(cameras, rng.uniform(-0.3, 0.3, (rng.integers(1, 4), 3)), rng.uniform(0.1, 0.25))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_every_point_reprojects_inside_every_silhouette_from_any_cameras(seed):
+    rig = random_rig(np.random.default_rng(seed))
+    points = Sampler(rig, seed=seed).cloud(5000).points
+    assert all(view.contains(points).all() for view in rig.views)
+
+
+@pytest.mark.parametrize("method", ["hull", "carved"])
+@pytest.mark.parametrize("seed", range(3))
+def test_every_point_reprojects_inside_every_silhouette_of_any_drawing(seed, method):
+    rng = np.random.default_rng(seed)
+    soup = as_mesh(rng.normal(size=(24, 3)) * rng.uniform(0.3, 1, 3), np.arange(24).reshape(8, 3))
+    rig = drawings_of(soup).solve().rig
+    points = Sampler(rig, method, seed).cloud(5000).points
+    assert len(rig.views) == 6 and all(view.contains(points).all() for view in rig.views)
+
+
+def test_a_gpu_that_runs_out_of_memory_yields_to_the_cpu(monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr(BatchedFollower, "__init__", full := Mock(side_effect=torch.OutOfMemoryError))
+    sampler = Sampler(RIGS["six"]())
+    assert np.array_equal(sampler.cloud(100, "cuda").points, sampler.cloud(100, "cpu").points) and full.called
+
+
 def test_the_paper_checks_two_views_and_so_can_leave_the_hull():
     rig = RIGS["ring"]()
     sampler = Sampler(rig, "paper")
@@ -116,11 +158,11 @@ def test_a_trace_is_the_sample_that_made_the_cloud(rig, method):
     ],
 )
 def test_batched_path_gives_the_same_points(rig, paper, device):
-    tables = epipolar.tabulate(rig, True)
-    views, draws = epipolar.choose(tables, 1, 0, 600, paper)
-    rays = epipolar.cast(tables, views, draws)
+    tables = tabulate(rig, True)
+    views, draws = choose(tables, 1, 0, 600, paper)
+    rays = cast(tables, views, draws)
     compiled = epipolar.follow(tables, views, draws, rays, np.zeros((0, 0)))
-    assert BatchedFollower(rig, tables, torch.device(device))(views, draws, rays) == pytest.approx(
+    assert BatchedFollower(rig, torch.device(device))(views, draws, rays) == pytest.approx(
         compiled, abs=1e-8, nan_ok=True
     )
 

@@ -118,7 +118,8 @@ def _as_batch(options: Namespace, outputs: dict[str, Path], settings: dict[str, 
         return [outputs[report["file"]], corrections_file(Path(report["file"]).resolve())]
 
     journal = Journal("reconstruct", options.out, options.format, settings, stamp(options.model), also=also)
-    return {"jobs": options.jobs, "scheduler": options.scheduler, "journal": journal}
+    device = options.device if options.method == "carved" else "cpu"
+    return {"jobs": options.jobs, "scheduler": options.scheduler, "journal": journal, "device": device}
 
 
 def _reconstruct(

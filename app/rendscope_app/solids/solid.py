@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,15 +15,16 @@ from rendscope import DEFAULT_POINTS
 from rendscope.errors import ViewsError
 from rendscope.multiview import DEFAULT_METHOD
 from rendscope.multiview.carving.field import Field, confidence
+from rendscope.multiview.carving.inference import carve
 from rendscope.multiview.corrections import Corrections, save_corrections
 from rendscope.multiview.documents import Drawings, read_drawings
 from rendscope.multiview.fitting import Solution
-from rendscope.multiview.reconstruction import drawings_of
-from rendscope.multiview.sampler import Cloud, Sample, Sampler, carving_of
+from rendscope.multiview.reconstruction import drawings_of, is_model
+from rendscope.multiview.sampler import Cloud, Sample, Sampler
 from rendscope.multiview.scoring import f_score
 from rendscope.progress import Progress
-from rendscope.readers import kinds
 from rendscope.readers.meshes import Mesh, read_mesh
+from rendscope_app.apart import run_apart
 from rendscope_app.solids.simplifying import shown_triangles
 from rendscope_app.solids.tiles import Tile, lay_out
 
@@ -70,7 +72,7 @@ def compute(
     method = "hull" if settings.method == "carved" and solution.problem else settings.method
     if method == "carved" and carving is None:
         progress("Carving", 0)
-        carving = carving_of(solution.rig, device=device)
+        carving = carve(solution.rig, device=device, run=partial(run_apart, "carve", progress=progress))
     sampler = Sampler(solution.rig, method, field=carving)
     try:
         cloud = sampler.cloud(settings.points, device, progress)
@@ -85,6 +87,12 @@ def compute(
     return replace(
         result, distances=truth.query(cloud.points, eps=0.5, distance_upper_bound=0.1)[0], score=score
     )
+
+
+def _read_model(path: Path, progress: Progress) -> tuple[Mesh, KDTree, ndarray]:
+    progress("Reading", 0)
+    mesh = read_mesh(path)
+    return mesh, KDTree(mesh.sample(_TRUTH_POINTS)), shown_triangles(mesh)
 
 
 @dataclass(eq=False)
@@ -105,16 +113,16 @@ class Solid:
 
     @staticmethod
     def read(paths: Sequence[Path], device: str, progress: Progress) -> Solid:
-        mesh = read_mesh(paths[0]) if paths[0].suffix.lower() in kinds.MESHES + kinds.PARTS else None
+        mesh = truth = shown = None
+        if is_model(paths):
+            mesh, truth, shown = run_apart("read", partial(_read_model, paths[0]), progress)
         drawings = drawings_of(mesh, progress) if mesh else read_drawings(paths, progress)
-        truth, settings = KDTree(mesh.sample(_TRUTH_POINTS)) if mesh else None, Settings(drawings.saved)
+        settings = Settings(drawings.saved)
         # The hull is on the screen before the network has run.
         result = compute(drawings, truth, replace(settings, method="hull"), None, device, progress)
         if not result.tiles:
             raise ViewsError(result.solution.problem)
-        return Solid(
-            drawings, mesh, truth, result, settings, drawings.saved, shown_triangles(mesh) if mesh else None
-        )
+        return Solid(drawings, mesh, truth, result, settings, drawings.saved, shown)
 
     @property
     def corrections(self) -> Corrections:

@@ -48,7 +48,7 @@ def lay_out(solution: Solution) -> list[Tile]:
     posed = list(solution.poses.items())
     for number, view in enumerate(solution.rig.views if solution.rig else ()):
         figure, pose = posed[number] if number < len(posed) else (None, Pose("front"))
-        scale = 1 / (abs(view.camera[:2, :3]).max() if view.orthographic else max(view.silhouette.shape))
+        scale = 1 / (view.scale if view.orthographic else max(view.silhouette.shape))
         rows.append(
             (
                 view.name + " (implied)" * view.implied,

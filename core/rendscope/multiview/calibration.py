@@ -80,6 +80,7 @@ def _view(row: dict[str, Any], folder: Path) -> View:
         if not path:
             raise FormatError(f"{name} is outside the folder of {FILE_NAME}")
         try:
+            first_bytes(path)
             return next(image_frames(path))
         except (RendscopeError, OSError) as error:
             raise FormatError(f"{name}: {cause_of(error)}") from error

@@ -1,10 +1,10 @@
 """Dashed lines: closing those that are outlines, and telling those that are centre lines."""
 
 import cv2
-import numba
 import numpy as np
 from numpy import ndarray
 
+from rendscope.multiview.compiling import compiled
 from rendscope.multiview.morphology import as_bytes, filled, grown, opened, resampled, shrunk
 from rendscope.multiview.pieces import Pieces, runs_of
 from rendscope.ragged import best_by
@@ -37,7 +37,7 @@ def bridged(ink: ndarray, widest: float) -> ndarray:
     return result.view(bool)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _ridges(distance: ndarray, nearest: ndarray, piece: ndarray, reach: float) -> tuple[ndarray, ndarray]:
     """Pixels (N,) whose next one across or down is nearest to another piece, and those ink pixels (N, 2)."""
     (height, width), found = nearest.shape, [0][:0]

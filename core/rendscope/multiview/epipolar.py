@@ -1,171 +1,17 @@
-"""Epipolar sampling (4.4.2 and 4.4.3), compiled for a CPU.
+"""Where rays lie inside the other views' silhouettes (4.4.3), compiled for a CPU."""
 
-Sample number n depends only on the seed and n, so any one can be made again by itself.
-A ray is a row of origin (3), direction (3), and the parameters at which it enters and leaves the bounds.
-"""
-
-from __future__ import annotations
-
-from typing import NamedTuple
-
-import numba
 import numpy as np
 from numpy import ndarray
 
-from rendscope.multiview.carving.field import NO_FIELD, Field, carve_ray
-from rendscope.multiview.pieces import runs_of
-from rendscope.multiview.rig import Rig
-from rendscope.ragged import offsets
+from rendscope.multiview.carving.field import carve_ray
+from rendscope.multiview.compiling import compiled
+from rendscope.multiview.tables import Tables
 
 # Candidates move this far into their stretch, as a share of the ray's length in the bounds, to be inside it.
 INSET = 1e-6
-_PARALLEL = np.cos(np.radians(1))
-
-_compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
-_inlined = numba.njit(cache=True, nogil=True, error_model="numpy", inline="always")
 
 
-class Tables(NamedTuple):
-    """A rig as flat arrays. A silhouette is held as runs of pixels: each of its rows, then each of its columns."""
-
-    cameras: ndarray  # (V, 3, 4)
-    rays: ndarray  # (V, 2, 3, 3)
-    layout: ndarray  # (V, 4): width, height, first line, whether it is cut off
-    line_starts: ndarray  # into `runs`
-    runs: ndarray  # (R, 2) start and end
-    sources: ndarray  # (S, 4) the runs of all rows: view, row, start, pixels before it
-    guide: ndarray  # the source run at equal steps through the pixels, so that finding one needs no search
-    checks: ndarray  # (V, V + 1): for rays from each view, how many views can cut them, then those
-    groups: ndarray  # (V,) shared by orthographic views along one axis
-    bounds: ndarray  # (2, 3)
-    perspective: ndarray  # (V,)
-    field: Field  # what carving leaves of the hull; empty if the hull is left whole
-
-
-def tabulate(rig: Rig, with_implied: bool, field: Field = NO_FIELD) -> Tables:
-    views = rig.views
-    runs, counts, sources, layout = [], list[ndarray](), [], []
-    for number, view in enumerate(views):
-        layout.append([*view.silhouette.shape[::-1], sum(map(len, counts)), view.cut_off])
-        for axis, lines in enumerate(map(runs_of, (view.silhouette, view.silhouette.T))):
-            runs.append(lines[:, 1:])
-            counts.append(np.bincount(lines[:, 0], minlength=view.silhouette.shape[axis]))
-            if axis == 0 and (with_implied or not view.implied):
-                sources.append(np.column_stack([np.full(len(lines), number), lines]))
-    source = np.vstack(sources)
-    before = offsets(source[:, 3] - source[:, 2])
-    source = np.vstack([np.column_stack([source[:, :3], before[:-1]]), [0, 0, 0, before[-1]]])
-    guide = np.searchsorted(before, np.arange(4 * len(source)) * before[-1] // (4 * len(source)), "right") - 1
-
-    forward, flat = (
-        np.array([view.forward for view in views]),
-        np.array([view.orthographic for view in views]),
-    )
-    groups = (
-        (abs(forward @ forward.T) > _PARALLEL) & flat & flat[:, None] | np.eye(len(views), dtype=bool)
-    ).argmax(1)
-    checks = np.zeros((len(views), len(views) + 1), np.int64)
-    for number in range(len(views)):
-        # Views that cross the ray come first. The opposite view can only reject a ray, never cut it.
-        others = sorted(
-            (n for n, view in enumerate(views) if n != number and not view.implied),
-            key=lambda n: groups[n] == groups[number],
-        )
-        checks[number, : len(others) + 1] = len(others), *others
-    cameras, rays = np.array([view.camera for view in views], float), np.array([view.rays for view in views])
-    lines = offsets(np.concatenate(counts))
-    return Tables(
-        cameras,
-        rays,
-        np.array(layout),
-        lines,
-        np.vstack(runs).astype(float),
-        source,
-        guide,
-        checks,
-        groups,
-        rig.bounds.astype(float),
-        ~flat,
-        field,
-    )
-
-
-@_inlined
-def _hash(value: np.uint64) -> np.uint64:
-    """The output function of SplitMix64."""
-    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return value ^ (value >> np.uint64(31))
-
-
-@_inlined
-def _random(key: np.uint64, number: int, slot: int) -> float:
-    return (
-        float(
-            np.int64(
-                _hash(key + np.uint64(8 * number + slot) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(11)
-            )
-        )
-        / 2.0**53
-    )
-
-
-@_compiled
-def choose(tables: Tables, seed: int, first: int, count: int, paper: bool) -> tuple[ndarray, ndarray]:
-    """The random choices of each sample: its views (source, and the paper's two others or -1), and its
-    pixel's x and y with the number that will pick among its candidates."""
-    sources, guide, checks, groups = tables.sources, tables.guide, tables.checks, tables.groups
-    views, draws = np.full((count, 3), -1), np.empty((count, 3))
-    key, total = _hash(np.uint64(seed) + np.uint64(1)), sources[-1, 3]
-    for n in range(count):
-        share = _random(key, first + n, 0)
-        place, run = share * total, guide[int(share * len(guide))]
-        while sources[run + 1, 3] <= place and run + 2 < len(sources):
-            run += 1
-        source = views[n, 0] = sources[run, 0]
-        draws[n, 0] = sources[run, 2] + (place - sources[run, 3])
-        draws[n, 1] = sources[run, 1] + _random(key, first + n, 1)
-        draws[n, 2] = _random(key, first + n, 2)
-        for slot in range(1, 3 if paper else 1):
-            # One at random from the views that look along no axis that is already taken.
-            seen, draw = 0, _random(key, first + n, 2 + slot)
-            for sweep in range(2):
-                wanted, seen = int(draw * seen), 0
-                for k in range(1, checks[source, 0] + 1):
-                    other = checks[source, k]
-                    if groups[other] != groups[source] and (
-                        slot == 1 or groups[other] != groups[views[n, 1]]
-                    ):
-                        if sweep and seen == wanted:
-                            views[n, slot] = other
-                        seen += 1
-    return views, draws
-
-
-@_compiled
-def cast(tables: Tables, views: ndarray, draws: ndarray) -> ndarray:
-    """(N, 8) the rays through the source pixels."""
-    matrices, bounds, rays = tables.rays, tables.bounds, np.empty((len(views), 8))
-    perspective = tables.perspective
-    for n in range(len(views)):
-        view, x, y = views[n, 0], draws[n, 0], draws[n, 1]
-        near, far = (0.0 if perspective[view] else -np.inf), np.inf
-        for axis in range(3):
-            origin = (
-                matrices[view, 0, axis, 0] * x + matrices[view, 0, axis, 1] * y + matrices[view, 0, axis, 2]
-            )
-            way = matrices[view, 1, axis, 0] * x + matrices[view, 1, axis, 1] * y + matrices[view, 1, axis, 2]
-            rays[n, axis], rays[n, 3 + axis] = origin, way
-            if way != 0:
-                low, high = (bounds[0, axis] - origin) / way, (bounds[1, axis] - origin) / way
-                near, far = max(near, min(low, high)), min(far, max(low, high))
-            elif not bounds[0, axis] <= origin <= bounds[1, axis]:
-                far = -np.inf
-        rays[n, 6], rays[n, 7] = near, far
-    return rays
-
-
-@_compiled
+@compiled
 def follow(tables: Tables, views: ndarray, draws: ndarray, rays: ndarray, record: ndarray) -> ndarray:
     """Each ray's chosen point (N, 3), or not a number if it has no candidate.
 
@@ -245,7 +91,7 @@ def follow(tables: Tables, views: ndarray, draws: ndarray, rays: ndarray, record
     return points
 
 
-@_compiled
+@compiled
 def _slanted(
     starts: ndarray, runs: ndarray, layout: ndarray,
     x: float, y: float, w: float, dx: float, dy: float, dw: float,

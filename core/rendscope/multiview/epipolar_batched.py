@@ -5,20 +5,18 @@ import torch
 from numpy import ndarray
 from torch import Tensor
 
-from rendscope.multiview.epipolar import INSET, Tables
+from rendscope.multiview.epipolar import INSET
 from rendscope.multiview.rig import Rig
-
-# Rays times pixel borders in one batch.
-_BATCH_VALUES = 1 << 24
+from rendscope.rendnet.tiles import tile_values
 
 
 class BatchedFollower:
-    def __init__(self, rig: Rig, tables: Tables, device: torch.device) -> None:
-        self._rig, self._tables, self._device = rig, tables, device
+    def __init__(self, rig: Rig, device: torch.device) -> None:
+        self._rig, self._device = rig, device
         # A rim of one pixel stands for everything outside the picture.
         rimmed = (np.pad(view.silhouette, 1, constant_values=view.cut_off) for view in rig.views)
         self._masks = [torch.from_numpy(mask).to(device) for mask in rimmed]
-        self._cameras = torch.from_numpy(tables.cameras).to(device)
+        self._cameras = torch.from_numpy(np.array([view.camera for view in rig.views], float)).to(device)
 
     def __call__(self, views: ndarray, draws: ndarray, rays: ndarray) -> ndarray:
         implied = np.array([view.implied for view in self._rig.views])
@@ -28,7 +26,8 @@ class BatchedFollower:
         )
         checked &= (rays[:, 6] < rays[:, 7])[:, None]
         arrays = [torch.from_numpy(array).to(self._device) for array in (checked, draws[:, 2].copy(), rays)]
-        size = _BATCH_VALUES // int(self._tables.layout[:, :2].sum(1).max() + 4)
+        # A ray has a value for each pixel border, in several tensors of double precision at once.
+        size = 1 + tile_values(self._device) // (4 * max(sum(mask.shape) for mask in self._masks))
         return (
             torch.cat([self._follow(*batch) for batch in zip(*(array.split(size) for array in arrays))])
             .cpu()

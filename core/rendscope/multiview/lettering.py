@@ -1,19 +1,19 @@
 """Captions and other text among the ink."""
 
 import cv2
-import numba
 import numpy as np
 from numpy import ndarray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from rendscope.multiview.compiling import compiled
 from rendscope.multiview.morphology import window
 from rendscope.multiview.pieces import Pieces
 
 _MOST_LETTERS = 2000
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _side_by_side(boxes: ndarray, along: int) -> ndarray:
     """(2, K): the pairs of marks that have one height and one baseline, and are as close as letters are."""
     up, pairs = 1 - along, [0][:0]

@@ -5,11 +5,10 @@ A page is nearly all paper. Labelling and measuring every pixel, as OpenCV does,
 
 from functools import cached_property
 
-import numba
 import numpy as np
 from numpy import ndarray
 
-_compiled = numba.njit(cache=True, nogil=True)
+from rendscope.multiview.compiling import compiled
 
 
 def runs_of(mask: ndarray) -> ndarray:
@@ -57,7 +56,7 @@ class Pieces:
         return _counted(self.runs, self.of_run, mask, np.zeros(len(self), np.int64))
 
 
-@_compiled
+@compiled
 def _joined(runs: ndarray) -> tuple[ndarray, ndarray, ndarray]:
     """Union-find, in which a run's parent is never a later run."""
     parent, above = np.arange(len(runs)), 0
@@ -87,7 +86,7 @@ def _joined(runs: ndarray) -> tuple[ndarray, ndarray, ndarray]:
     return piece, boxes[:count], areas[:count]
 
 
-@_compiled
+@compiled
 def _painted(runs: ndarray, values: ndarray, picture: ndarray) -> ndarray:
     for n in range(len(runs)):
         if values[n]:
@@ -95,7 +94,7 @@ def _painted(runs: ndarray, values: ndarray, picture: ndarray) -> ndarray:
     return picture
 
 
-@_compiled
+@compiled
 def _counted(runs: ndarray, piece: ndarray, mask: ndarray, counts: ndarray) -> ndarray:
     for n in range(len(runs)):
         counts[piece[n]] += mask[runs[n, 0], runs[n, 1] : runs[n, 2]].sum()

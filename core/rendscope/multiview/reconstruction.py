@@ -11,10 +11,11 @@ from numpy import ndarray
 from rendscope import DEFAULT_POINTS
 from rendscope.errors import ViewsError
 from rendscope.multiview import DEFAULT_METHOD
+from rendscope.multiview.carving.inference import carve
 from rendscope.multiview.documents import Drawings, drawings_on, read_drawings
 from rendscope.multiview.fitting import Solution
 from rendscope.multiview.rig import Rig
-from rendscope.multiview.sampler import Sampler, carving_of
+from rendscope.multiview.sampler import Sampler
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds
 from rendscope.readers.meshes import Mesh, read_mesh
@@ -28,6 +29,11 @@ class Reconstruction:
     points: ndarray  # (N, 3)
     solution: Solution
     sampler: Sampler
+
+
+def is_model(files: Sequence[Path]) -> bool:
+    """A mesh or a part, whose views are drawn rather than read."""
+    return len(files) == 1 and files[0].suffix.lower() in kinds.MESHES + kinds.PARTS and not files[0].is_dir()
 
 
 def drawings_of(mesh: Mesh, progress: Progress = silent) -> Drawings:
@@ -61,16 +67,15 @@ def reconstruct(
     `model` is the network that the method `carved` uses.
     """
     files = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
-    if len(files) == 1 and files[0].suffix.lower() in kinds.MESHES + kinds.PARTS:
-        drawings = drawings_of(read_mesh(files[0]), progress)
-    else:
-        drawings = read_drawings(files, progress)
+    drawings = (
+        drawings_of(read_mesh(files[0]), progress) if is_model(files) else read_drawings(files, progress)
+    )
     progress("Matching views", 0)
     solution = drawings.solve()
     if solution.problem or solution.rig is None:
         raise ViewsError(solution.problem)
     progress("Carving" if method == "carved" else "Sampling", 0)
-    field = carving_of(solution.rig, model, device) if method == "carved" else None
+    field = carve(solution.rig, model, device) if method == "carved" else None
     sampler = Sampler(solution.rig, method, seed, field)
     return Reconstruction(
         framed(sampler.cloud(points, device, progress).points, solution.rig), solution, sampler

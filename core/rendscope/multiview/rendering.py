@@ -4,13 +4,13 @@ from os import PathLike
 from pathlib import Path
 
 import cv2
-import numba
 import numpy as np
 from numpy import ndarray
 
 from rendscope import limits
 from rendscope.errors import RendscopeError
 from rendscope.multiview import calibration
+from rendscope.multiview.compiling import compiled
 from rendscope.multiview.morphology import grown
 from rendscope.multiview.rig import View, ring_cameras, six_cameras
 from rendscope.progress import Progress, silent
@@ -100,7 +100,7 @@ def _picture(mesh: Mesh, normals: ndarray, view: View, style: str, size: int) ->
     return ~grown(edges, max(1, size / 1000)) * np.uint8(255)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def rasterize(corners: ndarray, size: int) -> tuple[ndarray, ndarray, ndarray]:
     """Triangles (F, 3, 3) of x, y and nearness: each pixel's face or -1, its nearness, and each face's slope."""
     face, near = np.full((size, size), -1, np.int32), np.full((size, size), -np.inf, np.float32)
@@ -142,7 +142,7 @@ def rasterize(corners: ndarray, size: int) -> tuple[ndarray, ndarray, ndarray]:
     return face, near, slopes
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def find_edges(
     face: ndarray, near: ndarray, slopes: ndarray, normals: ndarray, jump: float, crease: float
 ) -> ndarray:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from os import PathLike
+from functools import cache, partial
 
 import numpy as np
 from numpy import ndarray
@@ -13,7 +13,10 @@ from rendscope import limits
 from rendscope.errors import RendscopeError, ViewsError
 from rendscope.multiview import METHODS, epipolar
 from rendscope.multiview.carving.field import NO_FIELD, Field
+from rendscope.multiview.carving.inference import carve
+from rendscope.multiview.rays import cast, choose
 from rendscope.multiview.rig import Rig
+from rendscope.multiview.tables import tabulate
 from rendscope.progress import Progress, silent
 
 _BATCH = 1 << 17
@@ -60,15 +63,6 @@ class Sample:
         return self.origin + np.asarray(t)[..., None] * self.direction
 
 
-def carving_of(rig: Rig, model: str | PathLike[str] = "carved", device: str = "auto") -> Field | None:
-    """None for calibrated views. Only this brings in torch."""
-    if rig.calibrated:
-        return None
-    from rendscope.multiview.carving.inference import carve
-
-    return carve(rig, model, device)
-
-
 class Sampler:
     """`paper` checks each ray against two other views, as the paper does; `hull` checks it against all.
 
@@ -81,11 +75,11 @@ class Sampler:
             raise RendscopeError(f"no method {method!r}; there are {', '.join(METHODS)}")
         self.rig, self.seed = rig, seed
         self.method = "hull" if method == "carved" and rig.calibrated else method
-        self.field = (field or carving_of(rig)) if self.method == "carved" else None
-        self._tables = epipolar.tabulate(rig, method != "paper", self.field or NO_FIELD)
+        self.field = (field or carve(rig)) if self.method == "carved" else None
+        self._tables = tabulate(rig, method != "paper", self.field or NO_FIELD)
 
     def _choose(self, first: int, count: int) -> tuple[ndarray, ndarray]:
-        return epipolar.choose(self._tables, self.seed % 2**63, first, count, self.method == "paper")
+        return choose(self._tables, self.seed % 2**63, first, count, self.method == "paper")
 
     def cloud(self, points: int, device: str = "auto", progress: Progress = silent) -> Cloud:
         """The first `points` samples that succeed, so a larger cloud begins with the smaller one."""
@@ -102,22 +96,25 @@ class Sampler:
                 )
             count = min(_BATCH, int((points - kept) * (drawn + 1) / (kept + 1) * 1.02) + 8)
             views, draws = self._choose(drawn, count)
-            batch = follow(views, draws, epipolar.cast(self._tables, views, draws))
+            batch = follow(views, draws, cast(self._tables, views, draws))
             hit = np.flatnonzero(batch[:, 0] == batch[:, 0])[: points - kept]
             found.append(batch.take(hit, 0))
             numbers.append(hit + drawn)
             drawn, kept = drawn + count, kept + len(hit)
         return Cloud(np.concatenate(found), np.concatenate(numbers))
 
-    def _follower(self, points: int, device: str) -> Callable[[ndarray, ndarray, ndarray], ndarray]:
+    def _follower(self, points: int, device: str) -> Callable[..., ndarray]:
+        """What takes views, draws and rays to points."""
+        on_cpu = partial(epipolar.follow, self._tables, record=_NO_RECORD)
         worth_it = device != "auto" or (self.rig.calibrated and points >= _SLANTED_POINTS_WORTH_A_GPU)
-        if device != "cpu" and worth_it and not self.field:
-            from rendscope.multiview.epipolar_batched import BatchedFollower
-            from rendscope.runtime.devices import pick_device
+        if device == "cpu" or not worth_it or self.field:
+            return on_cpu
+        from rendscope.multiview.epipolar_batched import BatchedFollower
+        from rendscope.runtime.devices import pick_device, within_memory
 
-            if (where := pick_device(device)).type == "cuda":
-                return BatchedFollower(self.rig, self._tables, where)
-        return lambda views, draws, rays: epipolar.follow(self._tables, views, draws, rays, _NO_RECORD)
+        follower = cache(lambda place: on_cpu if place.type == "cpu" else BatchedFollower(self.rig, place))
+        where = pick_device(device)
+        return lambda *batch: within_memory(lambda place: follower(place)(*batch), where)[0]
 
     def sources(self, cloud: Cloud) -> ndarray:
         """The view that each point's ray came from."""
@@ -140,7 +137,7 @@ class Sampler:
         )
 
     def _record(self, views: ndarray, draws: ndarray) -> Sample:
-        rays = epipolar.cast(self._tables, views, draws)
+        rays = cast(self._tables, views, draws)
         record = np.full((len(self.rig.views) + 2, 4 * self._tables.layout[:, :2].max() + 40), -1.0)
         (point,) = epipolar.follow(self._tables, views, draws, rays, record)
         ends = {

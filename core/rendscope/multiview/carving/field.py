@@ -3,11 +3,11 @@
 import math
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy import ndarray
 from scipy.special import expit
 
+from rendscope.multiview.compiling import compiled, inlined
 from rendscope.multiview.scoring import TOLERANCE
 
 CELLS = 64  # along each side of the grid
@@ -16,9 +16,6 @@ _STEPS = 2 * CELLS
 SURE = 20.0
 # The log odds of material below which it is taken away. It is under zero, so that a doubt keeps the hull.
 LEAST_ODDS = -0.05
-
-_compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
-_inlined = numba.njit(cache=True, nogil=True, error_model="numpy", inline="always")
 
 
 class Field(NamedTuple):
@@ -33,14 +30,14 @@ class Field(NamedTuple):
 NO_FIELD = Field(np.zeros((0, 0, 0), "f4"), np.zeros((0, 0, 0), "f4"), np.zeros((0, 0, 0), bool), np.ones(3))
 
 
-@_inlined
+@inlined
 def _place(share: float, side: int) -> tuple[int, float]:
     """The cell whose middle is next below, and how far it is on to the one after."""
     at = min(max(share * side - 0.5, 0.0), side - 1.001)
     return int(at), at - int(at)
 
 
-@_inlined
+@inlined
 def _between(grids: ndarray, n: int, u: float, v: float) -> float:
     (i, a), (j, b) = _place(u, grids.shape[1]), _place(v, grids.shape[2])
     return (1 - a) * ((1 - b) * grids[n, i, j] + b * grids[n, i, j + 1]) + a * (
@@ -48,7 +45,7 @@ def _between(grids: ndarray, n: int, u: float, v: float) -> float:
     )
 
 
-@_inlined
+@inlined
 def _odds(cells: ndarray, planes: ndarray, painted: ndarray, x: float, y: float, z: float) -> float:
     """At a place that is given in shares of the grid."""
     side = painted.shape[1]
@@ -60,7 +57,7 @@ def _odds(cells: ndarray, planes: ndarray, painted: ndarray, x: float, y: float,
     return min(odds, _between(planes, 0, y, z), _between(planes, 1, x, z), _between(planes, 2, x, y))
 
 
-@_compiled
+@compiled
 def odds_at(field: Field, points: ndarray) -> ndarray:
     """(N, 3) -> (N,), positive where the material stays."""
     cells, planes, painted, (wide, high, deep) = field
@@ -71,7 +68,7 @@ def odds_at(field: Field, points: ndarray) -> ndarray:
     return result
 
 
-@_compiled
+@compiled
 def carve_ray(field: Field, ray: ndarray, ends: ndarray, count: int, left: ndarray) -> int:
     """Of the stretches between the first `count` ends, put what stays in `left`. Returns how many ends that has."""
     cells, planes, painted, (wide, high, deep) = field

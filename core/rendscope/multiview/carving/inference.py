@@ -1,26 +1,22 @@
 """From a rig of line drawings to its carving."""
 
+from collections.abc import Callable
+from functools import partial
 from os import PathLike
 
 import numpy as np
-import torch
 from numpy import ndarray
 from scipy.ndimage import gaussian_filter, generate_binary_structure, grey_erosion
 
 from rendscope.multiview.carving.consistency import consistent
 from rendscope.multiview.carving.evidence import PIXELS, Evidence, Grid, evidence_of, hull_of, reduced
 from rendscope.multiview.carving.field import CELLS, LEAST_ODDS, SURE, Field
-from rendscope.multiview.carving.network import Carver
-from rendscope.multiview.carving.turning import Turn
 from rendscope.multiview.morphology import grown
 from rendscope.multiview.pieces import Pieces
 from rendscope.multiview.poses import Pose
 from rendscope.multiview.rig import Rig
-from rendscope.runtime.devices import pick_device
-from rendscope.runtime.models import load
+from rendscope.progress import Progress, silent
 
-# The network errs differently on a turned object, so its answers are averaged. Each turn undoes itself.
-_TURNS = Turn(False, False, False), Turn(True, True, True)
 # Training thickens sheets and wires, so surfaces move back by this much of a cell. An even doubt is not changed.
 _THINNING = 0.7
 # Separate pieces of ink in a view: the most in a clean one, and the least in one that is fully shaded.
@@ -28,17 +24,17 @@ _STROKES = 25, 75
 _CAUTION = 0.3
 
 
-@torch.inference_mode()
-def _predict(network: Carver, evidence: Evidence, shading: float) -> tuple[ndarray, ndarray]:
-    """The log odds of material in the cells in and around the hull, and anywhere along each axis."""
-    asked = hull_of(reduced(np.array([grown(outline, 3) for outline in evidence.outlines]), CELLS))
-    places = ((np.argwhere(asked) + 0.5) * (2 / CELLS) - 1).astype(np.float32)
-    inputs = [torch.from_numpy(each[None]).to(network.device) for each in (*evidence, places)]
-    answers = [network(*turn.inputs(*inputs)) for turn in _TURNS]
-    cells = np.full(asked.shape, SURE, np.float32)
-    cells[asked] = torch.cat([answer.places for answer in answers]).mean(0).cpu().numpy()
-    planes = torch.cat([turn.planes(answer.planes) for turn, answer in zip(_TURNS, answers)])
-    return np.where(asked, _tempered(cells, asked, shading), -SURE), planes.mean(0).cpu().numpy()
+Odds = tuple[ndarray, ndarray]
+
+
+def _predict(
+    evidence: Evidence, places: ndarray, model: str | PathLike[str], device: str, progress: Progress
+) -> Odds:
+    """Only this brings in torch."""
+    progress("Carving", 0)
+    from rendscope.multiview.carving.passes import predict
+
+    return predict(evidence, places, model, device)
 
 
 def _shading(rig: Rig) -> float:
@@ -56,10 +52,23 @@ def _tempered(cells: ndarray, asked: ndarray, shading: float) -> ndarray:
     return clean + shading * (total / (weight + 1e-6) + _CAUTION - clean)
 
 
-def carve(rig: Rig, model: str | PathLike[str] = "carved", device: str = "auto") -> Field:
+def carve(
+    rig: Rig,
+    model: str | PathLike[str] = "carved",
+    device: str = "auto",
+    run: Callable[[Callable[..., Odds]], Odds] = lambda work: work(progress=silent),
+) -> Field | None:
+    """None for calibrated views. `run` calls the network's pass, and may do so in another process."""
+    if rig.calibrated:
+        return None
     grid = Grid(np.ptp(rig.bounds, axis=0))
     evidence = evidence_of(rig, grid)
-    cells, planes = _predict(load(Carver, model, pick_device(device, nodes=0)), evidence, _shading(rig))
+    # The network is asked about the cells in and around the hull.
+    asked = hull_of(reduced(np.array([grown(outline, 3) for outline in evidence.outlines]), CELLS))
+    places = ((np.argwhere(asked) + 0.5) * (2 / CELLS) - 1).astype(np.float32)
+    cells = np.full(asked.shape, SURE, np.float32)
+    cells[asked], planes = run(partial(_predict, evidence, places, model, device))
+    cells = np.where(asked, _tempered(cells, asked, _shading(rig)), -SURE)
     cells, planes = consistent(cells - LEAST_ODDS, planes - LEAST_ODDS, evidence)
     # A point's confidence looks a little way outside the hull too, where there is surely nothing.
     planes[~np.array([grown(outline, 1.5) for outline in evidence.outlines])] = -SURE
