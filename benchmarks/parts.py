@@ -51,6 +51,7 @@ def _window_rows(path: Path) -> Iterator[Row]:
 
         def turn() -> None:
             space.camera.orbit(3, 0)
+            space.canvas.native.catch_up()
             space.canvas.native.repaint()
 
         for title, work in (

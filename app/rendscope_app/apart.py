@@ -49,7 +49,7 @@ class _Lane:
                     child.call(_abandon)
                     raise
         if news[0] == "failed":
-            raise news[1](news[2])
+            raise news[1]
         return news[1]
 
 
@@ -107,5 +107,5 @@ def _news() -> tuple[Any, ...]:
         return "working", *_tasks[0].step
     future = _tasks.pop().future
     if error := future.exception():
-        return "failed", type(error) if isinstance(error, RendscopeError) else RendscopeError, cause_of(error)
+        return "failed", error if isinstance(error, RendscopeError) else RendscopeError(cause_of(error))
     return "done", future.result()

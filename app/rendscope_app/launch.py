@@ -61,7 +61,7 @@ def run_window(paths: Sequence[str], model: str | None, threshold: float, device
 
 
 def wait_for_jobs(window: Window) -> None:
-    while window.state.jobs.active or (window.panes.space and window.panes.space.behind):
+    while window.busy:
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     QApplication.processEvents()
 

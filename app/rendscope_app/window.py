@@ -156,6 +156,12 @@ class Window(QMainWindow):
             (self.solids if self.shows_solid else self.parts if self.shows_part else self.panes).views
         )
 
+    @property
+    def busy(self) -> bool:
+        """Whether a job runs, or the 3D view has yet to show its result."""
+        in_sight = self.views[1:] if self.state.current and self.state.current.loaded else []
+        return bool(self.state.jobs.active) or any(view.behind for view in in_sight)
+
     def _page(self) -> QWidget:
         return self.solids if self.shows_solid else self.parts if self.shows_part else self._workspace
 

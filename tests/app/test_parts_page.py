@@ -2,10 +2,12 @@ import shutil
 
 import numpy as np
 import pytest
+from PIL import ImageQt
 from PySide6.QtCore import QPoint, QPointF, Qt
 
 from rendscope.progress import silent
 from rendscope_app.parts.opened import OpenPart, PartResults
+from rendscope_app.parts.shading import CAP_COLOUR
 from rendscope_app.theme import rgb
 
 
@@ -32,7 +34,7 @@ def test_a_click_picks_the_face_in_every_view(qtbot, page):
     assert page.table.tree.currentItem().text(0) == "1 × rectangular pocket 26 × 34, 14 deep"
     assert page.chart.chart.surface == page.look.surface_of(face)
     assert np.sort(np.ptp(page.chart.chart.rims, axis=(0, 1))) == pytest.approx([26 / 34, 1])
-    shown = page.space.canvas.native.grabFramebuffer().pixelColor(x, y).getRgbF()[:3]
+    shown = page.space.grab().toImage().pixelColor(x, y).getRgbF()[:3]
     assert np.argsort(shown).tolist() == np.argsort(rgb(page.space.theme.selected)).tolist()
     click(qtbot, page, (-24, 0, 30))
     assert page.look.choice is None and page.table.tree.currentItem() is None  # down the bore
@@ -94,3 +96,28 @@ def test_a_part_that_was_opened_before_comes_from_the_cache(cache, sample, tmp_p
     again = PartResults.of(part, None, "cpu", silent)
     assert part.path == copy and again.analysis.features == first.analysis.features
     assert (again.analysis.prepared.graph.charts.period == first.analysis.prepared.graph.charts.period).all()
+
+
+def test_the_cap_of_a_section_hides_what_lies_in_the_material(qtbot, page):
+    page.space.turn_to("Front")
+    page.sidebar.axis.setCurrentText("Across Y")
+    page.sidebar.place.setValue(10)  # just inside the front, with the bore and the pockets behind it
+    (x0, y0), (x1, y1) = page.space.to_screen(
+        page.look.body.to_view(np.array([[-50, -39, 25], [-20, -39, 2]]))
+    )
+    picture = np.asarray(ImageQt.fromqpixmap(page.space.grab()).convert("RGB")) / 255
+    shade = picture[int(y0) : int(y1), int(x0) : int(x1)] / rgb(CAP_COLOUR)
+    assert shade.size > 10_000 and np.isin(shade.round(1), [0.6, 0.7, 1]).all()  # the colour or its hatching
+    click(qtbot, page, (-24, -39, 15))
+    assert page.look.choice is None
+
+
+def test_a_drag_turns_the_part_and_the_picture_follows(qtbot, page):
+    screen, azimuth = page.space.canvas.native, page.space.camera.azimuth
+    before = screen.grab().toImage()
+    qtbot.mousePress(screen, Qt.MouseButton.LeftButton, pos=QPoint(100, 100))
+    qtbot.mouseMove(screen, QPoint(160, 100))
+    qtbot.mouseRelease(screen, Qt.MouseButton.LeftButton, pos=QPoint(160, 100))
+    assert page.space.camera.azimuth < azimuth and page.space.behind
+    qtbot.waitUntil(lambda: not page.space.behind)
+    assert screen.grab().toImage() != before

@@ -19,26 +19,6 @@ from rendscope_app.jobs import Job
 if TYPE_CHECKING:
     from rendscope_app.window import Window
 
-_LONGEST_SIDE = 16_384  # of an OpenGL buffer
-
-
-def _rendered(canvas: Any, width: int, height: int) -> QImage:
-    """vispy's own `render` draws at the window's size whatever size it is asked for."""
-    from vispy import gloo
-
-    limits.check(max(width, height), _LONGEST_SIDE, "pixels along a 3D view")
-    canvas.set_current()
-    buffer = gloo.FrameBuffer(gloo.RenderBuffer((height, width)), gloo.RenderBuffer((height, width)))
-    canvas.push_fbo(buffer, (0, 0), canvas.size)
-    try:
-        canvas.transforms.configure((0, 0, width, height), (width, height), (0, 0, *canvas.size))
-        canvas.context.clear(color=canvas.bgcolor, depth=True)
-        canvas.draw_visual(canvas.scene)
-        pixels = buffer.read().copy()
-    finally:
-        canvas.pop_fbo()
-    return QImage(pixels.data, width, height, QImage.Format.Format_RGBX8888).copy()
-
 
 def plate_of(view: Any, title: str, width: int, as_strokes: bool) -> Plate:
     """A view can only be drawn on the interface thread, so it is recorded here and written elsewhere."""
@@ -54,11 +34,7 @@ def plate_of(view: Any, title: str, width: int, as_strokes: bool) -> Plate:
             painter.setClipRect(view.rect())
             QGraphicsView.render(view, painter, QRectF(view.rect()))
     else:
-        record = _rendered(view.canvas, size.width(), size.height())
-        record.setDevicePixelRatio(scale)
-        with QPainter(record) as painter:
-            for caption in filter(QLabel.isVisible, view.findChildren(QLabel)):
-                caption.render(painter, caption.pos(), renderFlags=QLabel.RenderFlag.DrawChildren)
+        record = view.canvas.native.picture(scale).result()
     own = QRectF(view.rect())
 
     def draw(painter: QPainter, box: QRectF) -> None:

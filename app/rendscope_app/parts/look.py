@@ -101,6 +101,10 @@ class Look(QObject):
             -1 if self.section.flipped else 1
         )
 
+    @property
+    def capped(self) -> bool:
+        return bool(self.section and self.body and self.body.closed and not self.see_through)
+
     def surface_of(self, face: int) -> int:
         """-1 until there are results, and for a face with no mesh."""
         return int(self.results.analysis.prepared.graph.surfaces.of_face[face]) if self.results else -1

@@ -39,6 +39,7 @@ class Body:
     rims: ndarray  # (R, 2) vertices: each face's borders, less its seams
     boxes: ndarray  # (F, 2, 3) each face's low and high corner
     triangle_starts: ndarray  # (F + 1,)
+    closed: bool  # nearly: a small face that could not be meshed leaves it so
 
     @staticmethod
     def of(part: Part) -> Body:
@@ -50,14 +51,18 @@ class Body:
         )
         steps = np.flatnonzero((border[1:] == border[:-1]) & (uses[use] == 1)[border[1:]])
         boxes = [[by(part.vertex_face, x, part.faces) for x in vertices.T] for by in (min_by, max_by)]
+        rims = borders.vertices[np.column_stack([steps, steps + 1])]
+        lengths = np.linalg.norm(np.diff(vertices[rims], axis=1)[:, 0], axis=1)
+        free = (np.bincount(borders.edge) == 1)[borders.edge[border[steps]]]
         return Body(
             part,
             centre,
             side,
             vertices,
-            borders.vertices[np.column_stack([steps, steps + 1])],
+            rims,
             np.array(boxes).transpose(2, 0, 1).clip(-1, 1),
             offsets(np.bincount(part.triangle_face, minlength=part.faces)),
+            bool(lengths[free].sum() <= 0.01 * lengths.sum()),
         )
 
     def to_view(self, points: ndarray) -> ndarray:

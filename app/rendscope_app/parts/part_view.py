@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 from PySide6.QtCore import QTimer, Signal
-from vispy.gloo import gl
 
 from rendscope_app.parts.look import Choice, Look
 from rendscope_app.parts.opened import Body
 from rendscope_app.parts.picking import choice_in_space, face_under
-from rendscope_app.parts.shading import Cut, screen_axes
+from rendscope_app.parts.shading import Cap, Cut, screen_axes
 from rendscope_app.stages import Layer
 from rendscope_app.theme import Theme, rgb
 from rendscope_app.views.canvas import Canvas
 from rendscope_app.views.marks import SpaceScene
+from rendscope_app.views.screen import MULTISAMPLE
 
 # Azimuth and elevation. Z is up, as in most CAD programs, and the front faces -Y.
 STANDARD_VIEWS = {
@@ -29,7 +29,6 @@ STANDARD_VIEWS = {
 # The mesh cuts across a hollow face, and would bury what lies exactly on it.
 _LIFT = 2.5e-3
 _SEE_THROUGH = 0.25
-_MULTISAMPLE = 0x809D  # vispy has only OpenGL ES's names
 
 
 class PartView(Canvas):
@@ -40,7 +39,8 @@ class PartView(Canvas):
         self._look, self._drawn = look, dict[str, Any]()
         self.faces, self.edges = (Cut(mode, parent=self.lines.parent) for mode in ("triangles", "lines"))
         self.fragments, self.nodes = (Cut("points", size, parent=self.lines.parent) for size in (3, 6))
-        self.faces.order = -1
+        self.cap = Cap(parent=self.lines.parent)
+        self.faces.order, self.cap.order = -2, -1
         self.camera.azimuth, self.camera.elevation = STANDARD_VIEWS["Isometric"]
         self.canvas.events.draw.connect(self._before_drawing, position="first")
         self._resting = QTimer(self, singleShot=True, interval=250)
@@ -59,7 +59,8 @@ class PartView(Canvas):
     def _before_drawing(self, _: Any) -> None:
         self.faces.set_light(screen_axes(self.camera))
         # Smoothing more than doubles the time of a frame on software OpenGL, so it waits until the view rests.
-        (gl.glDisable if self._resting.isActive() else gl.glEnable)(_MULTISAMPLE)
+        if self._resting.isActive():
+            self.canvas.context.glir.command("FUNC", "glDisable", MULTISAMPLE)
         if self._look.results and self._look.body:
             area = self._look.results.analysis.prepared.graph.surfaces.area.sum()
             spacing = (area / len(self._look.results.cloud.surface)) ** 0.5 / self._look.body.side
@@ -102,6 +103,8 @@ class PartView(Canvas):
         self.nodes.set_colours(rgb(self.theme.text))
         for visual in (self.faces, self.edges, self.fragments, self.nodes):
             visual.set_look(look.plane(), _SEE_THROUGH if look.see_through and visual is self.faces else 1)
+        self.cap.visible = look.capped
+        self.cap.set_plane(look.plane())
         self._show_choice()
 
     def _show_choice(self) -> None:
@@ -127,7 +130,7 @@ class PartView(Canvas):
 
     def pick(self, pixel: ndarray) -> Choice | None:
         look, eye = self._look, screen_axes(self.camera)[2]
-        hit = look.body and face_under(look.body, self.to_screen, np.asarray(pixel), eye, look.plane())
+        hit = face_under(look, self.to_screen, np.asarray(pixel), eye)
         return choice_in_space(look, *hit, self._pixels_a_unit) if hit else None
 
     def turn_to(self, name: str) -> None:

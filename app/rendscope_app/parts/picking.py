@@ -7,17 +7,18 @@ from numpy import ndarray
 
 from rendscope.ragged import take_rows
 from rendscope_app.parts.look import Choice, Look
-from rendscope_app.parts.opened import Body
 from rendscope_app.stages import Layer
 
 PICK_PIXELS = 7
 
 
 def face_under(
-    body: Body, to_screen: Callable[[ndarray], ndarray], pixel: ndarray, eye: ndarray, plane: ndarray
+    look: Look, to_screen: Callable[[ndarray], ndarray], pixel: ndarray, eye: ndarray
 ) -> tuple[int, ndarray] | None:
     """The nearest face at a pixel that the plane has left, and the point on it. The view is orthographic."""
-    origin = to_screen(np.zeros((1, 3)))
+    if (body := look.body) is None:
+        return None
+    plane, origin = look.plane(), to_screen(np.zeros((1, 3)))
     reach = np.ptp(body.boxes, axis=1) / 2 @ abs(to_screen(np.eye(3)) - origin)
     faces = np.flatnonzero((abs(to_screen(body.boxes.mean(1)) - pixel) <= reach).all(1))
     rows = take_rows(body.triangle_starts, faces)[1]
@@ -30,6 +31,8 @@ def face_under(
     if not len(kept):
         return None
     best = kept[(points[kept] @ eye).argmax()]
+    if look.capped and plane[:3] @ eye > 0 > body.part.triangle_normals[rows[hits[best]]] @ eye:
+        return None  # it faces away, so the cap hides it
     return int(body.part.triangle_face[rows[hits[best]]]), points[best]
 
 

@@ -4,7 +4,10 @@ from typing import Any
 
 import numpy as np
 from numpy import ndarray
-from vispy import gloo, scene, visuals
+from vispy import gloo, scene
+
+from rendscope_app.theme import rgb
+from rendscope_app.views.canvas import MarksVisual
 
 _VERTEX = """
 varying vec3 v_colour;
@@ -18,7 +21,6 @@ void main() {
     gl_PointSize = $size;
 }
 """
-# Through the cut one sees the far side of the faces. Painting that flat makes the cut look solid.
 _FRAGMENT = """
 varying vec3 v_colour;
 varying float v_beyond;
@@ -26,24 +28,21 @@ varying vec3 v_normal;
 void main() {
     if (v_beyond > 0.0) discard;
     float light = 0.52 + 0.36 * abs(dot(v_normal, $lamp)) + 0.18 * abs(dot(v_normal, $eye));
-    vec3 colour = v_colour * mix(1.0, light, $lit);
-    if ($capped > 0.5 && !gl_FrontFacing) {
-        colour = vec3(0.86, 0.66, 0.42) * (mod(gl_FragCoord.x + gl_FragCoord.y, 9.0) < 1.0 ? 0.65 : 1.0);
-    }
-    gl_FragColor = vec4(colour, $opacity);
+    gl_FragColor = vec4(v_colour * mix(1.0, light, $lit), $opacity);
 }
 """
+_HATCHED = """
+varying vec3 v_colour;
+void main() { gl_FragColor = vec4(v_colour * (mod(gl_FragCoord.x + gl_FragCoord.y, 9.0) < 1.0 ? 0.65 : 1.0), 1.0); }
+"""
+CAP_COLOUR = "#dba86b"
 
 
-class _CutVisual(visuals.Visual):
+class _CutVisual(MarksVisual):
+    shaders = _VERTEX, _FRAGMENT
+
     def __init__(self, mode: str, size: float = 1) -> None:
-        super().__init__(_VERTEX, _FRAGMENT)
-        self._draw_mode, self.size, self.count = mode, size, 0
-        self._buffers = {
-            name: gloo.VertexBuffer(np.zeros((1, 3), np.float32)) for name in ("position", "normal", "colour")
-        }
-        for name, buffer in self._buffers.items():
-            self.shared_program.vert[name] = buffer
+        super().__init__(mode, size)
         self.shared_program.frag["lit"] = float(mode == "triangles")
         self.set_look(np.array([0.0, 0, 0, -1]), 1)
         self.set_light(np.eye(3))
@@ -52,31 +51,28 @@ class _CutVisual(visuals.Visual):
         self, positions: ndarray, normals: ndarray | None = None, rows: ndarray | None = None
     ) -> None:
         """`rows` are the corners of triangles."""
-        self.count = len(positions)
-        self._fill("position", positions)
-        self._fill("normal", positions if normals is None else normals)
+        self.positions = positions
+        self._send(position=positions, normal=positions if normals is None else normals)
         self._index_buffer = None if rows is None else gloo.IndexBuffer(rows.astype(np.uint32))
 
     def set_colours(self, colours: ndarray) -> None:
-        self._fill("colour", np.broadcast_to(colours, (self.count, 3)))
-
-    def _fill(self, name: str, values: ndarray) -> None:
-        if self.count:
-            self._buffers[name].set_data(np.ascontiguousarray(values, np.float32))
-        self.update()
+        self._send(colour=colours)
 
     def set_look(self, plane: ndarray, opacity: float) -> None:
         faces, opaque = self._draw_mode == "triangles", opacity == 1
         self.shared_program.vert["plane"] = tuple(map(float, plane))
         self.shared_program.frag["opacity"] = float(opacity)
-        self.shared_program.frag["capped"] = float(faces and opaque and plane[:3].any())
-        # Faces step back a little, so that the lines on them show.
         self.set_gl_state(
             depth_test=opaque,
             blend=not opaque,
             blend_func=("src_alpha", "one_minus_src_alpha", "zero", "one"),
+            # Faces step back a little, so that the lines on them show.
             polygon_offset_fill=faces,
             polygon_offset=(1.5, 2),
+            # Each face along a line of sight, seen or not, flips its pixel's mark for the cap.
+            stencil_test=faces and bool(plane[:3].any()),
+            stencil_func=("always", 0, 1),
+            stencil_op=("keep", "invert", "invert"),
         )
         self.update()
 
@@ -85,15 +81,23 @@ class _CutVisual(visuals.Visual):
         self.shared_program.frag["lamp"] = tuple(map(float, [-0.36, 0.72, 0.59] @ axes))
         self.shared_program.frag["eye"] = tuple(map(float, axes[2]))
 
-    def _prepare_transforms(self, view: Any) -> None:
-        view.view_program.vert["transform"] = view.get_transform()
 
-    def _prepare_draw(self, view: Any) -> bool:
-        self.shared_program.vert["size"] = float(self.size * self.transforms.pixel_scale)
-        return self.count > 0
+class _CapVisual(MarksVisual):
+    """The plane, where it lies in material: there a line of sight meets an odd number of the faces that are left."""
+
+    shaders = MarksVisual.shaders[0], _HATCHED
+
+    def __init__(self) -> None:
+        super().__init__("triangle_strip")
+        self.update_gl_state(stencil_test=True, stencil_func=("equal", 1, 1), stencil_op=("keep",) * 3)
+
+    def set_plane(self, plane: ndarray) -> None:
+        """It must lie across an axis."""
+        square = np.insert([[-1.0, -1], [1, -1], [-1, 1], [1, 1]], abs(plane[:3]).argmax(), 0, axis=1)
+        self.set_data(square - plane[3] * plane[:3], rgb(CAP_COLOUR))
 
 
-Cut = scene.visuals.create_visual_node(_CutVisual)
+Cut, Cap = map(scene.visuals.create_visual_node, (_CutVisual, _CapVisual))
 
 
 def screen_axes(camera: Any) -> ndarray:

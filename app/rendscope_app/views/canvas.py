@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 from numpy import ndarray
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 from vispy import gloo, scene, visuals
 
 from rendscope_app.theme import Theme
 from rendscope_app.views.marks import SpaceScene
+from rendscope_app.views.screen import Caption, ScreenCanvas
 
 _TURNS = {Qt.Key.Key_Left: (8, 0), Qt.Key.Key_Right: (-8, 0), Qt.Key.Key_Up: (0, -6), Qt.Key.Key_Down: (0, 6)}
 _CLICK_SLOP = 4
@@ -29,36 +30,46 @@ void main() { gl_FragColor = vec4(v_colour, 1.0); }
 """
 
 
-class _MarksVisual(visuals.Visual):
-    """Plain points or lines. vispy's markers are several times slower on software OpenGL."""
+class MarksVisual(visuals.Visual):
+    """Plain points, lines or triangles. vispy's markers are several times slower on software OpenGL."""
 
-    def __init__(self, mode: str, size: float, on_top: bool) -> None:
-        super().__init__(_VERTEX, _FRAGMENT)
-        self._draw_mode, self._size = mode, size
+    shaders = _VERTEX, _FRAGMENT
+
+    def __init__(self, mode: str, size: float = 1, on_top: bool = False) -> None:
+        super().__init__(*self.shaders)
+        self._draw_mode, self.size = mode, size
         self.positions = np.zeros((0, 3), np.float32)
-        self._buffers = {
-            name: gloo.VertexBuffer(np.zeros((1, 3), np.float32)) for name in ("position", "colour")
-        }
-        for name, buffer in self._buffers.items():
-            self.shared_program.vert[name] = buffer
-        self.set_gl_state(depth_test=not on_top, blend=False)
+        self._buffers: dict[str, gloo.VertexBuffer] = {}
+        # Arrays wait here for the next frame. In vispy's queue, those of a hidden view would pile up.
+        self._unsent: dict[str, ndarray] = {}
+        self.set_gl_state(depth_test=not on_top, blend=False, stencil_test=False)
 
     def set_data(self, positions: ndarray, colours: ndarray) -> None:
         self.positions = positions
-        if len(positions):
-            self._buffers["position"].set_data(np.ascontiguousarray(positions))
-            self._buffers["colour"].set_data(np.ascontiguousarray(colours))
+        self._send(position=positions, colour=colours)
+
+    def _send(self, **arrays: ndarray) -> None:
+        self._unsent |= arrays
         self.update()
 
     def _prepare_transforms(self, view: Any) -> None:
         view.view_program.vert["transform"] = view.get_transform()
 
     def _prepare_draw(self, view: Any) -> bool:
-        self.shared_program.vert["size"] = float(self._size * self.transforms.pixel_scale)
-        return len(self.positions) > 0
+        if not len(self.positions):
+            return False
+        while self._unsent:
+            name, values = self._unsent.popitem()
+            values = np.ascontiguousarray(np.broadcast_to(values, self.positions.shape), np.float32)
+            if name in self._buffers:
+                self._buffers[name].set_data(values)
+            else:
+                self.shared_program.vert[name] = self._buffers[name] = gloo.VertexBuffer(values)
+        self.shared_program.vert["size"] = float(self.size * self.transforms.pixel_scale)
+        return True
 
 
-_Marks = scene.visuals.create_visual_node(_MarksVisual)
+_Marks = scene.visuals.create_visual_node(MarksVisual)
 
 
 class Canvas(QWidget):
@@ -72,13 +83,9 @@ class Canvas(QWidget):
         self.setAccessibleName("3D view")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.theme, self.scene = theme, SpaceScene()
-        self._labels: list[QLabel] = []
-        self.canvas = scene.SceneCanvas(app="pyside6", bgcolor=theme.paper, config={"samples": samples})
+        self.canvas = ScreenCanvas(theme.paper, samples)
+        self.canvas.native.captions = self._captions
         self.canvas.native.setFocusProxy(self)
-        # Without a surface of its own, every repaint anywhere in the window would pass through OpenGL.
-        QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
-        self.canvas.native.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
-        self.canvas.native.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.canvas.native)
@@ -95,11 +102,14 @@ class Canvas(QWidget):
         self.selected_lines.order, self.selected_dots.order = 1, 2
         self.canvas.events.mouse_release.connect(self._released)
         self.canvas.events.mouse_move.connect(self._moved)
-        self.canvas.events.resize.connect(lambda _: self._place_labels(), position="last")
-        view.scene.transform.changed.connect(lambda _: self._place_labels())
 
     def rebuild(self) -> None:
         raise NotImplementedError
+
+    @property
+    def behind(self) -> bool:
+        """Whether a newer picture is on its way."""
+        return self.canvas.native.behind
 
     def set_theme(self, theme: Theme) -> None:
         self.theme, self.canvas.bgcolor = theme, theme.paper
@@ -128,16 +138,6 @@ class Canvas(QWidget):
         self.scene = shown
         for visual, marks in ((self.cards, shown.cards), (self.lines, shown.lines), (self.dots, shown.dots)):
             visual.set_data(*marks.arrays())
-        while len(self._labels) < len(shown.labels):
-            self._labels.append(QLabel(self.canvas.native, textFormat=Qt.TextFormat.PlainText))
-            self._labels[-1].setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        for number, label in enumerate(self._labels):
-            label.setVisible(number < len(shown.labels))
-        for label, (text, _, colour) in zip(self._labels, shown.labels):
-            label.setText(text)
-            label.setStyleSheet(f"color: {colour}; font-size: 11px;")
-            label.adjustSize()
-        self._place_labels()
 
     def show_overlay(self, shown: SpaceScene) -> None:
         self.selected_lines.set_data(*shown.lines.arrays())
@@ -149,11 +149,14 @@ class Canvas(QWidget):
         mapped = mapped[:, :2] / mapped[:, 3:]
         return points @ (mapped[:3] - mapped[3]) + mapped[3]
 
-    def _place_labels(self) -> None:
-        for label, (_, places, _) in zip(self._labels, self.scene.labels):
+    def _captions(self) -> list[Caption]:
+        """Each at the rightmost of its places."""
+        captions = []
+        for text, places, colour in self.scene.labels:
             pixels = self.to_screen(places).clip(-1e5, 1e5)
-            x, y = pixels[pixels[:, 0].argmax()]
-            label.move(QPoint(int(min(x + 6, self.width() - label.width() - 2)), int(y - label.height() / 2)))
+            x, y = pixels[pixels[:, 0].argmax()].tolist()
+            captions.append(Caption(text, x + 6, y, colour))
+        return captions
 
     def _released(self, event: Any) -> None:
         if (

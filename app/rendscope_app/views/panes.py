@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
@@ -25,6 +26,7 @@ _NO_OPENGL = (
 )
 
 
+@cache
 def has_opengl() -> bool:
     return QGuiApplication.platformName() not in ("offscreen", "minimal") and QOpenGLContext().create()
 

@@ -54,7 +54,7 @@ class SpaceView(Canvas):
 
     @property
     def behind(self) -> bool:
-        return self._later.isActive()
+        return self._later.isActive() or super().behind
 
     def rebuild(self) -> None:
         self._later.stop()
