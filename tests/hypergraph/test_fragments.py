@@ -22,9 +22,9 @@ def test_fragments_lie_on_a_circle_at_equal_steps(svg):
 def test_first_neighbours_are_the_nearest_fragments(house):
     nodes, fragments = house.sheet.graph.nodes[:50], house.sheet.fragments
     distances = np.linalg.norm(nodes[:, None] - fragments.points, axis=2)
-    assert np.take_along_axis(distances, fragments.neighbours[:50, :6], 1) == pytest.approx(
-        np.sort(distances)[:, :6]
-    )
+    found = np.take_along_axis(distances, fragments.neighbours[:50, :6], 1)
+    # Ties are settled by searching from a hair beside the node.
+    assert (abs(found - np.sort(distances)[:, :6]) <= 1e-3 * fragments.scale[:50, None]).all()
 
 
 def test_links_connect_the_sheet(house):

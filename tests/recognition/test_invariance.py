@@ -1,4 +1,4 @@
-"""A drawing's order, pose, scale and format change neither its graph's size nor which symbols are found."""
+"""A drawing's order, pose, scale and format change neither its graph nor what is found."""
 
 import math
 
@@ -6,55 +6,69 @@ import numpy as np
 import pytest
 
 import rendscope
-from rendscope.geometry.curves import enclosing
+from rendscope.geometry.curves import Curves
 from rendscope.geometry.plane import similarity
+from rendscope.hypergraph.sheet import prepare
+from rendscope.recognition.spotting import spot
+from rendscope.runtime.models import load_model
 from rendscope.training.drawings.metrics import box_iou
 from rendscope.training.drawings.variants import through_a_file
 
 
-def symbols_of(drawing, threshold, back=None):
-    """Each symbol's label and the box of its strokes, mapped `back`."""
-    found = []
-    for detection in rendscope.detect(drawing, threshold=threshold, device="cpu"):
-        curves = drawing.curves[detection.curves]
-        curves = curves if back is None else curves.transformed(back)
-        found.append((detection.label, enclosing(curves.boxes())))
-    return found
+def moved(curves, rng, mirror):
+    """The curves in another order, direction, pose and size, and the row that each came from."""
+    size, scale = np.ptp(curves.control[:, 0], axis=0).max(), 10 ** rng.uniform(-3, 3)
+    shift = complex(*rng.uniform(-2, 2, 2)) * size * scale
+    order, start = rng.permutation(len(curves)), rng.integers(0, 2, len(curves)).astype(float)
+    pose = similarity(scale * np.exp(1j * rng.uniform(0, math.tau)), shift, mirror)
+    return curves.trimmed(order, start, 1 - start).transformed(pose), order
+
+
+def symbols_of(curves, rows):
+    sheet = prepare(curves)
+    found = spot(curves, sheet, load_model("plans")).detections
+    sizes = len(sheet.graph.nodes), len(sheet.graph.edges), len(sheet.graph.hyperedges)
+    return sizes, {(each.label, frozenset(rows[each.curves])): each.score for each in found}
+
+
+def assert_same_symbols(original, changed, order, within):
+    (sizes, expected), (other_sizes, found) = (
+        symbols_of(original, np.arange(len(original))),
+        symbols_of(changed, order),
+    )
+    assert len(expected) > 10 and other_sizes == sizes and found == pytest.approx(expected, abs=within)
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_shuffled_moved_rescaled_and_saved_again(seed, sample, tmp_path):
-    rng = np.random.default_rng(seed)
-    original = rendscope.read(sample[("house", "studio", "cottage")[seed % 3]])
-    size, scale = np.ptp(original.bounds.reshape(2, 2), axis=0).max(), 10 ** rng.uniform(-3, 3)
-    shift = complex(*rng.uniform(-2, 2, 2)) * size * scale
-    pose = similarity(scale * np.exp(1j * rng.uniform(0, math.tau)), shift, mirror=seed > 2)
-    through_a_file(
-        original.curves[rng.permutation(len(original.ink))].transformed(pose), tmp_path, dxf=seed % 2
-    )
-    changed = rendscope.read(next(tmp_path.iterdir()))
-    back = np.linalg.inv(np.vstack([pose, [0, 0, 1]]))[:2]
+    original = rendscope.read(sample[("house", "studio", "cottage")[seed % 3]]).curves
+    changed, order = moved(original, np.random.default_rng(seed), mirror=seed > 2)
+    assert_same_symbols(original, changed, order, 1e-4)
 
-    assert changed.length == pytest.approx(original.length * scale, rel=1e-5)
-    graphs = [rendscope.build_hypergraph(drawing.curves) for drawing in (original, changed)]
-    assert len({(len(graph.nodes), len(graph.edges), len(graph.hyperedges)) for graph in graphs}) == 1
-    # Ties among equally near neighbours move a score a little, so what is sure on one side must pass on the other.
-    for sure, passing in [
-        (symbols_of(original, 0.8), symbols_of(changed, 0.5, back)),
-        (symbols_of(changed, 0.8, back), symbols_of(original, 0.5)),
-    ]:
-        assert len(sure) > 10
-        overlaps = [
-            box_iou(box[None], np.array([at for other, at in passing if other == label])).max()
-            for label, box in sure
-        ]
-        # They can also tip the choice between two outlines of one symbol, such as a sofa with and without its end.
-        assert min(overlaps) > 0.7 and np.mean(np.greater(overlaps, 0.98)) > 0.95
+    # A file numbers the curves its own way, so the symbols are known by their boxes.
+    saved = through_a_file(changed, tmp_path, dxf=seed % 2)
+    assert saved.lengths().sum() == pytest.approx(changed.lengths().sum(), rel=1e-5)
+    expected, found = (spot(each, prepare(each), load_model("plans")).detections for each in (changed, saved))
+    expected, found = ([each for each in side if each.score > 0.5] for side in (expected, found))
+    assert len(found) == len(expected)
+    for symbol in expected:
+        boxes = np.array([each.box for each in found if each.label == symbol.label])
+        assert box_iou(np.array([symbol.box]), boxes).max() > 0.98
 
 
-def test_a_real_plans_graph_has_one_size_in_any_order_and_pose(data):
-    """Its lines are doubled and overlap, so cuts coincide."""
+@pytest.mark.parametrize("mirror", [False, True])
+def test_a_real_plan_whose_lines_are_doubled_and_overlap(data, mirror):
     curves = rendscope.read(data / "dxf-floorplans/anandkothartrdl/plan.dxf").curves
-    shuffled = curves[np.random.default_rng(1).permutation(len(curves))]
-    graphs = map(rendscope.build_hypergraph, (curves, shuffled, curves.transformed(similarity(30 + 20j))))
-    assert len({(len(graph.nodes), len(graph.edges)) for graph in graphs}) == 1
+    assert_same_symbols(curves, *moved(curves, np.random.default_rng(1), mirror), 1e-4)
+
+
+@pytest.mark.parametrize("mirror", [False, True])
+def test_a_region_is_on_the_left_of_its_border_in_either_hand(mirror):
+    corners = np.array([[0, 0], [9, 0], [2, 5]], float)
+    triangle = Curves.lines(corners, np.roll(corners, 1, 0)).transformed(similarity(mirror=mirror))
+    graph = rendscope.build_hypergraph(triangle)
+    ends, half = graph.edges.nodes.ravel(), graph.hyperedges.half_edge
+    (x0, y0), (x1, y1) = graph.nodes[ends[half]].T, graph.nodes[ends[half ^ 1]].T
+    assert (x0 * y1 - x1 * y0).sum() / 2 == pytest.approx(22.5) and (
+        ends[half] == graph.hyperedges.node
+    ).all()

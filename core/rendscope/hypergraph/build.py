@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rendscope.geometry.curves import Curves
-from rendscope.geometry.plane import as_points, similarity
+from rendscope.geometry.plane import as_points
 from rendscope.hypergraph.arrangement import arrange
+from rendscope.hypergraph.canonical import Frame, canonical
 from rendscope.hypergraph.edges import select_edges
 from rendscope.hypergraph.graph import Edges, Hyperedges, Hypergraph
 from rendscope.hypergraph.regions import COORDINATES, KIND_FEATURES, find_regions
@@ -17,29 +18,38 @@ from rendscope.progress import Progress, silent
 
 def build_hypergraph(curves: Curves, progress: Progress = silent) -> Hypergraph:
     """Ends, corners and crossings as nodes, the curves between them as edges, regions as hyperedges."""
-    lengths = curves.lengths()
-    # Anything shorter is a dot, or lost in the rounding of its own coordinates.
-    rows = np.flatnonzero(
-        lengths > np.maximum(1e-10 * lengths.sum(), 1e-13 * abs(curves.control).max((1, 2)))
-    )
-    if not len(rows):
-        return _empty(len(curves))
-    centre = np.median(curves.control[rows, 0], axis=0)
+    return placed(*build_canonical(curves, progress))
+
+
+def build_canonical(curves: Curves, progress: Progress) -> tuple[Hypergraph, Frame]:
+    """In the coordinates of the frame, where every copy of a drawing has the same numbers."""
     progress("Tracing strokes", 0)
-    strokes = trace(curves[rows].transformed(similarity(shift=-complex(*centre))))
+    standard, rows, frame = canonical(curves)
+    if not len(rows):
+        return _empty(len(curves)), frame
+    strokes = trace(standard)
     progress("Finding crossings", 0)
     plan = arrange(strokes)
     if not len(plan.segments):
-        return _empty(len(curves))
+        return _empty(len(curves)), frame
     progress("Finding regions", 0)
     nodes, edges, leaving = select_edges(plan)
-    regions = find_regions(nodes, edges, leaving)
+    regions = find_regions(nodes, edges, leaving, frame.mirrored)
     cover = csr_array(
         (edges.cover.data, rows[edges.cover.indices], edges.cover.indptr), shape=(len(edges), len(curves))
     )
-    return Hypergraph(
-        as_points(nodes) + centre, replace(edges, path=edges.path + centre, cover=cover), regions
+    return Hypergraph(as_points(nodes), replace(edges, cover=cover), regions), frame
+
+
+def placed(graph: Hypergraph, frame: Frame) -> Hypergraph:
+    edges = replace(
+        graph.edges,
+        directions=frame.directions(graph.edges.directions),
+        length=graph.edges.length * frame.scale,
+        path=frame.points(graph.edges.path),
+        cover=graph.edges.cover * frame.scale,
     )
+    return Hypergraph(frame.points(graph.nodes), edges, graph.hyperedges)
 
 
 def _empty(curves: int) -> Hypergraph:

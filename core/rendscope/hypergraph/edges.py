@@ -7,6 +7,7 @@ from scipy.sparse import diags_array
 from rendscope.geometry.plane import as_points, turn, unit
 from rendscope.hypergraph import tolerances
 from rendscope.hypergraph.arrangement import Arrangement
+from rendscope.hypergraph.canonical import nudged
 from rendscope.hypergraph.chains import components, match, overlaps, walk
 from rendscope.hypergraph.graph import Edges
 from rendscope.hypergraph.spatial import nearest
@@ -25,7 +26,7 @@ def select_edges(plan: Arrangement) -> tuple[ndarray, Edges, ndarray]:
     onward = _continuations(plan, vertex, step)
     is_node = np.bincount(vertex, minlength=len(plan.points)) != 2
     is_node[vertex[onward < 0]] = True
-    entry, chain = walk(np.where(is_node[vertex], -1, onward), _loop_priority(plan, vertex, is_node))
+    entry, chain = walk(np.where(is_node[vertex], -1, onward), _loop_priority(plan, vertex, step, is_node))
 
     segment, length = entry // 2, abs(step[entry])
     station = np.concatenate([[0], np.cumsum(length)])
@@ -105,15 +106,16 @@ def _continuations(plan: Arrangement, vertex: ndarray, step: ndarray) -> ndarray
     through = ~plan.corner[vertex[a]] & (np.tile(degree, 2) == 2) & (a != b)
     limit = np.where(curved, tolerances.SMOOTH, tolerances.STRAIGHT)
     good = np.flatnonzero(through | ((curved == plan.curved[b // 2]) & (bend < limit)))
-    good = good[np.argsort(bend[good], kind="stable")]
+    good = good[np.argsort(bend[good].round(3), kind="stable")]
     return match(np.column_stack([a[good], b[good]]), len(vertex))
 
 
-def _loop_priority(plan: Arrangement, vertex: ndarray, is_node: ndarray) -> ndarray:
+def _loop_priority(plan: Arrangement, vertex: ndarray, step: ndarray, is_node: ndarray) -> ndarray:
     """A closed curve starts where it is nearest to another node, which does not depend on the exporter."""
     priority = np.zeros(len(plan.points))
-    used = np.unique(vertex)
+    used, end = np.unique(vertex, return_index=True)
     nodes, inner = used[is_node[used]], used[~is_node[used]]
     if len(nodes) and len(inner):
-        priority[inner] = -nearest(as_points(plan.points[nodes]), as_points(plan.points[inner]), 1)[0][:, 0]
+        along = nudged(as_points(plan.points[inner]), abs(step[end[~is_node[used]]]))
+        priority[inner] = -nearest(as_points(plan.points[nodes]), along, 1)[0][:, 0]
     return priority[vertex]

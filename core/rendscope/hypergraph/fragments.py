@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import ndarray
 
+from rendscope.hypergraph.canonical import nudged
 from rendscope.hypergraph.graph import Hypergraph
 from rendscope.ragged import offsets, spread
 
@@ -78,9 +79,10 @@ def rasterize(graph: Hypergraph) -> Fragments:
 
     starts = offsets(counts)
     middles = starts[:-1] + counts // 2
-    around = nearest(points[middles], points[middles], PER_LEVEL + 1)[1]
+    around = nearest(points[middles], nudged(points[middles], edges.length), PER_LEVEL + 1)[1]
     coarse = np.flatnonzero(edges.length >= 0.87 * edges.length[around].max(1))
     levels = [np.arange(len(points)), middles, middles[coarse]]
-    neighbours = np.hstack([level[nearest(points[level], graph.nodes, PER_LEVEL)[1]] for level in levels])
+    nodes = nudged(graph.nodes, scale)
+    neighbours = np.hstack([level[nearest(points[level], nodes, PER_LEVEL)[1]] for level in levels])
     weights = np.column_stack([1 - t, t]).astype(np.float32)
     return Fragments(points, edges.nodes[edge], weights, neighbours, tangents, edge, starts, coarse, scale)

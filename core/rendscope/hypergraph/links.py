@@ -5,6 +5,7 @@ from numpy import ndarray
 from scipy.spatial import Delaunay
 
 from rendscope.geometry.plane import as_complex
+from rendscope.hypergraph.canonical import nudged
 from rendscope.hypergraph.fragments import Fragments
 from rendscope.hypergraph.graph import Hypergraph
 from rendscope.hypergraph.spatial import nearest
@@ -23,7 +24,8 @@ def find_links(graph: Hypergraph, fragments: Fragments) -> ndarray:
     ]
 
     middles, coarse = fragments.points[fragments.middles], fragments.coarse
-    near = np.hstack([nearest(middles, middles, 5)[1], coarse[nearest(middles[coarse], middles, 2)[1]]])
+    beside = nudged(middles, graph.edges.length)
+    near = np.hstack([nearest(middles, beside, 5)[1], coarse[nearest(middles[coarse], beside, 2)[1]]])
     pairs += [(np.arange(count), column) for column in near.T]
     if len(coarse) > 3:
         # Nearest neighbours can stay within one dense part; a triangulation reaches across the gaps.

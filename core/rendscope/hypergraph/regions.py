@@ -13,8 +13,11 @@ KIND_FEATURES = 7
 COORDINATES = 6
 
 
-def find_regions(nodes: ndarray, edges: Edges, leaving: ndarray) -> Hyperedges:
-    """The bounded faces of the arrangement. An island's outline belongs to the face that it lies in."""
+def find_regions(nodes: ndarray, edges: Edges, leaving: ndarray, mirrored: bool) -> Hyperedges:
+    """The bounded faces of the arrangement. An island's outline belongs to the face that it lies in.
+
+    If the graph is to be `mirrored`, its half-edges are given so that they have their face on the left after that.
+    """
     origin = edges.nodes.ravel()
     half = np.arange(len(origin))
     order = np.lexsort((leaving, origin))
@@ -30,8 +33,8 @@ def find_regions(nodes: ndarray, edges: Edges, leaving: ndarray) -> Hyperedges:
     entry, cycle = walk(partner, np.tile([1.0, 0.0], len(half)))
     half, cycles = entry // 2, cycle[-1] + 1
     owner, index = take_rows(edges.path_starts, half // 2)
-    mirrored = (edges.path_starts[half // 2] + edges.path_starts[half // 2 + 1] - 1)[owner] - index
-    outline, ring = as_complex(edges.path)[np.where(half[owner] & 1, mirrored, index)], cycle[owner]
+    backward = (edges.path_starts[half // 2] + edges.path_starts[half // 2 + 1] - 1)[owner] - index
+    outline, ring = as_complex(edges.path)[np.where(half[owner] & 1, backward, index)], cycle[owner]
     anchor = nodes[origin[half[offsets(np.bincount(cycle))[:-1]]]]
     local = outline - anchor[ring]
     # Every cycle starts and ends at its anchor, so the step from one cycle to the next adds nothing.
@@ -60,7 +63,7 @@ def find_regions(nodes: ndarray, edges: Edges, leaving: ndarray) -> Hyperedges:
     half, surface, on_rim = half[member], face[cycle[member]], bounded[cycle[member]]
     arriving = np.argsort(following)[half] ^ 1
     kind, coordinates = _describe(nodes, edges, half, arriving, surface, on_rim, area[bounded])
-    return Hyperedges(kind, surface, origin[half], coordinates, half)
+    return Hyperedges(kind, surface, origin[half], coordinates, arriving if mirrored else half)
 
 
 def _describe(

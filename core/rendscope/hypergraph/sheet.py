@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,12 +36,18 @@ class Sheet:
 def prepare(curves: Curves, progress: Progress = silent) -> Sheet | None:
     """None if there is no stroke to work with."""
     # These load numba and more, which a sheet from the cache has no need of.
-    from rendscope.hypergraph.build import build_hypergraph
+    from rendscope.hypergraph.build import build_canonical, placed
     from rendscope.hypergraph.links import find_links
 
-    graph = build_hypergraph(curves, progress)
+    graph, frame = build_canonical(curves, progress)
     if not len(graph.edges):
         return None
     progress("Rasterizing", 0)
     fragments = rasterize(graph)
-    return Sheet(graph, fragments, find_links(graph, fragments))
+    in_file = replace(
+        fragments,
+        points=frame.points(fragments.points),
+        tangents=frame.directions(fragments.tangents),
+        scale=fragments.scale * frame.scale,
+    )
+    return Sheet(placed(graph, frame), in_file, find_links(graph, fragments))

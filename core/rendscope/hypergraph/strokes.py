@@ -80,7 +80,7 @@ def _chain_curves(points: ndarray, starts: ndarray) -> tuple[ndarray, ndarray]:
     bend = abs(turn(outward[a], -outward[b]))
     uneven = abs(np.log(length[a] / length[b]))
     good = np.flatnonzero((gap <= 1) & (bend < tolerances.CORNER))
-    cost = bend + 0.2 * gap + 0.01 * uneven
+    cost = (bend + 0.2 * gap + 0.01 * uneven).round(3)  # so that order, not noise, chooses between doubles
     partner = match(pairs[good[np.argsort(cost[good], kind="stable")]], len(tip))
     # A loop is opened where it is least like the middle of a stroke.
     return walk(partner, abs(turn(outward, -outward[partner])) * (1 + abs(np.log(length / length[partner]))))

@@ -22,6 +22,8 @@ LEAST_SCORE = 0.05
 _LEAST_CHANCE = 0.005
 # Of a group's strokes, counting only the side of each that faces the group's inside.
 _MOST_SHARED = 0.4
+# Not a half exactly, which is just what two symbols side by side have of a line that they share.
+_MOSTLY = 0.51
 
 
 def select(
@@ -86,12 +88,14 @@ def _trace_back(
     rows, which = np.unique(curve, return_inverse=True)
     share = np.bincount(which, covered) / lengths[rows]
     # A wall that runs along a symbol's side is not one of its sources, unless nothing else draws that side.
-    drawn = np.bincount(owner, covered * (share > 0.5)[which], len(members)) > 0.5 * edges.length[members]
+    drawn = (
+        np.bincount(owner, covered * (share > _MOSTLY)[which], len(members)) > _MOSTLY * edges.length[members]
+    )
     needed = np.zeros(len(rows), bool)
     needed[which[~drawn[owner] & (covered > 0.2 * edges.length[members][owner])]] = True
     # Whole curves give the exact box; snapping and flattening have moved the edges a little.
     whole = share > 0.9
-    exact = np.bincount(owner, covered * whole[which], len(members)) > 0.5 * edges.length[members]
-    return rows[(share > 0.5) | needed], enclosing(
+    exact = np.bincount(owner, covered * whole[which], len(members)) > _MOSTLY * edges.length[members]
+    return rows[(share > _MOSTLY) | needed], enclosing(
         np.vstack([boxes[rows[whole]], edges.boxes[members[~exact]]])
     )
