@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,6 +15,7 @@ from rendscope_resources import samples
 
 def pytest_configure():
     os.environ["RENDSCOPE_CACHE"] = "off"
+    os.environ["XDG_STATE_HOME"] = tempfile.mkdtemp()  # where the key that seals a workspace's links is kept
     # The window's tests get a screen of their own, away from the desktop's focus and pointer.
     if shutil.which("Xvfb"):
         for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):

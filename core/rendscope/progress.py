@@ -16,6 +16,6 @@ def silent(step: str, share: float) -> None:
 
 def watched(items: Sequence[_Item], step: str, progress: Progress) -> Iterator[_Item]:
     for number, item in enumerate(items):
-        if number % REPORT_EVERY == 0:
+        if number % min(REPORT_EVERY, len(items) // 200 + 1) == 0:
             progress(step, number / len(items))
         yield item
