@@ -1,11 +1,13 @@
-"""Indexing and searching by shape, on one core. Indexing is the whole job, from files to a saved library, for meshes
+"""Indexing and searching by shape. Indexing is the whole job on one core, from files to a saved library, for meshes
 of the 69-class benchmark, FreeCAD parts and folders of six line drawings 1,024 pixels wide. Its peer is transformers'
-DINOv2-small on six views that are already in memory. The query is of a library of 100,000 documents, whose vectors
-are those of the meshes with noise added; its peer is one numpy product with the same vectors."""
+DINOv2-small on six views that are already in memory. The large libraries hold the meshes' vectors with noise added,
+each for an empty file of its own. A query's peer is one numpy product with the same vectors, on one core. `search`
+and `index` are whole processes, and `index` finds two new meshes."""
 
 import os
 import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -13,29 +15,42 @@ import torch
 import trimesh
 from threadpoolctl import threadpool_limits
 
-from benchmarks.timing import Row, data_folder, seconds
+from benchmarks.timing import COMMAND, Cost, Row, data_folder, process_cost, seconds
 from rendscope.multiview.rendering import draw
 from rendscope.readers.meshes import read_mesh
 from rendscope.retrieval import store
+from rendscope.retrieval.contents import stamp_of
 from rendscope.retrieval.dinov2 import PRETRAINED
 from rendscope.retrieval.embedder import Embedder
 from rendscope.retrieval.indexing import index
 from rendscope.retrieval.library import Library
 from rendscope.retrieval.pictures import SIDE, Pictures, of_mesh
+from rendscope.retrieval.places import record_of
 from rendscope.retrieval.signatures import Signature, signature_of
 from rendscope.runtime.models import load
+from rendscope.runtime.trust import Trust
 from rendscope.training.carving.collection import benchmark_labels, named_meshes
 
 DOCUMENTS = 100_000
 
 
 def rows(scratch: Path) -> Iterator[Row]:
+    with _one_core():
+        yield from _indexing(scratch)
+    few = Library(scratch / "a mesh.library")
+    small, large = (large_library(few, scratch / str(count), count) for count in (DOCUMENTS // 10, DOCUMENTS))
+    with _one_core():
+        yield from _searching(large, few.readable(0))
+    yield from _scaling(small, large, [few.readable(0), few.readable(1)])
+
+
+@contextmanager
+def _one_core() -> Iterator[None]:
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})  # pages are read on threads that no library's setting limits
     try:
         with threadpool_limits(1):
-            yield from _indexing(scratch)
-            yield from _searching(scratch)
+            yield
     finally:
         os.sched_setaffinity(0, cores)
 
@@ -69,21 +84,45 @@ def _indexing(scratch: Path) -> Iterator[Row]:
         )
 
 
-def _searching(scratch: Path) -> Iterator[Row]:
-    path = scratch / "a mesh.library"
-    few, rng = Library(path), np.random.default_rng(0)
-    vectors = few.vectors[rng.integers(len(few), size=DOCUMENTS - len(few))]
-    vectors += 0.03 * rng.standard_normal(vectors.shape, np.float32)
+def large_library(few: Library, folder: Path, count: int) -> Path:
+    """Of a folder of `count` files, which are never read."""
+    path, rng = Path(f"{folder}.library"), np.random.default_rng(0)
+    like = rng.integers(len(few), size=count)
+    vectors = few.vectors[like] + 0.03 * rng.standard_normal((count, few.vectors.shape[1]), np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    with store.opened(few.path) as database:
+        views = [each for (each,) in database.execute("SELECT views FROM views ORDER BY id")]
+    store.create(path, few.embedder)
     with store.opened(path) as database:
-        made = ((f"/made/{n}.stl".encode(), vector.tobytes()) for n, vector in enumerate(vectors))
-        database.executemany("INSERT INTO documents VALUES (NULL, ?1, ?1, 'mesh', '', ?2)", made)
-        database.execute(
-            "INSERT INTO views SELECT d.id, views FROM documents d JOIN views v ON v.id = 1 + d.id % ?1 AND d.id > ?1",
-            [len(few)],
-        )
-    library, model = Library(path), load(Embedder, few.embedder)
-    pictures = of_mesh(read_mesh(Path(few.file(0))))
+        database.execute("INSERT INTO folders VALUES (1, ?)", [record_of(folder, Trust(path))])
+        for key, (row, vector) in enumerate(zip(like, vectors), 1):
+            file = folder / (name := f"{key // 1000}/{key}.stl")
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.touch()
+            facts = key, name.encode(), stamp_of(file), vector.tobytes()
+            database.execute("INSERT INTO documents VALUES (?, 1, ?, 'mesh', ?, '', ?)", facts)
+            database.execute("INSERT INTO views VALUES (?, ?)", [key, views[row]])
+    return path
+
+
+def _scaling(small: Path, large: Path, meshes: list[Path]) -> Iterator[Row]:
+    def search(library: Path) -> Cost:
+        return process_cost(*COMMAND, "search", library, meshes[0], "--device", "cpu")
+
+    def update(library: Path) -> Cost:
+        for mesh in meshes:
+            shutil.copy(mesh, library.with_suffix(""))
+        return process_cost(*COMMAND, "index", library.with_suffix(""), "-o", library, "--device", "cpu")
+
+    for work, run in (("`search`", search), ("`index` again", update)):
+        theirs, ours, peer, goal = run(small), run(large), "10,000 documents", "1/11 or more"
+        yield Row(f"{work}, 100,000 documents", ours.seconds, peer, theirs.seconds, goal)
+        yield Row("Its peak memory", ours.mebibytes, peer, theirs.mebibytes, goal, "MiB")
+
+
+def _searching(path: Path, mesh: Path) -> Iterator[Row]:
+    library = Library(path)
+    model, pictures = load(Embedder, library.embedder), of_mesh(read_mesh(mesh))
     whole, single = (
         signature_of(model, each) for each in (pictures, Pictures(*(part[:1] for part in pictures)))
     )

@@ -9,7 +9,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from rendscope_app.cli.main import main
-from rendscope_app.compare import dialogs, view_figures
+from rendscope_app.compare import dialogs
 from rendscope_app.compare.desk import panes_for
 from rendscope_app.compare.figures import render_figure
 from rendscope_app.compare.launch import open_window, wait_until_drawn
@@ -165,9 +165,9 @@ def test_the_main_windows_views_export_with_their_legends(window, settle, sample
     window.state.set_stage("block2")
     for view, name in zip(window.views, ("flat.svg", "space.png")):
         monkeypatch.setattr(
-            view_figures, "ask_figure", lambda *_, v=view, n=name: (v.accessibleName(), tmp_path / n, 1000)
+            dialogs, "ask_figure", lambda *_, v=view, n=name: (v.accessibleName(), tmp_path / n, 1000)
         )
-        view_figures.export_view(window)
+        window.commands.figure.trigger()
         settle()
     assert "of the variance" in " ".join(etree.parse(tmp_path / "flat.svg").getroot().itertext())
     if len(window.views) > 1:

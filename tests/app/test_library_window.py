@@ -68,8 +68,10 @@ def test_building_a_library_and_finding_what_is_like_the_open_file(window, settl
         query.camera.orbit(40, 10)
         assert chosen.viewpoint() == query.viewpoint()
 
-    last = browser.cards[-1].match
-    spot = shown.map.mapFromScene(shown.map.box.mapViewToScene(QPointF(*browser.places[last.row])))
+    last = browser.cards[-1]
+    spot = shown.map.mapFromScene(
+        shown.map.box.mapViewToScene(QPointF(*browser.map.places[browser.map.ids == last.id][0]))
+    )
     qtbot.mouseClick(shown.map.viewport(), Qt.MouseButton.LeftButton, pos=spot)
     assert shown.gallery.currentRow() == 3
     browser.export(tmp_path / "like.csv")

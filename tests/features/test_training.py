@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
-import torch
 
 import rendscope
-from rendscope.features.runs import Run, keeping_checkpoints
+from rendscope.features.runs import Run as KeptRun
 from rendscope.hypergraph.sheet import prepare
 from rendscope.progress import silent
 from rendscope.rendnet.ablation import VARIANTS, Crops, Variant
 from rendscope.training.comparison import ablation, byol
 from rendscope.training.drawings.plan import Pen, Scene
 from rendscope.training.loop import Schedule
+from rendscope.training.runs import Run
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,7 @@ def test_a_variant_learns_perturbed_regions(plan, tmp_path):
     *training, test = ablation._crops([plan] * 13, np.random.default_rng(0), "", silent)
     splits = ablation.Splits(training, test, test)
     model = ablation.fit(
-        "Vector stream only", splits, Schedule(20, 8e-3, warm_up=3), tmp_path, 0, torch.device("cpu")
+        splits, Schedule(20, 8e-3, warm_up=3), Run("Vector stream only", tmp_path / "v.safetensors")
     )
     assert ablation.error(model, test) == 0
 
@@ -58,9 +58,8 @@ def test_byol_lowers_its_loss_and_leaves_a_run_to_replay(sample, tmp_path, name)
     pack, out = byol.Pack.of(rendscope.read_part(sample["bolt"])), tmp_path / "run.safetensors"
     (tmp_path / "run").mkdir()
     (tmp_path / "run" / "step-999.safetensors").touch()  # of an earlier run
-    with keeping_checkpoints(out, silent) as progress:
-        byol.fit(byol.untrained(name), [pack] * 3, Schedule(12, 2e-3, 4, 2), out, progress=progress)
-    run = Run.read(tmp_path / "run")
+    byol.fit(byol.untrained(name), [pack] * 3, Schedule(12, 2e-3, 4, 2), Run(name, out, keep=True))
+    run = KeptRun.read(tmp_path / "run")
     assert [run.step(number) for number in range(len(run.checkpoints))] == [4, 8, 12]
     assert run.checkpoints[-1].read_bytes() == out.read_bytes()
     (_, first), _, (_, last) = run.curves["surface_loss"]

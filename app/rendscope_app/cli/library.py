@@ -2,7 +2,6 @@
 
 import json
 from argparse import Namespace
-from dataclasses import asdict
 from pathlib import Path
 
 from rendscope.errors import FormatError, RendscopeError, cause_of
@@ -44,7 +43,8 @@ def run_index(options: Namespace) -> int:
         raise WrongCall(f"{options.out}: a library is one file, and this is a folder")
     try:
         if not store.is_new(options.out):
-            store.embedder_of(options.out)
+            with store.opened(options.out):
+                pass
     except FormatError as error:
         raise WrongCall(f"{options.out}: {error}; it was left as it is") from error
     try:
@@ -63,13 +63,12 @@ def run_index(options: Namespace) -> int:
         return 1
     for path, cause in report.failures.items():
         report_failure(path, cause)
-    counts = asdict(report) | {"failed": len(report.failures)}
-    del counts["failures"]
     if options.json:
-        print(json.dumps({"file": options.folder, "library": str(options.out), **counts}))
+        facts = {"library": str(options.out), "embedder": report.embedder, "documents": report.documents}
+        print(json.dumps({"file": options.folder, **facts, **report.counts}))
     else:
-        title = f"{options.out}: {counts.pop('documents'):,} documents, embedded by {counts.pop('embedder')}"
-        print_table(title, [(name, f"{number:,}") for name, number in counts.items() if number])
+        title = f"{options.out}: {report.documents:,} documents, embedded by {report.embedder}"
+        print_table(title, [(name, f"{number:,}") for name, number in report.counts.items() if number])
     return int(bool(report.failures))
 
 

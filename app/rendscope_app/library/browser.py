@@ -1,32 +1,24 @@
 """What the library's window shows, and the work that changes it. The widgets follow its signals."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from numpy import ndarray
 from PySide6.QtCore import QObject, Signal
 
 from rendscope.progress import Progress
 from rendscope.readers.kinds import PARTS
+from rendscope_app.apart import run_apart
 from rendscope_app.jobs import Job, Jobs
-
-if TYPE_CHECKING:
-    from rendscope.retrieval.indexing import Indexed
-    from rendscope.retrieval.library import Library, Match
-    from rendscope_app.library.exhibits import Exhibit
+from rendscope_app.library import errands
+from rendscope_app.library.errands import Card, Exhibit, Map
 
 COUNTS = (24, 48, 96, 240)
-
-
-@dataclass(frozen=True)
-class Card:
-    match: Match
-    png: bytes
-    name: str
+# Three processes, so that indexing holds up no search, and loading torch no click.
+_WHOLE, _SEARCH, _DOCUMENTS = (
+    partial(run_apart, lane) for lane in ("library", "library search", "library documents")
+)
 
 
 class Browser(QObject):
@@ -43,68 +35,60 @@ class Browser(QObject):
     def __init__(self, parent: QObject, jobs: Jobs, device: str) -> None:
         super().__init__(parent)
         self.jobs, self._device = jobs, device
-        self.library: Library | None = None
-        self.places: ndarray | None = None  # (N, 2) on the map
+        self.library: Path | None = None
+        self.count = 0  # of its documents
+        self.map: Map | None = None
         self.query: tuple[Path, ...] = ()  # one document, or the images of one
         self.by, self.top = "shape", COUNTS[0]
-        self.cards: list[Card] = []  # the results, or with no query the library's first documents
+        self.cards: list[Card] = []  # the results, or with no query a sample of the library
         self.ranked = False
-        self.chosen: int | None = None  # a row of the library
+        self.chosen: int | None = None  # a document's id
         self.query_exhibit: Exhibit | None = None
         self.chosen_exhibit: Exhibit | None = None
+        self.chosen_problem = ""  # why it has no exhibit
 
     def _start(
-        self, lane: str, about: Path, work: Callable[[Progress], Any], done: Callable[[Any], None]
+        self,
+        lane: str,
+        about: Path | Callable[[str], None],
+        work: Callable[[Progress], Any],
+        done: Callable[[Any], object],
     ) -> None:
+        """A failure is reported as one of the file that it is `about`, or given to that function."""
         self.jobs.cancel(self, lane)
-        self.jobs.start(lane, Job(self, done, lambda cause: self.failed.emit(about, cause)), work)
+        failed = about if callable(about) else partial(self.failed.emit, about)
+        self.jobs.start(lane, Job(self, done, failed), work)
 
     def cancel(self) -> None:
         self.jobs.cancel(self)
 
     def open(self, path: Path) -> None:
-        def work(progress: Progress) -> Library:
-            progress("Opening", 0)
-            from rendscope.retrieval.library import Library
-
-            return Library(path, self._device)
-
-        self._start("library", path, work, self._set_library)
+        work = partial(_DOCUMENTS, partial(errands.count, path))
+        self._start("library", path, work, partial(self._set_library, path))
 
     def build(self, folder: Path, path: Path, model: str | None = None) -> None:
         """What was done before a cancel is kept, so building again goes on from there."""
 
-        def work(progress: Progress) -> Indexed:
-            from rendscope.retrieval.indexing import index
-
-            return index(folder, path, model, self._device, progress)
-
-        def done(report: Indexed) -> None:
-            for file, cause in report.failures.items():
+        def done(report: tuple[str, dict[str, str]]) -> None:
+            for file, cause in report[1].items():
                 self.failed.emit(Path(file), cause)
-            counts = {name: getattr(report, name) for name in ("added", "updated", "unchanged", "removed")}
-            counts["failed"] = len(report.failures)
-            self.said.emit(", ".join(f"{number:,} {name}" for name, number in counts.items() if number))
+            self.said.emit(report[0])
             self.open(path)
 
+        work = partial(_WHOLE, partial(errands.build, folder, path, model, self._device))
         self._start("library", path, work, done)
 
-    def _set_library(self, library: Library) -> None:
-        def work(progress: Progress) -> ndarray:
-            from rendscope.retrieval.layout import lay_out
-
-            return lay_out(library.vectors, progress)
-
-        def done(places: ndarray) -> None:
-            self.places = places
-            self.map_changed.emit()
-
-        self.library, self.places = library, None
+    def _set_library(self, path: Path, count: int) -> None:
+        self.library, self.count = path.absolute(), count
         self._set_cards([], False)
+        self._set_map(None)
         self.library_changed.emit()
-        self.map_changed.emit()
         self._list()
-        self._start("library map", library.path, work, done)
+        self._start("library map", path, partial(_WHOLE, partial(errands.lay_out, path)), self._set_map)
+
+    def _set_map(self, laid_out: Map | None) -> None:
+        self.map = laid_out
+        self.map_changed.emit()
 
     def find(self, paths: Sequence[Path]) -> None:
         """With no paths, go back to the whole library. The query waits if no library is open yet."""
@@ -113,6 +97,12 @@ class Browser(QObject):
             self.by = "shape"
         self._set_cards([], False)
         self._list()
+
+    def with_file(self, key: int | None, use: Callable[[list[Path]], object]) -> None:
+        """Give a document's path to `use`, if it is one that may be read."""
+        if self.library and key is not None:
+            work = partial(_DOCUMENTS, partial(errands.locate, self.library, key))
+            self._start("library file", self.library, work, lambda path: use([path]))
 
     def rank(self, by: str, top: int) -> None:
         self.by, self.top = by, top
@@ -128,67 +118,46 @@ class Browser(QObject):
             return
 
         def work(progress: Progress) -> tuple[list[Card], Exhibit | None]:
-            from rendscope.retrieval.exporting import short_name
-            from rendscope.retrieval.library import Match
-            from rendscope_app.library.exhibits import exhibit_of
-
-            progress("Searching", 0)
-            if query:
-                matches = library.search(query, top, by, progress)
-            else:
-                rows = range(0, len(library), -(-len(library) // COUNTS[-1]))
-                matches = [Match(library.file(row), 0, library.kinds[row], row) for row in rows]
-            pngs = library.thumbnails([match.row for match in matches])
-            cards = [Card(match, png, short_name(match.file)) for match, png in zip(matches, pngs)]
-            return cards, shown or exhibit_of(query, None, progress) if query else None
+            if not query:
+                return _DOCUMENTS(partial(errands.sample, library, COUNTS[-1]), progress), None
+            cards = _SEARCH(partial(errands.search, library, self._device, query, top, by), progress)
+            return cards, shown or _DOCUMENTS(partial(errands.exhibit, query, None), progress)
 
         def done(result: tuple[list[Card], Exhibit | None]) -> None:
             cards, self.query_exhibit = result
             self._set_cards(cards, bool(query))
             # A query that is in the library finds itself first, which shows nothing new.
-            others = [
-                card.match.row for card in cards if query and Path(card.match.file).absolute() != query[0]
-            ]
-            self.choose(next(iter(others), None))
+            others = (card.id for card in cards if query and Path(card.file).absolute() != query[0])
+            self.choose(next(others, None))
 
-        self._start("library search", query[0] if query else library.path, work, done)
+        self._start("library search", query[0] if query else library, work, done)
 
     def _set_cards(self, cards: list[Card], ranked: bool) -> None:
         self.cards, self.ranked = cards, ranked
         self.results_changed.emit()
         self.choose(None)
 
-    def choose(self, row: int | None) -> None:
+    def choose(self, key: int | None) -> None:
         """Set a document of the library beside the query."""
         self.jobs.cancel(self, "library exhibit")
-        self.chosen, self.chosen_exhibit = row, None
+        self.chosen, library, query = key, self.library, self.query_exhibit
         self.chosen_changed.emit()
-        self.exhibits_changed.emit()
-        if row is None or self.library is None:
+        self._set_exhibit(None)
+        if key is None or library is None:
             return
-        path, beside = Path(self.library.file(row)), self.query_exhibit
 
         def work(progress: Progress) -> Exhibit:
-            from rendscope_app.library.exhibits import exhibit_of
+            path = _DOCUMENTS(partial(errands.locate, library, key), progress)
+            return _DOCUMENTS(partial(errands.exhibit, [path], query.samples if query else None), progress)
 
-            return exhibit_of([path], beside, progress)
+        self._start("library exhibit", partial(self._set_exhibit, None), work, self._set_exhibit)
 
-        def done(exhibit: Exhibit) -> None:
-            self.chosen_exhibit = exhibit
-            self.exhibits_changed.emit()
-
-        self._start("library exhibit", path, work, done)
+    def _set_exhibit(self, exhibit: Exhibit | None, problem: str = "") -> None:
+        self.chosen_exhibit, self.chosen_problem = exhibit, problem
+        self.exhibits_changed.emit()
 
     def export(self, path: Path) -> None:
-        library, query, matches = self.library, self.query, [card.match for card in self.cards]
-
-        def work(progress: Progress) -> None:
-            from rendscope.retrieval.exporting import export_matches
-
-            assert library
-            export_matches(path, library, {query: matches})
-
-        done = Job(
-            self, lambda _: self.said.emit(f"Saved {path}"), lambda cause: self.failed.emit(path, cause)
-        )
-        self.jobs.start("library export", done, work)
+        if self.library:
+            work = partial(_DOCUMENTS, partial(errands.export, path, self.library, self.query, self.cards))
+            job = Job(self, lambda _: self.said.emit(f"Saved {path}"), partial(self.failed.emit, path))
+            self.jobs.start("library export", job, work)

@@ -4,29 +4,21 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy import ndarray
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from rendscope_app.library.browser import Browser
+from rendscope_app.library.errands import Exhibit
+from rendscope_app.library.gallery import inked
 from rendscope_app.panels.widgets import button, column, label
-from rendscope_app.theme import Theme, rgb
+from rendscope_app.theme import Theme
 from rendscope_app.views.panes import has_opengl, pane
 
 if TYPE_CHECKING:
-    from rendscope_app.library.exhibits import Exhibit
     from rendscope_app.library.shape_view import ShapeView
 
 _STRIP = 76
-
-
-def inked(darkness: ndarray, theme: Theme) -> QImage:
-    """A picture in the theme's ink, on nothing."""
-    pixels = np.empty((*darkness.shape, 4), np.uint8)
-    pixels[..., :3], pixels[..., 3] = 255 * rgb(theme.text), (darkness / 255) ** 1.45 * 255
-    return QImage(pixels.data, darkness.shape[1], len(darkness), QImage.Format.Format_RGBA8888).copy()
 
 
 class _Figures(QWidget):
@@ -113,4 +105,6 @@ class Comparison(QSplitter):
         hint = "Drop a drawing, a mesh or a part here, or double-click a document, to find what is like it."
         self.query.show_exhibit(browser.query_exhibit, browser.query[0].name if browser.query else hint)
         hint = "Click a document in the gallery or on the map."
-        self.chosen.show_exhibit(browser.chosen_exhibit, hint if browser.chosen is None else "")
+        self.chosen.show_exhibit(
+            browser.chosen_exhibit, browser.chosen_problem or hint * (browser.chosen is None)
+        )

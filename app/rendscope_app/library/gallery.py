@@ -1,26 +1,33 @@
 """The documents as cards, the best first."""
 
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
-import numpy as np
+from numpy import ndarray
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
 from rendscope_app.library.browser import Browser
-from rendscope_app.library.comparison import inked
-from rendscope_app.theme import Theme
+from rendscope_app.theme import Theme, faded
 
 _PICTURE, _CARD = QSize(116, 116), QSize(148, 166)
 
 
-def picture_of(png: bytes, theme: Theme) -> QImage:
-    grey = QImage.fromData(png, "PNG").convertToFormat(QImage.Format.Format_Grayscale8)  # type: ignore[arg-type]
-    if grey.isNull():
-        return grey
-    rows = np.frombuffer(grey.constBits(), np.uint8).reshape(grey.height(), -1)
-    return inked(255 - rows[:, : grey.width()], theme)
+@cache
+def _inks(colour: str) -> list[int]:
+    return [faded(colour, (level / 255) ** 1.45).rgba() for level in range(256)]
+
+
+def inked(darkness: ndarray, theme: Theme) -> QImage:
+    """A picture in the theme's ink, on nothing."""
+    height, width = darkness.shape
+    image = QImage(
+        pixels := darkness.tobytes(), width, height, len(pixels) // height, QImage.Format.Format_Indexed8
+    )
+    image.setColorTable(_inks(theme.text))
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
 class Gallery(QListWidget):
@@ -36,10 +43,10 @@ class Gallery(QListWidget):
         self.setGridSize(_CARD + QSize(6, 6))
         self.setStyleSheet("QListView { border: 0; border-radius: 0; } QListView::item { padding-top: 6px; }")
         self.currentRowChanged.connect(
-            lambda row: browser.choose(browser.cards[row].match.row if row >= 0 else None)
+            lambda row: browser.choose(browser.cards[row].id if row >= 0 else None)
         )
         self.itemDoubleClicked.connect(
-            lambda item: browser.find([Path(browser.cards[self.row(item)].match.file)])
+            lambda item: browser.with_file(browser.cards[self.row(item)].id, browser.find)
         )
         browser.results_changed.connect(self._fill)
         browser.chosen_changed.connect(self._follow)
@@ -54,19 +61,19 @@ class Gallery(QListWidget):
         self.clear()
         names = Counter(Path(card.name).name for card in self._browser.cards)
         for rank, card in enumerate(self._browser.cards, 1):
-            match, picture, icon = card.match, QPixmap(picture_of(card.png, self._theme)), QIcon()
+            picture, icon = QPixmap(inked(card.darkness, self._theme)), QIcon()
             for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
                 icon.addPixmap(picture, mode)
-            title = f"{rank}.  {match.score:.3f}  {match.kind}" if self._browser.ranked else match.kind
+            title = f"{rank}.  {card.score:.3f}  {card.kind}" if self._browser.ranked else card.kind
             name = Path(card.name).name if names[Path(card.name).name] == 1 else card.name
             name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _CARD.width() - 14)
             item = QListWidgetItem(icon, f"{title}\n{name}", self)
             item.setSizeHint(_CARD)
-            item.setStatusTip(match.file)
+            item.setStatusTip(card.file)
         self.blockSignals(False)
 
     def _follow(self) -> None:
-        rows = [card.match.row for card in self._browser.cards]
+        rows = [card.id for card in self._browser.cards]
         self.blockSignals(True)
         self.setCurrentRow(rows.index(self._browser.chosen) if self._browser.chosen in rows else -1)
         self.blockSignals(False)

@@ -1,18 +1,18 @@
 """The whole library as a map, with the gallery's documents marked on it."""
 
-from pathlib import Path
-
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
+from rendscope.retrieval import KINDS
 from rendscope_app.library.browser import Browser
 from rendscope_app.picking import PICK_PIXELS
-from rendscope_app.theme import Theme, category, faded
+from rendscope_app.theme import Theme, category, rgb
+from rendscope_app.views.items import Dots
 from rendscope_app.views.plane_view import PlaneView
 
-KINDS = {"mesh": category(5), "part": category(6), "drawings": category(4)}
+COLOURS = dict(zip(KINDS, map(category, (5, 6, 4))))
 
 
 class MapView(PlaneView):
@@ -23,10 +23,10 @@ class MapView(PlaneView):
         self.setAccessibleName("Map of the library")
         self._browser, self._pressed, self._fitted = browser, QPointF(), True
         self.box.setAspectLocked(False)  # only nearness means anything, so the map may fill its pane
-        self._dots = {kind: pg.ScatterPlotItem(pen=None) for kind in KINDS}
+        self._dots: Dots | None = None
         self.marks = pg.ScatterPlotItem()
-        for item in (*self._dots.values(), self.marks):
-            self.box.addItem(item)
+        self.marks.setZValue(1)
+        self.box.addItem(self.marks)
         self.box.sigRangeChangedManually.connect(lambda: setattr(self, "_fitted", False))
         self.box.sigResized.connect(lambda: self.fit() if self._fitted else None)
         browser.map_changed.connect(self._show_map)
@@ -40,52 +40,45 @@ class MapView(PlaneView):
 
     def fit(self) -> None:
         self._fitted = True
-        if (places := self._browser.places) is not None:
-            low, high = places.min(0) - 0.04, places.max(0) + 0.04
-            self.box.setRange(QRectF(*low, *(high - low)), padding=0.02)
+        self.box.setRange(QRectF(-0.05, -0.05, 1.1, 1.1), padding=0)
 
     def _show_map(self) -> None:
-        library, places = self._browser.library, self._browser.places
-        for kind, dots in self._dots.items():
-            if library is None or places is None:
-                dots.clear()
-            else:
-                size = 8 if len(places) < 300 else 5 if len(places) < 10_000 else 2
-                dots.setData(
-                    pos=places[np.array(library.kinds) == kind], size=size, brush=faded(KINDS[kind], 0.6)
-                )
+        if self._dots:
+            self.box.removeItem(self._dots)
+        self._dots = None
+        if laid := self._browser.map:
+            colours = np.array([rgb(colour) for colour in COLOURS.values()])[laid.kinds]
+            self._dots = Dots(laid.places, colours, 0.2 / len(laid.ids) ** 0.5, (0.8, 3.5))
+            self.box.addItem(self._dots)
         self._show_marks()
         self.fit()
 
     def _show_marks(self) -> None:
-        browser, theme, spots = self._browser, self._theme, []
-        if browser.places is not None:
-            rows = [card.match.row for card in browser.cards] if browser.ranked else []
-            spots = [
-                {"pos": browser.places[row], "size": 10, "pen": pg.mkPen(theme.accent, width=1.5)}
-                for row in rows
-            ]
-            if browser.chosen is not None:
-                spots.append(
-                    {
-                        "pos": browser.places[browser.chosen],
-                        "size": 17,
-                        "pen": pg.mkPen(theme.selected, width=3),
-                    }
-                )
-        self.marks.setData(spots, brush=None)
+        browser, theme = self._browser, self._theme
+        self.marks.clear()
+        if laid := browser.map:
+            results = [card.id for card in browser.cards] * browser.ranked
+            chosen = [] if browser.chosen is None else [browser.chosen]
+            for keys, size, colour, width in (
+                (results, 11, theme.accent, 1.5),
+                (chosen, 18, theme.selected, 3),
+            ):
+                places = laid.places[np.isin(laid.ids, keys)]
+                self.marks.addPoints(pos=places, size=size, pen=pg.mkPen(colour, width=width), brush=None)
 
-    def row_at(self, pixel: QPointF) -> int | None:
-        if (places := self._browser.places) is None:
+    def _document_at(self, pixel: QPointF) -> tuple[int, str] | None:
+        """Its id and its name."""
+        if not (laid := self._browser.map):
             return None
         point = self.box.mapSceneToView(self.mapToScene(pixel.toPoint()))
-        distances = np.hypot(*((places - [point.x(), point.y()]) / self.box.viewPixelSize()).T)
-        return int(distances.argmin()) if distances.min() <= PICK_PIXELS else None
+        distances = np.hypot(*((laid.places - [point.x(), point.y()]) / self.box.viewPixelSize()).T)
+        row = distances.argmin()
+        return (int(laid.ids[row]), laid.names[row]) if distances[row] <= PICK_PIXELS else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
-        row, library = self.row_at(event.position()), self._browser.library
-        self.hovered.emit(library.file(row) if library and row is not None else "")
+        under = self._document_at(event.position())
+        self.hovered.emit(under[1] if under else "")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -97,11 +90,11 @@ class MapView(PlaneView):
         if (
             still
             and event.button() == Qt.MouseButton.LeftButton
-            and (row := self.row_at(event.position())) is not None
+            and (under := self._document_at(event.position()))
         ):
-            self._browser.choose(row)
+            self._browser.choose(under[0])
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._pressed = QPointF(-1e6, -1e6)
-        if (library := self._browser.library) and (row := self.row_at(event.position())) is not None:
-            self._browser.find([Path(library.file(row))])
+        if under := self._document_at(event.position()):
+            self._browser.with_file(under[0], self._browser.find)

@@ -2,18 +2,16 @@
 
 import numpy as np
 
-from rendscope_app.library.exhibits import Exhibit
+from rendscope_app.library.errands import Exhibit
 from rendscope_app.theme import Theme, rgb
 from rendscope_app.views.canvas import Canvas
 from rendscope_app.views.marks import SpaceScene
-
-_LAMPS = np.array([[0.3, -0.55, 0.78], [0.8, 0.5, 0.3]])
 
 
 class ShapeView(Canvas):
     def __init__(self, theme: Theme, colour: str) -> None:
         super().__init__(theme)
-        self._colour = 0.45 + 0.55 * rgb(colour)
+        self._colour = (0.45 + 0.55 * rgb(colour)).astype(np.float32)
         self._exhibit: Exhibit | None = None
         self.fit()
 
@@ -27,8 +25,7 @@ class ShapeView(Canvas):
     def rebuild(self) -> None:
         scene = SpaceScene()
         if exhibit := self._exhibit:
-            light = 0.42 + abs(exhibit.normals @ _LAMPS.T) @ [0.46, 0.16]
-            scene.cards.add(exhibit.triangles, light[:, None, None] * self._colour)
+            scene.cards.add(exhibit.triangles, exhibit.light[:, None, None] * self._colour)
             points = exhibit.points
             if len(points):
                 scene.dots.add(

@@ -23,7 +23,7 @@ from rendscope_app.library.browser import COUNTS, Browser
 from rendscope_app.library.build_dialog import LIBRARIES, BuildDialog
 from rendscope_app.library.comparison import Comparison
 from rendscope_app.library.gallery import Gallery
-from rendscope_app.library.map_view import KINDS, MapView
+from rendscope_app.library.map_view import COLOURS, MapView
 from rendscope_app.panels.banner import Banner
 from rendscope_app.panels.widgets import action_button, add_action, button, column, label, make, row
 from rendscope_app.views.panes import pane
@@ -107,7 +107,7 @@ class LibraryWindow(QMainWindow):
     def _workspace(self) -> QWidget:
         legend = label(name="muted")
         legend.setTextFormat(Qt.TextFormat.RichText)
-        marks = [f'<span style="color:{colour}">●</span> {kind}' for kind, colour in KINDS.items()]
+        marks = [f'<span style="color:{colour}">●</span> {kind}' for kind, colour in COLOURS.items()]
         legend.setText(" &nbsp; ".join([*marks, f'<span style="color:{self._theme.accent}">◯</span> result']))
         right = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         right.addWidget(self.comparison)
@@ -130,9 +130,11 @@ class LibraryWindow(QMainWindow):
         self._files = add_action(search, "Find like a &file…", self._choose_files, "Ctrl+F")
         self._folder = add_action(search, "Find like a fol&der of views…", self._choose_folder)
         self.like_chosen = add_action(
-            search, "Find like the &chosen", lambda: browser.find(self._chosen()), "Return"
+            search, "Find like the &chosen", lambda: browser.with_file(browser.chosen, browser.find), "Return"
         )
-        self.open_chosen = add_action(search, "&Open the chosen", self._open_chosen, "Ctrl+Return")
+        self.open_chosen = add_action(
+            search, "&Open the chosen", lambda: browser.with_file(browser.chosen, self._open), "Ctrl+Return"
+        )
         self._all = add_action(search, "&Whole library", lambda: browser.find([]), "Esc")
         bar = self.addToolBar("Library")
         bar.setMovable(False)
@@ -146,9 +148,9 @@ class LibraryWindow(QMainWindow):
     def _refresh(self) -> None:
         browser, library = self.browser, self.browser.library
         self.pages.setCurrentIndex(library is not None)
-        self.setWindowTitle(f"{library.path.name if library else 'Library'} – Rendscope")
+        self.setWindowTitle(f"{library.name if library else 'Library'} – Rendscope")
         self._heading.setText("Most alike" if browser.query else "Documents")
-        self._count.setText(f"{len(browser.cards):,} of {len(library):,}" if library else "")
+        self._count.setText(f"{len(browser.cards):,} of {browser.count:,}" if library else "")
         self.by.setCurrentIndex(RANKINGS.index(browser.by))
         self.by.setVisible(browser.query_is_part)
         self.top.setVisible(bool(browser.query))
@@ -172,14 +174,13 @@ class LibraryWindow(QMainWindow):
         return Path(str(path)) if (path := self._settings.value("library")) else None
 
     def _remember(self) -> None:
-        assert self.browser.library
-        self._settings.setValue("library", str(self.browser.library.path))
+        self._settings.setValue("library", str(self.browser.library))
 
     def _start_folder(self) -> str:
         return str((self._last() or Path.cwd() / "new").parent)
 
     def build(self) -> None:
-        dialog = BuildDialog(self, self.browser.library.path if self.browser.library else None)
+        dialog = BuildDialog(self, self.browser.library)
         if dialog.exec():
             self.browser.build(*dialog.choices())
         dialog.deleteLater()
@@ -202,12 +203,8 @@ class LibraryWindow(QMainWindow):
         ):
             self.browser.find([Path(folder)])
 
-    def _chosen(self) -> list[Path]:
-        library, chosen = self.browser.library, self.browser.chosen
-        return [Path(library.file(chosen))] if library and chosen is not None else []
-
-    def _open_chosen(self) -> None:
-        self._main.state.open(self._chosen(), as_views=self._chosen()[0].suffix.lower() in kinds.DRAWINGS)
+    def _open(self, paths: list[Path]) -> None:
+        self._main.state.open(paths, as_views=paths[0].suffix.lower() in kinds.DRAWINGS)
         self._main.raise_()
         self._main.activateWindow()
 

@@ -3,3 +3,5 @@
 DEFAULT_EMBEDDER = "shapes"
 DEFAULT_TOP = 10
 RANKINGS = ("shape", "design")
+KINDS = ("mesh", "part", "drawings")
+SIDE = 224  # the pixels across a picture or a thumbnail

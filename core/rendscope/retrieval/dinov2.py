@@ -19,7 +19,9 @@ def pretrained_file(name: str, download: bool = True) -> str:
     try:
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
     except ImportError as error:
-        raise RendscopeError(f"{name} needs an extra: pip install '.[pretrained]'") from error
+        raise RendscopeError(
+            f"{name} is fetched with Hugging Face's library: pip install huggingface-hub"
+        ) from error
     if isinstance(cached := try_to_load_from_cache(name, "model.safetensors"), str):
         return cached
     if not download:

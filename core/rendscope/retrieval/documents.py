@@ -18,16 +18,12 @@ from rendscope.progress import Progress, silent
 from rendscope.readers import kinds
 from rendscope.readers.meshes import Mesh, read_mesh
 from rendscope.readers.pages import Page
+from rendscope.retrieval.contents import kind_of
 from rendscope.retrieval.pictures import Pictures, of_figures, of_mesh
 
 _MOST_FIGURES = 12
 # Where the figures make no solid, one that is smaller than this share of the largest is a detail or a logo.
 _SMALLEST = 0.35
-
-
-def kind_of(path: Path) -> str:
-    suffix = "" if path.is_dir() else path.suffix.lower()
-    return "part" if suffix in kinds.PARTS else "mesh" if suffix in kinds.MESHES else "drawings"
 
 
 def files_of(document: Paths) -> list[Path]:

@@ -41,15 +41,19 @@ class Embedder(Model):
         self.partner = Embedder(EmbedderConfig(side=config.partner), classes) if config.partner else None
 
     def forward(self, darkness: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
-        """One document's pictures (N, S, S) from 0 to 1 -> its class logits, and each picture's look."""
+        """Several documents' pictures (N, S, S) from 0 to 1 -> each one's class logits, and each picture's look.
+
+        `weights` (documents, most pictures) has a row for each, filled up with zeros.
+        """
         features = self.backbone(darkness)
-        logits = self.logits(features, weights)
+        by_document = features.new_zeros(*weights.shape, features.shape[1])
+        logits = self.logits(by_document.masked_scatter(weights[..., None] > 0, features), weights)
         if self.partner:
             logits = (logits + self.partner(darkness, weights)[0]) / 2
         return logits, self.looks(features)
 
     def fetch(self, download: bool) -> None:
-        """Find what the model needs. Only a person may ask for a download, never a library's file."""
+        """Find what the model needs, or say what is missing."""
         if self.config.backbone == "dinov2":
             pretrained_file(PRETRAINED, download)
 

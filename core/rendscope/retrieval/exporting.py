@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from rendscope.errors import RendscopeError
 from rendscope.export.tables import write_table
+from rendscope.retrieval.catalogue import Catalogue, Match, darkness_of, short_name
 from rendscope.retrieval.documents import files_of, with_thumbnail
-from rendscope.retrieval.library import Library, Match
 from rendscope.retrieval.pictures import SIDE
 from rendscope.runtime.files import check_output, write_whole
 
@@ -21,7 +21,7 @@ _ACROSS, _DOWN, _GAP, _CAPTION = 6, 4, 24, 44
 
 
 def export_matches(
-    path: str | PathLike[str], library: Library, results: Mapping[Any, Sequence[Match]]
+    path: str | PathLike[str], library: Catalogue, results: Mapping[Any, Sequence[Match]]
 ) -> None:
     """Each query's results as CSV, or as a contact sheet: a PDF of as many pages as it takes, or one PNG."""
     path = Path(path)
@@ -55,8 +55,9 @@ def export_matches(
     write_whole(path, data.getvalue())
 
 
-def check_export(path: Path, library: Library, queries: Sequence[str]) -> None:
-    inputs = [*queries, *map(library.file, range(len(library)))]
+def check_export(path: Path, library: Catalogue, queries: Sequence[str]) -> None:
+    whole = path.resolve()
+    inputs = [*map(Path, queries), *library.called(path.name, whole.name, path.parent.resolve().name)]
     check_output(path, [library.path, *inputs], SUFFIXES)
     if path.suffix.lower() == ".png" and path.parent.is_dir():
         folders = (each for each in inputs if os.path.isdir(each))
@@ -66,14 +67,9 @@ def check_export(path: Path, library: Library, queries: Sequence[str]) -> None:
             )
 
 
-def short_name(file: str) -> str:
-    """With its folder, as many documents are called `model` or `sheet`."""
-    return os.fsencode(Path(*Path(os.path.abspath(file)).parts[-2:])).decode(errors="replace")
-
-
 def _card(png: bytes, title: str, file: str, frame: str) -> Image.Image:
     card, font = Image.new("RGB", (SIDE, SIDE + _CAPTION), "white"), ImageFont.load_default(14)
-    card.paste(Image.open(io.BytesIO(png), formats=["PNG"]).resize((SIDE - 16, SIDE - 16)), (8, 8))
+    card.paste(Image.fromarray(255 - darkness_of(png)).resize((SIDE - 16, SIDE - 16)), (8, 8))
     name = " ".join(short_name(file).split())
     while font.getlength(name) > SIDE:
         name = "…" + name[2:]

@@ -1,37 +1,27 @@
-"""Building a library, and bringing it up to date."""
+"""Building a library, and bringing it up to date. One that has not changed is checked without torch."""
 
-import hashlib
-import json
 import os
+import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from rendscope.errors import RendscopeError
-from rendscope.multiview.corrections import corrections_file
 from rendscope.multiview.documents import documents_under
-from rendscope.progress import Progress, silent
-from rendscope.readers import kinds
+from rendscope.progress import Progress, silent, watched
 from rendscope.retrieval import DEFAULT_EMBEDDER, store
-from rendscope.retrieval.documents import kind_of, with_thumbnail
-from rendscope.retrieval.embedder import Embedder
-from rendscope.retrieval.pictures import Pictures
-from rendscope.retrieval.signatures import Signature, signature_of
+from rendscope.retrieval.contents import digest_of, kind_of, stamp_of
+from rendscope.retrieval.places import Place, record_of
 from rendscope.runtime.batches import run_batch
-from rendscope.runtime.cache import stamp
-from rendscope.runtime.devices import pick_device
-from rendscope.runtime.models import load
-from rendscope_resources import bundled_models
+from rendscope.runtime.trust import Trust
 
 # A kill loses no more work than this.
 _SAVE_SECONDS = 1
-# What a document costs each network, in the nodes by which `pick_device` weighs a job.
-_COSTS = {"mobilenet": 0, "dinov2": 20_000}
-
-Record = tuple[Signature, bytes]  # with the thumbnail
 
 
 @dataclass
@@ -45,6 +35,37 @@ class Indexed:
     unchanged: int = 0
     removed: int = 0
     failures: dict[str, str] = field(default_factory=dict)  # each cause, by document
+
+    @property
+    def counts(self) -> dict[str, int]:
+        done = {name: getattr(self, name) for name in ("added", "updated", "unchanged", "removed")}
+        return done | {"failed": len(self.failures)}
+
+
+class _Held(NamedTuple):
+    """A document that the library has."""
+
+    id: int
+    folder: Place
+    name: str
+    stamp: str
+    digest: str
+
+
+class _Found(NamedTuple):
+    """A document that the folder has."""
+
+    name: str
+    stamp: str
+    held: _Held | None
+
+
+class _Record(NamedTuple):
+    kind: str
+    digest: str
+    vector: bytes
+    views: bytes
+    png: bytes
 
 
 def index(
@@ -60,107 +81,155 @@ def index(
 
     `model` is the embedder, by default the library's own. A document that fails is left out, and the rest go on.
     """
+
+    def looking(step: str, share: float) -> None:
+        progress(step, 0)  # the bar is for the embedding
+
     folder, library = Path(folder), Path(library)
     progress("Looking for documents", 0)
     folder.stat()
-    root = folder.resolve()
-    found = {str(path): os.fsencode(root / path.relative_to(folder)) for path in documents_under(folder)}
-    if not found:
+    if not (paths := list(documents_under(folder))):
         raise RendscopeError(f"{folder} holds no mesh, part, image, PDF or vector sheet")
-    report = Indexed(_embedder_for(library, model))
+    report = Indexed(_embedder_for(library, os.fspath(model) if model else None))
     with store.opened(library) as database:
-        known = dict(database.execute("SELECT path, stamp FROM documents WHERE typeof(path) = 'blob'"))
-    stamps = {given: _stamp_of(Path(given)) for given in found}
-    changed = [given for given, path in found.items() if known.get(path) != stamps[given]]
-    report.unchanged = len(found) - len(changed)
+        held = list(map(_Held, *store.documents(database, library, stamp=str, digest=str)))
+    root, place = folder.resolve(), record_of(folder, Trust(library))
+    found = _paired(folder, paths, held, looking)
+    changed = [
+        path
+        for path, (_, stamp, old) in watched(list(found.items()), "Looking for changes", looking)
+        if not old or (old.stamp != stamp and old.digest != digest_of(Path(path)))
+    ]
+    unchanged = {path: found[path] for path in found.keys() - set(changed)}
+    report.unchanged = len(unchanged)
+    _refresh(library, place, list(unchanged.values()))
+    if changed and not scheduler:
+        _check(report.embedder, device)
 
-    cost = _COSTS[load(Embedder, report.embedder).config.backbone]
-    on_gpu = pick_device(device, cost * len(changed)).type == "cuda"
-    # One process feeds the GPU, and the others draw for it.
-    work = with_thumbnail if on_gpu else partial(_record_on_cpu, report.embedder)
-    waiting: dict[str, Record] = {}
-
-    def save() -> None:
-        with store.opened(library) as database:
-            for given, (signature, png) in waiting.items():
-                database.execute("DELETE FROM documents WHERE path = ?", [found[given]])
-                facts = found[given], os.fsencode(given), kind_of(Path(given)), stamps[given]
-                row = database.execute(
-                    "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?)", [*facts, signature.vector.tobytes()]
-                ).lastrowid
-                database.execute("INSERT INTO views VALUES (?, ?)", [row, signature.views.tobytes()])
-                database.execute("INSERT INTO thumbnails VALUES (?, ?)", [row, png])
-        waiting.clear()
-
-    saved = time.monotonic()
+    waiting: list[tuple[_Found, _Record]] = []
+    work, saved = partial(_record, report.embedder, device), time.monotonic()
     try:
-        for given, result, failure in run_batch(work, changed, progress, scheduler, jobs):
+        for path, record, failure in run_batch(work, changed, progress, scheduler, jobs, device=device):
             if failure:
-                report.failures[given] = failure
+                report.failures[path] = failure
                 continue
-            waiting[given] = _record(load(Embedder, report.embedder, "cuda"), *result) if on_gpu else result
-            report.updated += found[given] in known
-            report.added += found[given] not in known
+            waiting.append((found[path], record))
+            report.updated += bool(found[path].held)
+            report.added += not found[path].held
             if time.monotonic() > saved + _SAVE_SECONDS:
-                save()
-                saved = time.monotonic()
+                _save(library, place, waiting)
+                waiting, saved = [], time.monotonic()
     finally:
-        save()
-    present = {path for given, path in found.items() if given not in report.failures}
-    report.removed, report.documents = _prune(library, root, [path for path in known if path not in present])
+        _save(library, place, waiting)
+    present = {each.held.id for path, each in found.items() if each.held and path not in report.failures}
+    report.removed, report.documents = _prune(
+        library, root, [each for each in held if each.id not in present]
+    )
     return report
 
 
-def _embedder_for(library: Path, asked: str | PathLike[str] | None) -> str:
-    """Starts the library if it is new."""
-    model = os.fspath(asked or DEFAULT_EMBEDDER)
-    if asked:
-        load(Embedder, model)
-    if store.is_new(library):
-        load(Embedder, model).fetch(download=True)
-        store.create(library, model if model in bundled_models() else os.path.abspath(model))
-    own = store.embedder_of(library)
-    if asked and store.digest_of(model) != store.digest_of(own):
-        raise RendscopeError(
-            f"the library was made with the embedder {own}; give {model} a library of its own"
-        )
-    load(Embedder, own).fetch(download=bool(asked))
-    return own
+def _embedder_for(library: Path, asked: str | None) -> str:
+    """Starts the library if it is new. Only a person may ask for a download, never a library's file."""
+    is_new = store.is_new(library)
+    if not (asked or is_new):
+        return store.embedder_of(library)
+    from rendscope.retrieval.embedder import Embedder
+    from rendscope.runtime.models import load
+
+    network = load(Embedder, model := asked or DEFAULT_EMBEDDER)
+    if not is_new:
+        store.embedder_of(library, model)
+    network.fetch(download=True)
+    if is_new:
+        store.create(library, model)
+    with store.opened(library) as database:
+        store.set_embedder(database, library, model)
+    return store.embedder_of(library)
 
 
-def _stamp_of(document: Path) -> str:
-    """Of all that is read for it, and of nothing else that lies beside it, such as the library."""
-    files = [document]
-    if document.is_dir():
-        files = sorted(path for path in document.iterdir() if path.suffix.lower() in (*kinds.IMAGES, ".json"))
-    elif document.suffix.lower() == ".gltf":
-        files += sorted(document.parent.glob("*.bin"))
-    if kind_of(document) == "drawings":
-        files.append(corrections_file(document.resolve()))
-    return hashlib.sha1(json.dumps([(path.name, stamp(path)) for path in files]).encode()).hexdigest()
+def _check(embedder: str, device: str) -> None:
+    """What would fail for every document is said once."""
+    from rendscope.retrieval.embedder import Embedder
+    from rendscope.runtime.devices import pick_device
+    from rendscope.runtime.models import load
+
+    pick_device(device, 0)
+    load(Embedder, embedder).fetch(download=False)
 
 
-def _record(model: Embedder, pictures: Pictures, png: bytes) -> Record:
-    return signature_of(model, pictures), png
+def _paired(
+    folder: Path, paths: Sequence[Path], held: Sequence[_Held], progress: Progress
+) -> dict[str, _Found]:
+    known = {path: each for each in held for path in each.folder.candidates(each.name)}
+    root, depth, found, taken = folder.resolve(), len(folder.parts), {}, set[int]()
+    for path in watched(paths, "Looking for changes", progress):
+        name = "/".join(path.parts[depth:]) or "."
+        old = known.get(os.path.normpath(os.path.join(root, name)))
+        found[str(path)] = _Found(name, stamp_of(path), old if old and old.id not in taken else None)
+        taken.add(old.id if old else 0)
+    return found
 
 
-def _record_on_cpu(model: str, path: str, progress: Progress) -> Record:
-    return _record(load(Embedder, model), *with_thumbnail(path, progress))
+def _record(embedder: str, device: str, path: str, progress: Progress) -> _Record:
+    from rendscope.retrieval.documents import with_thumbnail
+    from rendscope.retrieval.signatures import embed
+
+    digest = digest_of(Path(path))
+    pictures, png = with_thumbnail(path, progress)
+    vector, views = embed(embedder, device, pictures)
+    return _Record(kind_of(Path(path)), digest, vector.tobytes(), views.tobytes(), png)
 
 
-def _prune(library: Path, root: Path, absent: Sequence[bytes]) -> tuple[int, int]:
+@contextmanager
+def _writing(library: Path, place: str) -> Iterator[tuple[sqlite3.Connection, int]]:
+    """A transaction, and the id of the folder's row."""
+    with store.opened(library) as database:
+        database.execute("INSERT OR IGNORE INTO folders VALUES (NULL, ?)", [place])
+        yield database, database.execute("SELECT id FROM folders WHERE place = ?", [place]).fetchone()[0]
+
+
+def _refresh(library: Path, place: str, unchanged: Sequence[_Found]) -> None:
+    """They may have been copied or moved with the library, or have been indexed by somebody else."""
+    stale = [
+        (store.as_stored(name), stamp, old.id)
+        for name, stamp, old in unchanged
+        if old and (old.folder.record, old.name, old.stamp) != (place, name, stamp)
+    ]
+    if stale:
+        with _writing(library, place) as (database, folder):
+            command = f"UPDATE OR REPLACE documents SET folder = {folder}, name = ?, stamp = ? WHERE id = ?"
+            database.executemany(command, stale)
+
+
+def _save(library: Path, place: str, records: Sequence[tuple[_Found, _Record]]) -> None:
+    if not records:
+        return
+    with _writing(library, place) as (database, folder):
+        for (name, stamp, old), (kind, digest, vector, views, png) in records:
+            database.execute("DELETE FROM documents WHERE id = ?", [old and old.id])
+            facts = folder, store.as_stored(name), kind, stamp, digest, vector
+            command = "INSERT OR REPLACE INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?)"
+            row = database.execute(command, facts).lastrowid
+            database.execute("INSERT INTO views VALUES (?, ?)", [row, views])
+            database.execute("INSERT INTO thumbnails VALUES (?, ?)", [row, png])
+
+
+def _prune(library: Path, root: Path, absent: Sequence[_Held]) -> tuple[int, int]:
     """Returns how many were dropped and how many are left.
 
     A document from another folder may be on a drive that is not plugged in, so it goes only if it has moved here.
     """
-    inside = {path for path in absent if Path(os.fsdecode(path)).is_relative_to(root)}
-    missing = {path for path in absent if path not in inside and not os.path.exists(path)}
+    paths = {each.id: each.folder.whole(each.name) for each in absent}
+    gone = {key for key, path in paths.items() if Path(path).is_relative_to(root)}
+    missing = {each.id: each.digest for each in absent if not each.folder.holds(paths[each.id])}
     with store.opened(library) as database:
-        if missing:
-            rows = database.execute("SELECT path, vector FROM documents").fetchall()
-            kept = {(os.path.basename(path), vector) for path, vector in rows if path not in missing}
-            inside |= {
-                path for path, vector in rows if path in missing and (os.path.basename(path), vector) in kept
-            }
-        database.executemany("DELETE FROM documents WHERE path = ?", [[path] for path in inside])
-        return len(inside), database.execute("SELECT count(*) FROM documents").fetchone()[0]
+        if missing.keys() - gone:
+            rows = database.execute("SELECT id, digest FROM documents")
+            here = {digest for key, digest in rows if key not in paths}
+            gone |= {key for key, digest in missing.items() if digest in here}
+        if gone:
+            database.executemany("DELETE FROM documents WHERE id = ?", [[key] for key in gone])
+        unused = "FROM folders WHERE id NOT IN (SELECT folder FROM documents)"
+        if database.execute(f"SELECT 1 {unused}").fetchone():
+            database.execute(f"DELETE {unused}")
+        return len(gone), database.execute("SELECT count(*) FROM documents").fetchone()[0]

@@ -16,10 +16,9 @@ def lay_out(vectors: ndarray, progress: Progress = silent) -> ndarray:
 
     progress("Laying out the map", 0)
     rng = np.random.default_rng(0)
-    distinct, row = np.unique(vectors, axis=0, return_inverse=True)
-    if len(distinct) < 4:
-        return np.array([[0, 0.0], [1, 0], [0.5, 1]])[row.ravel()]
-    anchors = distinct[rng.permutation(len(distinct))[:_MOST_LAID_OUT]]
+    anchors = np.unique(vectors[rng.permutation(len(vectors))[:_MOST_LAID_OUT]], axis=0)
+    if len(anchors) < 4:
+        return np.array([[0, 0.0], [1, 0], [0.5, 1]])[(vectors @ anchors.T).argmax(1)]
     laid = TSNE(perplexity=min(25, len(anchors) / 4), max_iter=500, random_state=0).fit_transform(anchors)
     laid = (laid - laid.min(0)) / np.ptp(laid, axis=0).clip(1e-9)
     places = []

@@ -12,8 +12,8 @@ from rendscope.multiview.morphology import as_bytes, box_of, filled, shrunk, win
 from rendscope.multiview.poses import FRAMES
 from rendscope.multiview.rendering import CREASE, face_normals, find_edges, rasterize
 from rendscope.readers.meshes import Mesh
+from rendscope.retrieval import SIDE
 
-SIDE = 224
 FILL = 64  # how dark a silhouette is, where paper is 0 and a line is 255
 # Lines are one pixel wide on a grid twice as fine, of which a figure's longer side spans this much.
 _GRID, SPAN = 2 * SIDE, 2 * SIDE - 24

@@ -1,14 +1,19 @@
 """What a library keeps of a document, and how two documents are compared."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy import ndarray
+from torch.nn.utils.rnn import pad_sequence
 
 from rendscope.retrieval.embedder import LOOK, Embedder
 from rendscope.retrieval.outlines import CELLS, coincidence, outline_of, sketch_of
 from rendscope.retrieval.pictures import Pictures, settled
+from rendscope.runtime.devices import pick_device, within_memory
+from rendscope.runtime.gathering import together
+from rendscope.runtime.models import load
 
 VIEW = np.dtype(
     [("look", "<f2", LOOK), ("sketch", "u1", (2, CELLS, CELLS)), ("proportion", "<f4"), ("weight", "<f4")]
@@ -32,11 +37,18 @@ class Signature(NamedTuple):
         return len(self.views) < 6
 
 
-@torch.inference_mode()
+def embed(embedder: str, device: str, pictures: Pictures) -> Signature:
+    """In a batch on a GPU, the documents share a pass. If its memory runs out, the CPU takes over."""
+    # DINOv2 takes a CPU as long for one document as CUDA takes to start.
+    size = float("inf") if load(Embedder, embedder).config.backbone == "dinov2" else 0
+    return within_memory(
+        lambda where: signature_of(load(Embedder, embedder, where), pictures), pick_device(device, size)
+    )[0]
+
+
 def signature_of(model: Embedder, pictures: Pictures) -> Signature:
     darkness = np.array([settled(picture) for picture in pictures.darkness])
-    shown, weights = (torch.from_numpy(each).to(model.device) for each in (darkness, pictures.weights))
-    logits, looks = (each.float().cpu().numpy() for each in model(shown / 255, weights))
+    logits, looks = together(_passed, (darkness, pictures.weights), model)
     rows = [
         (look, *sketch_of(picture), weight)
         for look, picture, weight in zip(looks, darkness, pictures.weights)
@@ -44,6 +56,16 @@ def signature_of(model: Embedder, pictures: Pictures) -> Signature:
     views = np.array(rows, VIEW)
     outlines = np.array([outline_of(view["sketch"], view["proportion"]) for view in views])
     return Signature(joined(logits, pictures.weights @ looks, pictures.weights @ outlines), views)
+
+
+@torch.inference_mode()
+def _passed(documents: Sequence[tuple[ndarray, ndarray]], model: Embedder) -> list[tuple[ndarray, ndarray]]:
+    """Each document's pictures and their weights -> its logits and their looks."""
+    darkness = torch.from_numpy(np.concatenate([pictures for pictures, _ in documents])).to(model.device)
+    weights = [torch.from_numpy(each) for _, each in documents]
+    logits, looks = model(darkness / 255, pad_sequence(weights, batch_first=True).to(model.device))
+    own = looks.float().cpu().split([len(each) for each in weights])
+    return list(zip(logits.float().cpu().numpy(), (each.numpy() for each in own)))
 
 
 def joined(logits: ndarray, look: ndarray, outline: ndarray) -> ndarray:

@@ -1,0 +1,99 @@
+"""What a library holds. Nothing here needs torch."""
+
+import io
+import json
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+from PIL import Image
+
+from rendscope.errors import FormatError, RendscopeError
+from rendscope.retrieval import KINDS, SIDE, store
+
+_LARGEST = 1e6  # of a vector's values; a file with more, or with NaN, is damaged
+
+
+class Match(NamedTuple):
+    file: str
+    score: float
+    kind: str  # one of `KINDS`
+    row: int  # in the library's `vectors`
+
+
+class Catalogue:
+    """The documents as they were when the library was opened. Rows count from 0; a document's id outlasts them."""
+
+    def __init__(self, path: str | PathLike[str], with_vectors: bool = False) -> None:
+        self.path, columns = Path(path).absolute(), {"vector": bytes} if with_vectors else {}
+        with store.opened(self.path) as database:
+            table = store.documents(database, self.path, kind=str, **columns)
+        self.ids, self._folders, self.names, self.kinds = table[:4]
+        if not self.ids:
+            raise RendscopeError("the library holds no document")
+        if not set(self.kinds) <= set(KINDS):
+            raise FormatError(store.NOT_A_LIBRARY)
+        self.vectors = as_vectors(table[-1]) if with_vectors else np.zeros((len(self), 0))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def file(self, row: int) -> str:
+        """As it was given to `index`, if that leads to it from the working folder; else its whole path."""
+        return self._folders[row].path(self.names[row])
+
+    def readable(self, row: int) -> Path:
+        """A document's path, unless it is one that a stranger's library may not have us read."""
+        if not (path := self._folders[row].readable(self.names[row])):
+            raise RendscopeError(
+                f"{self.file(row)} is outside the library's folder; index its folder to allow reading it"
+            )
+        return path
+
+    def called(self, *names: str) -> list[Path]:
+        """The readable documents with any of these file names, in any letter case. No other is looked for."""
+        wanted = {".", *map(str.casefold, names)}
+        rows = [row for row, name in enumerate(self.names) if name.rpartition("/")[2].casefold() in wanted]
+        return [path for row in rows if (path := self._folders[row].readable(self.names[row]))]
+
+    def thumbnails(self, rows: Sequence[int]) -> list[bytes]:
+        """PNGs."""
+        return self._column("thumbnails", "png", rows)
+
+    def _column(self, table: str, column: str, rows: Sequence[int]) -> list[bytes]:
+        keys = [self.ids[row] for row in rows]
+        command = (
+            f"SELECT id, CAST({column} AS BLOB) FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
+        )
+        with store.opened(self.path) as database:
+            values = dict(database.execute(command, [json.dumps(keys)]))
+        if not all(map(values.get, keys)):
+            raise RendscopeError("the library has changed since it was opened; open it again")
+        return [values[key] for key in keys]
+
+
+def as_vectors(stored: Sequence[bytes]) -> ndarray:
+    if len(set(map(len, stored))) != 1 or len(stored[0]) % 4:
+        raise FormatError(store.NOT_A_LIBRARY)
+    vectors = np.frombuffer(b"".join(stored), "<f4").reshape(len(stored), -1)
+    if not (vectors.size and -_LARGEST < vectors.min() <= vectors.max() < _LARGEST):
+        raise FormatError(store.NOT_A_LIBRARY)
+    return vectors
+
+
+def darkness_of(thumbnail: bytes) -> ndarray:
+    """(SIDE, SIDE) bytes. A stranger's library may hold anything in its place."""
+    with suppress(OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        if (picture := Image.open(io.BytesIO(thumbnail), formats=["PNG"])).size == (SIDE, SIDE):
+            return 255 - np.array(picture.convert("L"))
+    raise FormatError(store.NOT_A_LIBRARY)
+
+
+def short_name(file: str | Path) -> str:
+    """With its folder, as many documents are called `model` or `sheet`."""
+    return str(Path(*Path(os.path.abspath(file)).parts[-2:])).encode(errors="replace").decode()

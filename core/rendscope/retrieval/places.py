@@ -1,0 +1,56 @@
+"""Where a library's documents are now, though it may have moved since, with them or alone."""
+
+import json
+import os
+from pathlib import Path
+
+from rendscope.runtime.trust import Trust
+
+
+def record_of(given: Path, trust: Trust) -> str:
+    """What a library keeps of a folder or a file that this user chose."""
+    whole = given.resolve()
+    near = os.path.relpath(whole, trust.folder) if whole.drive == trust.folder.drive else whole
+    words = [Path(each).as_posix() for each in (near, whole, given)]
+    return json.dumps([*words, trust.seal("library", *words)])
+
+
+class Place:
+    """A folder that was indexed, or an embedder's file. Names lead on from it, and "." is the place itself.
+
+    A stranger's record may name anything, so nothing outside the library's folder is even looked for.
+    """
+
+    def __init__(self, record: str, trust: Trust) -> None:
+        near, whole, self._given, seal = words = json.loads(record)
+        if "\0" in "".join(words):
+            raise ValueError(record)
+        self.record, self._trust = record, trust
+        self._is_own = seal == trust.seal("library", *words[:3])
+        self._roots = list(dict.fromkeys(os.path.normpath(trust.folder / each) for each in (near, whole)))
+
+    def candidates(self, name: str) -> list[str]:
+        """If the library moved with it, and if alone."""
+        return [os.path.normpath(os.path.join(root, name)) for root in self._roots]
+
+    def _allows(self, path: str) -> bool:
+        chosen = self._is_own and any(map(Path(path).is_relative_to, self._roots))
+        return chosen or self._trust.allows(Path(path))
+
+    def holds(self, path: str) -> bool:
+        """Is a candidate there, as far as may be asked?"""
+        return self._allows(path) and os.path.exists(path)
+
+    def whole(self, name: str) -> str:
+        candidates = self.candidates(name)
+        return next(filter(self.holds, candidates), candidates[0])
+
+    def path(self, name: str) -> str:
+        """As it was given to `index`, if that leads to it from the working folder; else its whole path."""
+        whole, given = self.whole(name), str(Path(self._given, name))
+        follow = os.path.realpath if self._is_own and self._allows(whole) else os.path.abspath
+        return given if follow(given) == follow(whole) else whole
+
+    def readable(self, name: str) -> Path | None:
+        """None for a file outside the library's folder that this user did not index."""
+        return Path(whole) if self._allows(whole := self.whole(name)) else None
