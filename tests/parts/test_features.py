@@ -13,8 +13,11 @@ from OCP.XCAFDoc import XCAFDoc_ColorSurf, XCAFDoc_DocumentTool
 from scipy.spatial.transform import Rotation
 
 import rendscope
+from benchmarks.plates import plate_file
+from rendscope.hypergraph.solid.prepared import prepare_part
 from rendscope.kernel.topology import faces_of
 from rendscope.recognition.cuts import colour_of, like_features
+from rendscope.recognition.prisms import find_prisms
 from rendscope.training.parts import datasets, scoring
 from rendscope.training.parts.generator import FAMILIES, generate
 from rendscope.training.parts.outlines import centred, circle, obround, polygon, rectangle, regular
@@ -177,14 +180,30 @@ def test_the_bundled_model_labels_held_out_mfcad_faces(data):
 
 @pytest.mark.parametrize("recipe", ["machining", "featurenet"])
 def test_a_recipe_writes_a_model_that_runs(data, sample, tmp_path, recipe):
-    import torch
-
-    from rendscope.training.parts import recipes
-
-    out, scale = tmp_path / "model.safetensors", recipes.Scale(2, 1, 4, 0, 4)
-    fit, run = {
-        "machining": (recipes.train_features, rendscope.analyse_part),
-        "featurenet": (recipes.train_classifier, rendscope.classify),
-    }[recipe]
-    fit(out, data, 2, 0, torch.device("cpu"), scale=scale)
+    out = tmp_path / "model.safetensors"
+    run = {"machining": rendscope.analyse_part, "featurenet": rendscope.classify}[recipe]
+    rendscope.train(recipe, out, data, steps=2, device="cpu")
     assert json.loads(out.with_suffix(".jsonl").read_text())["step"] == 2 and run(sample["bolt"], out)
+
+
+def test_every_opening_of_a_perforated_plate_is_found(tmp_path):
+    found = like_features(rendscope.detect(plate_file(tmp_path, 6 + 7 * 60)))
+    expected = [*(f"through hole Ø{size}" for size in (4, 5, 6)), "rectangular passage 6 × 6, 5 deep"]
+    assert {caption: len(rows) for caption, rows in found.items()} == dict.fromkeys(expected, 60)
+
+
+@pytest.mark.parametrize(
+    ("outline", "depth", "label"),
+    [
+        (regular(3, 6), 5, "triangular_pocket"),
+        (polygon([(0, 0), (9, 0), (0, 9)]), 21, "triangular_passage"),
+        (centred(9, 5), 5, "rectangular_pocket"),
+        (regular(6, 6), 21, "6sides_passage"),
+        (polygon([(0, 0), (9, 0), (11, 5), (2, 5)]), 5, None),
+        (regular(5, 6), 21, None),
+        (rectangle(20, -4, 31, 4), 5, None),
+    ],
+)
+def test_geometry_alone_names_only_a_closed_ring_of_a_known_shape(machined, part_of, outline, depth, label):
+    prepared = prepare_part(part_of(machined(Volume(WORLD, outline, -depth, 1))).moved(TURN, 1, 7))
+    assert [name for name, _ in find_prisms(prepared)] == [label] * bool(label)

@@ -10,6 +10,7 @@ from rendscope.runtime.models import load
 from rendscope.training.carving.examples import Maker, drawn, store
 from rendscope.training.carving.fitting import Batch, fit, stacked
 from rendscope.training.loop import Schedule
+from rendscope.training.runs import Run
 
 
 def batch_of(shape, turn=lambda vertices: vertices):
@@ -46,7 +47,7 @@ def test_training_writes_a_model_whose_every_weight_has_moved(tmp_path):
         store(tmp_path, source, [as_mesh(shape.vertices, shape.faces)])
     model, out = Carver(CarverConfig((8, 16, 16), (8, 18, 16))), tmp_path / "carved.safetensors"
     before = {name: weights.detach().clone() for name, weights in model.named_parameters()}
-    fit(model, Maker(tmp_path), Maker(tmp_path), out, Schedule(2, 0.01, warm_up=1), batch=2)
+    fit(model, Maker(tmp_path), Maker(tmp_path), Schedule(2, 0.01, warm_up=1), Run("carved", out), batch=2)
     assert not [
         name for name, after in load(Carver, out).named_parameters() if torch.equal(before[name], after)
     ]

@@ -3,7 +3,6 @@ import shutil
 
 import numpy as np
 import pytest
-import torch
 
 import rendscope
 from rendscope.rendnet.network import Config
@@ -14,6 +13,7 @@ from rendscope.training.drawings.feeding import fit_fed
 from rendscope.training.drawings.mixture import generated_plan
 from rendscope.training.drawings.spotting import Recipe, fit
 from rendscope.training.loop import Schedule
+from rendscope.training.runs import Run
 
 
 class Stop(Exception):
@@ -23,7 +23,7 @@ class Stop(Exception):
 @pytest.mark.parametrize("fit", [fit, fit_fed])
 def test_training_learns_and_goes_on_after_a_stop(tmp_path, fit):
     plan = build_floor(np.random.default_rng(0), 3, 2.5).scene.plan(CLASSES)
-    small = Recipe(CLASSES, lambda rng: plan, lambda: [plan], Schedule(30, 0.03, 10, 10), Config(16, 1), 1)
+    small = Recipe(CLASSES, lambda rng: plan, Schedule(30, 0.03, 10, 10), Config(16, 1), 1)
     out, steps = tmp_path / "model.safetensors", []
 
     def watch(step, share):
@@ -32,8 +32,8 @@ def test_training_learns_and_goes_on_after_a_stop(tmp_path, fit):
             raise Stop
 
     with pytest.raises(Stop):
-        fit(small, out, torch.device("cpu"), progress=watch)
-    fit(small, out, torch.device("cpu"), progress=watch)
+        fit(small, [plan], Run("plans", out, progress=watch))
+    fit(small, [plan], Run("plans", out, progress=watch))
     assert steps == [*range(13), *range(10, 30)]
     log = [json.loads(line) for line in out.with_suffix(".jsonl").read_text().splitlines()]
     assert [row["step"] for row in log] == [10, 20, 30]

@@ -1,17 +1,21 @@
 """`train` and `evaluate`."""
 
 import json
-from argparse import ArgumentParser, Namespace
-from contextlib import nullcontext
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from itertools import groupby
 from pathlib import Path
 
 import rendscope
-from rendscope.features.runs import keeping_checkpoints
 from rendscope.training.commands import RECIPES
 from rendscope_app.cli.options import Commands, as_json, count, device
 from rendscope_app.cli.takeoff import add_allow_outside, run_teach
-from rendscope_app.cli.terminal import WrongCall, check_call, print_table, progress_bar
+from rendscope_app.cli.terminal import WrongCall, check_call, print_table, printable, progress_bar
+
+
+def seed(text: str) -> int:
+    if not 0 <= int(text) < 2**32:
+        raise ArgumentTypeError(f"{text} is not between 0 and {2**32 - 1}")
+    return int(text)
 
 
 def add_commands(commands: Commands) -> None:
@@ -28,7 +32,7 @@ def add_commands(commands: Commands) -> None:
     train.add_argument("--model", metavar="NAME|FILE", help="for teach: the model to start from")
     train.add_argument("-o", "--out", type=Path, help="default: runs/RECIPE.safetensors")
     train.add_argument("--steps", type=count, help="default: the recipe's own")
-    train.add_argument("--seed", type=int, default=0)
+    train.add_argument("--seed", type=seed, default=0, help="default: %(default)s")
     train.add_argument(
         "--keep", action="store_true", help="keep every checkpoint, in a folder beside the model"
     )
@@ -42,26 +46,18 @@ def add_commands(commands: Commands) -> None:
 
 def run_train(options: Namespace) -> int:
     if options.recipe == "teach":
+        if options.keep or options.data or options.published:
+            raise WrongCall("--keep, --data and --published are not for `train teach`")
         return run_teach(options)
     if options.workspaces or options.model:
         raise WrongCall("workspaces and --model are for `train teach`")
     out = options.out or Path("runs") / f"{options.recipe}.safetensors"
     check_call(out, [], [".safetensors"])
-    with (
-        progress_bar() as bar,
-        keeping_checkpoints(out, bar) if options.keep else nullcontext(bar) as progress,
-    ):
-        rendscope.train(
-            options.recipe,
-            out,
-            options.data,
-            options.published,
-            options.steps,
-            options.seed,
-            options.device,
-            progress,
-        )
-    print(json.dumps({"recipe": options.recipe, "model": str(out)}) if options.json else f"Saved {out}")
+    with progress_bar() as progress:
+        settings = options.data, options.published, options.steps, options.seed, options.device
+        rendscope.train(options.recipe, out, *settings, progress, options.keep)
+    record = {"recipe": options.recipe, "model": str(out)}
+    print(json.dumps(record) if options.json else printable(f"Saved {out}"))
     return 0
 
 

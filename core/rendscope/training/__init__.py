@@ -1,1 +1,1 @@
-"""Generated plans, recipes, the training loop and scoring."""
+"""Recipes that remake and score each model, their generators, and the one training loop."""

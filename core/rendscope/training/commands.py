@@ -1,73 +1,87 @@
 """Remaking and scoring a model by the name of its recipe."""
 
-import os
-from collections.abc import Callable
-from functools import partial
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
 from rendscope.errors import RendscopeError
 from rendscope.progress import Progress, silent
 from rendscope.runtime.files import check_output
+from rendscope.training.data import Data
+from rendscope_resources import bundled_models
 
-# Each recipe's module, which has a `train` and an `evaluate`. Those of a shared module take the name first.
+# Each recipe's module has `train(run: Run)` and `evaluate(trial: Trial)`. It loads torch, so it waits until needed.
 RECIPES = {
-    "plans": "drawings.commands",
-    "sesyd": "drawings.commands",
-    "machining": "parts.commands",
-    "featurenet": "parts.commands",
-    "carved": "carving",
-    "byol": "comparison.commands",
-    "pointnet": "comparison.commands",
-    "pointnet-featurenet": "comparison.commands",
-    "shapes": "retrieval.recipes",
-    "shapes-dinov2": "retrieval.recipes",
-    "shapes-psb": "retrieval.recipes",
-    "table1": "retrieval.recipes",
+    "plans": "drawings.plans_recipe",
+    "sesyd": "drawings.sesyd_recipe",
+    "machining": "parts.machining_recipe",
+    "featurenet": "parts.featurenet_recipe",
+    "carved": "carving.recipe",
+    "byol": "comparison.byol_recipe",
+    "pointnet": "comparison.byol_recipe",
+    "pointnet-featurenet": "comparison.clouds",
+    "shapes": "retrieval.shapes_recipe",
+    "shapes-dinov2": "retrieval.shapes_recipe",
+    "shapes-psb": "retrieval.shapes_recipe",
+    "table1": "retrieval.table_recipe",
     "pairs": "retrieval.pairs",
 }
 
 
-def _step(recipe: str, name: str, published: bool) -> Callable[..., Any]:
+def _module(recipe: str, published: bool) -> ModuleType:
     if recipe not in RECIPES:
         raise RendscopeError(f"no recipe {recipe!r}; there are {', '.join(RECIPES)}")
     if published and recipe != "sesyd":
         raise RendscopeError("only the recipe sesyd has a published split")
-    step = getattr(import_module(f"rendscope.training.{RECIPES[recipe]}"), name)
-    shared = list(RECIPES.values()).count(RECIPES[recipe]) > 1
-    return partial(step, *[recipe] * shared, **({"published": True} if published else {}))
+    return import_module(f"rendscope.training.{RECIPES[recipe]}")
 
 
 def train(
     recipe: str,
     out: str | PathLike[str],
-    data: Path | None = None,
+    data: Data = None,
     published: bool = False,
     steps: int | None = None,
     seed: int = 0,
     device: str = "auto",
     progress: Progress = silent,
+    keep: bool = False,
 ) -> None:
-    """Write a model to `out`. With `published`, `sesyd` trains on the real plans of its published split."""
+    """Write a model to `out`, or go on with the same run if it was stopped.
+
+    With `published`, `sesyd` trains on the real plans of its published split. With `keep`, the model of each report
+    stays in a folder beside `out`.
+    """
+    from rendscope.runtime.devices import pick_device
+    from rendscope.training.runs import Run, check_writable
+
     check_output(Path(out), [], [".safetensors"])
-    step = _step(recipe, "train", published)
-    step(Path(out), _folder(data), steps=steps, seed=seed, device=device, progress=progress)
+    if keep and recipe in ("pairs", "table1"):
+        raise RendscopeError(f"the recipe {recipe} has no checkpoints to keep")
+    module = _module(recipe, published)
+    run = Run(recipe, Path(out), data, published, steps, seed, pick_device(device), progress, keep)
+    check_writable(run.out)
+    run.taken()  # refuses another run's checkpoint before any work
+    module.train(run)
+    run.checkpoint.unlink(missing_ok=True)
 
 
 def evaluate(
     recipe: str,
     model: str | PathLike[str] | None = None,
-    data: Path | None = None,
+    data: Data = None,
     published: bool = False,
     device: str = "auto",
     progress: Progress = silent,
 ) -> dict[str, dict[str, float]]:
     """Scores for each test set of a recipe, by default of the bundled model."""
-    return _step(recipe, "evaluate", published)(model, _folder(data), device=device, progress=progress)
+    from rendscope.runtime.devices import pick_device
+    from rendscope.training.runs import Trial
 
-
-def _folder(data: Path | None) -> Path | None:
-    named = data or os.environ.get("RENDSCOPE_DATA")
-    return Path(named) if named else None
+    module = _module(recipe, published)
+    if not model and recipe not in bundled_models():
+        raise RendscopeError(f"nothing of {recipe} is bundled; train it, and give that file as the model")
+    return module.evaluate(
+        Trial(recipe, model or recipe, data, published, pick_device(device).type, progress)
+    )

@@ -3,19 +3,24 @@
 import json
 import math
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self, TypeVar
 
-import safetensors.torch
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from rendscope.errors import RendscopeError
-from rendscope.progress import Progress, silent
 from rendscope.rendnet.model import Model
 from rendscope.runtime.files import write_whole
 from rendscope.runtime.models import save_model
+from rendscope.training.checkpoints import restore, save_checkpoint
+from rendscope.training.runs import Run
+
+_CHECKPOINT_SECONDS = 60
+_FEWEST_ROWS = 8
+
+_Row = TypeVar("_Row")
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,30 @@ class Schedule:
     rate: float = 4e-3
     report_every: int = 500
     warm_up: int = 150
-    minutes: float = math.inf  # the rate falls to zero at this time, if the steps would take longer
+
+    def lasting(self, steps: int | None) -> Self:
+        """With another number of steps, if one is given. At most a quarter of them warm up."""
+        return replace(self, steps=steps, warm_up=min(self.warm_up, math.ceil(steps / 4))) if steps else self
+
+    def enough(self, rows: Sequence[_Row], per_step: float = 1) -> list[_Row]:
+        """All the rows, or if the run is too short to use them all, as many as it can, evenly spread."""
+        return spread(rows, max(_FEWEST_ROWS, math.ceil(self.steps * per_step)))
+
+
+def spread(rows: Sequence[_Row], most: int) -> list[_Row]:
+    count = min(most, len(rows))
+    return [rows[number * len(rows) // count] for number in range(count)]
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """It nearly doubles the speed where the hardware has it, and is far slower where it is emulated."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def adam(parameters: Iterable[Tensor], rate: float) -> torch.optim.Optimizer:
+    return torch.optim.AdamW(parameters, rate, (0.9, 0.98), weight_decay=0.02, fused=True)
 
 
 def optimise(
@@ -32,70 +60,59 @@ def optimise(
     losses: Callable[[], Mapping[str, Tensor]],
     validate: Callable[[], Mapping[str, float]],
     schedule: Schedule,
-    out: Path,
-    progress: Progress = silent,
+    run: Run,
     optimizer: torch.optim.Optimizer | None = None,
+    helpers: Sequence[nn.Module] = (),
 ) -> None:
-    """Train and write the model to `out`, with a log beside it. A run that was stopped goes on where it was.
+    """Train and write the model, with a log beside it. A run that was stopped goes on where it was.
 
-    `losses` takes the next batch through the model and names the terms whose sum is minimised.
+    `losses` takes the next batch through the model and names the terms whose sum is minimised. `helpers` are networks
+    that only training needs. The last checkpoint stays, for the caller to delete when all its work is done.
     """
     learning = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    device = model.device
-    optimizer = optimizer or torch.optim.AdamW(
-        learning, schedule.rate, (0.9, 0.98), weight_decay=0.02, fused=True
-    )
-    checkpoint, log = out.with_suffix(".checkpoint"), out.with_suffix(".jsonl")
-    step = _resume(checkpoint, model, optimizer) if checkpoint.exists() else 0
-    if not step:
-        write_whole(log, b"")
-    # bfloat16 nearly doubles the speed where the hardware has it, and is far slower where it does not.
-    half = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
-    history, started, done = [], time.monotonic(), step / schedule.steps
-    while done < 1:
-        progress("Training", done)
+    optimizer, networks = optimizer or adam(learning, schedule.rate), nn.ModuleList([model, *helpers])
+    step, log = run.taken(), ""
+    if step:
+        log = restore(run.checkpoint, networks, optimizer)
+        torch.manual_seed(run.batch_seed())
+    write_whole(run.log, log.encode())
+    history, saved, half = [], time.monotonic(), has_bfloat16(model.device)
+    while step < schedule.steps:
+        done = step / schedule.steps
+        run.progress("Training", done)
         warm, cool = (step + 1) / schedule.warm_up, (1 + math.cos(math.pi * done)) / 2
         optimizer.param_groups[0]["lr"] = schedule.rate * min(warm, cool)
         model.train()
-        with torch.autocast(device.type, torch.bfloat16, enabled=half):
+        with torch.autocast(model.device.type, torch.bfloat16, enabled=half):
             named = losses()
         terms = torch.stack(list(named.values()))
         optimizer.zero_grad()
         terms.sum().backward()
-        torch.nn.utils.clip_grad_norm_(learning, 1.0, error_if_nonfinite=True)
+        if not torch.nn.utils.clip_grad_norm_(learning, 1.0).isfinite():
+            raise RendscopeError(f"training diverged at step {step + 1:,}; try another seed")
         optimizer.step()
         history.append(terms.detach())
 
         step += 1
-        done = max(step / schedule.steps, (time.monotonic() - started) / 60 / schedule.minutes)
-        if step % schedule.report_every == 0 or done >= 1:
+        if reporting := step % schedule.report_every == 0 or step == schedule.steps:
             model.eval()
             means = dict(zip(named, torch.stack(history).mean(0).tolist()))
-            with log.open("a") as file:
-                print(json.dumps({"step": step, **means, **validate()}), file=file)
+            log += json.dumps({"step": step, **means, **validate()}) + "\n"
             history.clear()
-            save_model(model, out)
-            _save_checkpoint(checkpoint, model, optimizer)
-    checkpoint.unlink(missing_ok=True)
+            _report(model, log, step, run)
+        if reporting or time.monotonic() - saved > _CHECKPOINT_SECONDS:
+            save_checkpoint(run.checkpoint, run.settings, step, log, networks, optimizer)
+            saved = time.monotonic()
     model.eval()
 
 
-def _save_checkpoint(path: Path, model: Model, optimizer: torch.optim.Optimizer) -> None:
-    tensors = dict(model.state_dict())
-    for number, state in optimizer.state_dict()["state"].items():
-        tensors |= {f"optimizer/{number}/{name}": value for name, value in state.items()}
-    write_whole(path, safetensors.torch.save({name: tensor.cpu() for name, tensor in tensors.items()}))
-
-
-def _resume(path: Path, model: Model, optimizer: torch.optim.Optimizer) -> int:
-    """Returns the number of steps already taken."""
-    tensors, saved = safetensors.torch.load(path.read_bytes()), optimizer.state_dict()
-    for key in [key for key in tensors if key.startswith("optimizer/")]:
-        _, number, name = key.split("/")
-        saved["state"].setdefault(int(number), {})[name] = tensors.pop(key)
-    try:
-        model.load_state_dict(tensors)
-    except RuntimeError as error:
-        raise RendscopeError(f"{path} is from another recipe; delete it or choose another output") from error
-    optimizer.load_state_dict(saved)
-    return int(saved["state"][0]["step"])
+def _report(model: Model, log: str, step: int, run: Run) -> None:
+    save_model(model, run.out)
+    write_whole(run.log, log.encode())
+    if run.keep:
+        folder = run.out.with_suffix("")
+        if log.count("\n") == 1:
+            for earlier in list(folder.glob("step-*.safetensors")):  # of the run that this one replaces
+                earlier.unlink()
+        write_whole(folder / f"step-{step}.safetensors", run.out.read_bytes())
+        write_whole(folder / run.log.name, log.encode())

@@ -9,6 +9,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from rendscope.training.loop import has_bfloat16
+
 _MOMENTUM, _DECAY = 0.95, 0.1
 _NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315
 
@@ -30,6 +32,7 @@ class Muon(torch.optim.AdamW):
         shapes = torch.tensor([_wide(p).shape for p in self._matrices])
         # Padding with zeros changes no singular vector, so all the matrices go through as one batch.
         self._batch = self._matrices[0].new_zeros(len(shapes), *shapes.amax(0).tolist())
+        self._precision = torch.bfloat16 if has_bfloat16(self._batch.device) else torch.float32
         self._momentum = torch.zeros_like(self._batch)
         self._slots = [slot[:rows, :columns] for slot, (rows, columns) in zip(self._batch, shapes.tolist())]
         # This makes a step as long as AdamW's at the same rate.
@@ -44,7 +47,7 @@ class Muon(torch.optim.AdamW):
             weights.grad = None
         self._momentum.lerp_(self._batch, 1 - _MOMENTUM)
         x = self._batch.lerp(self._momentum, _MOMENTUM)
-        x = (x / (x.norm(dim=(1, 2), keepdim=True) + 1e-12)).bfloat16()
+        x = (x / (x.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(self._precision)
         a, b, c = _NEWTON_SCHULZ
         for _ in range(5):
             gram = x @ x.mT

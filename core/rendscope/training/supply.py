@@ -1,35 +1,115 @@
-"""Training examples made on other cores while the model learns."""
+"""Examples made in other processes: while the model learns, or because the geometry kernel can hang or crash."""
 
 from __future__ import annotations
 
 import faulthandler
-import multiprocessing
-import pickle
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from multiprocessing.connection import Connection, wait
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from queue import Empty, Queue
 from threading import Event, Thread
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+from joblib import cpu_count
 from numpy.random import Generator
 
+from rendscope.children import Child, Crash
+from rendscope.errors import RendscopeError
+from rendscope.progress import Progress, watched
+
 _Example = TypeVar("_Example")
-# A geometry kernel can loop for ever; a worker that takes this long over one example is replaced.
+# What a held-out example is for.
+VALIDATION, TEST = 1, 2
 _MOST_SECONDS = 60
+_MOST_CRASHES = 5  # in a row
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
+)
+
+_make: Callable[[Generator], Any] | None = None  # set in a worker only
+
+
+def spare_cores() -> int:
+    return cpu_count() - 1
+
+
+def held_out_seeds(purpose: int, count: int) -> list[Generator]:
+    """Training seeds have two numbers and these have three, so no generated example is in two sets."""
+    return [np.random.default_rng([purpose, number, 1]) for number in range(count)]
+
+
+def training_seed(seed: int, number: int) -> Generator:
+    return np.random.default_rng([seed, number])
+
+
+@contextmanager
+def deadline() -> Iterator[None]:
+    """For code that may never return. A worker that stays in it too long ends, and another takes its place."""
+    if _make:
+        faulthandler.dump_traceback_later(_MOST_SECONDS, exit=True)
+    try:
+        yield
+    finally:
+        if _make:
+            faulthandler.cancel_dump_traceback_later()
+
+
+def _install(make: Callable[[Generator], Any]) -> None:
+    global _make
+    _make = make
+
+
+def _made(rng: Generator) -> Any:
+    assert _make
+    try:
+        return _make(rng)
+    except Exception as error:
+        return error
+
+
+class _Worker(Generic[_Example]):
+    """`make` in a process of its own. An example that ends the process is None."""
+
+    def __init__(self, make: Callable[[Generator], _Example | None]) -> None:
+        self._make, self._child, self._installed = make, Child(_ONE_THREAD), False
+        self._crashes, self._closed = 0, False
+
+    def __call__(self, rng: Generator) -> _Example | None:
+        try:
+            if not self._installed:
+                self._child.call(_install, self._make)
+            example, self._installed, self._crashes = self._child.call(_made, rng), True, 0
+        except Crash as crash:
+            self._crashes += 1
+            if self._closed or self._crashes == _MOST_CRASHES:
+                raise RendscopeError("the processes that make examples keep crashing") from crash
+            self._child, self._installed = Child(_ONE_THREAD), False
+            return None
+        if isinstance(example, Exception):
+            raise example
+        return example
+
+    def close(self) -> None:
+        self._closed = True
+        self._child.stop()
+
+
+def made_apart(
+    make: Callable[[Generator], _Example | None], seeds: Sequence[Generator], step: str, progress: Progress
+) -> list[_Example]:
+    """An example for each seed that gives one, in their order."""
+    with closing(_Worker(make)) as worker:
+        return [example for rng in watched(seeds, step, progress) if (example := worker(rng)) is not None]
 
 
 class Supply(Generic[_Example]):
-    """`make` gives one example, or None to try again. It must be picklable if there are workers.
-
-    Each worker has its own pipe, so one that crashes spoils nothing, and another takes its place.
-    """
+    """`make` gives one example, or None to try again. If there are workers it must be importable, or a `partial`."""
 
     def __init__(self, make: Callable[[Generator], _Example | None], seed: int, workers: int) -> None:
         self._make, self._seed, self._workers = make, seed, workers
-        self._rng = np.random.default_rng([seed, 0])
-        self._ready: Queue[bytes | Exception] = Queue()
+        self._rng, self._numbers = training_seed(seed, 0), itertools.count(1)
+        self._ready: Queue[_Example | Exception] = Queue()
         self._stopping = Event()
 
     def take(self, least: int = 0) -> list[_Example]:
@@ -41,7 +121,6 @@ class Supply(Generic[_Example]):
         try:
             while True:
                 item = self._ready.get(block=len(taken) < least)
-                item = pickle.loads(item) if isinstance(item, bytes) else item  # from this run's own workers
                 if isinstance(item, Exception):
                     raise item
                 taken.append(item)
@@ -50,50 +129,24 @@ class Supply(Generic[_Example]):
 
     @contextmanager
     def running(self) -> Iterator[Supply[_Example]]:
-        collector = Thread(target=self._collect, daemon=True)
-        collector.start()
+        workers = [_Worker(self._make) for _ in range(self._workers)]
+        threads = [Thread(target=self._collect, args=(worker,), daemon=True) for worker in workers]
         try:
+            for thread in threads:
+                thread.start()
             yield self
         finally:
             self._stopping.set()
-            collector.join()
+            for worker, thread in zip(workers, threads):
+                while thread.is_alive():  # it may have been about to replace its process
+                    worker.close()
+                    thread.join(0.1)
+                worker.close()
 
-    def _collect(self) -> None:
-        context, started = multiprocessing.get_context("spawn"), 0
-        workers: dict[Any, Any] = {}
-        fruitful, barren = set(), 0
-        while self._workers and not self._stopping.is_set():
-            while len(workers) < self._workers:
-                started += 1
-                ours, theirs = context.Pipe(duplex=False)
-                seed = [self._seed, started]
-                workers[ours] = context.Process(target=_work, args=(self._make, seed, theirs), daemon=True)
-                workers[ours].start()
-                theirs.close()
-            pipe: Any
-            for pipe in wait(list(workers), 0.2):
-                try:
-                    self._ready.put(pipe.recv_bytes())
-                    fruitful.add(pipe)
-                except (EOFError, OSError):
-                    workers.pop(pipe).join()
-                    barren += pipe not in fruitful
-            if barren > 2 * self._workers + len(fruitful):
-                self._ready.put(RuntimeError("the workers that make examples stop as soon as they start"))
-                break
-        for worker in workers.values():
-            worker.kill()
-            worker.join()
-
-
-def _work(make: Callable[[Generator], Any], seed: list[int], pipe: Connection) -> None:
-    rng = np.random.default_rng(seed)
-    while True:
-        faulthandler.dump_traceback_later(_MOST_SECONDS, exit=True)
+    def _collect(self, worker: _Worker[_Example]) -> None:
         try:
-            example = make(rng)
+            while not self._stopping.is_set():
+                if (example := worker(training_seed(self._seed, next(self._numbers)))) is not None:
+                    self._ready.put(example)
         except Exception as error:
-            example = error
-        faulthandler.cancel_dump_traceback_later()
-        if example is not None:
-            pipe.send_bytes(pickle.dumps(example, pickle.HIGHEST_PROTOCOL))
+            self._ready.put(error)

@@ -2,19 +2,17 @@
 
 import csv
 import zlib
-from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from rendscope.errors import RendscopeError
-from rendscope.progress import Progress, silent
+from rendscope.progress import Progress, watched
 from rendscope.readers.meshes import Mesh, as_mesh, read_mesh
 
-# The library's large folders are size series of one design.
-_PARTS_A_FOLDER = 12
 _MOST_TRIANGLES = 20_000
 _ONE_IN_VALIDATION = 16
 
@@ -27,7 +25,7 @@ class Shape(NamedTuple):
 
 def benchmark_labels(data: Path, split: str) -> dict[str, str]:
     """By name, of `test`, `train`, or `validation`, which is taken out of the benchmark's training meshes."""
-    with (data / "meshes" / "infomr" / "labels_69_classes.csv").open() as file:
+    with (data / "meshes" / "infomr" / "labels_69_classes.csv").open(encoding="utf-8") as file:
         return {row["name"]: row["label"] for row in csv.DictReader(file) if _split_of(row) == split}
 
 
@@ -53,17 +51,10 @@ def _split_of(row: dict[str, str]) -> str:
     return "validation" if held_out else row["split"]
 
 
-def library_parts(data: Path, progress: Progress = silent) -> list[Mesh]:
-    """A few from each folder."""
-    library, folders = data / "freecad-library", defaultdict(list)
-    for path in sorted(path for path in (library / "parts").rglob("*") if path.is_file()):
-        folders[path.parent].append(path)
-    paths = [path for each in folders.values() for path in each[:: -(-len(each) // _PARTS_A_FOLDER)]]
+def part_meshes(paths: Sequence[Path], progress: Progress) -> list[Mesh]:
+    """Of those parts that open, and are not too fine."""
     meshes = []
-    for number, path in enumerate(paths):
-        progress("Reading parts", number / len(paths))
-        try:
+    for path in watched(paths, "Reading parts", progress):
+        with suppress(RendscopeError):
             meshes.append(read_mesh(path))
-        except RendscopeError:
-            continue
     return [mesh for mesh in meshes if len(mesh.faces) <= _MOST_TRIANGLES]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +11,13 @@ from torch.nn import functional
 
 from rendscope.multiview.carving.network import Carver
 from rendscope.multiview.carving.turning import Turn
-from rendscope.progress import Progress, silent
 from rendscope.training.carving.examples import Example, Maker
 from rendscope.training.carving.occupancy import PROBES, SIDE
 from rendscope.training.loop import Schedule, optimise
 from rendscope.training.muon import Muon
-from rendscope.training.supply import Supply
+from rendscope.training.runs import Run
+from rendscope.training.supply import Supply, spare_cores
 
-RATE = 6e-3
 _POOL = 8192
 _MOST_USES = 3  # of one example, on average
 _PROBES_A_STEP = 3072
@@ -74,17 +71,10 @@ def losses(model: Carver, batch: Batch) -> dict[str, Tensor]:
 
 
 def fit(
-    model: Carver,
-    training: Maker,
-    validation: Maker,
-    out: Path,
-    schedule: Schedule,
-    seed: int = 0,
-    batch: int = 6,
-    progress: Progress = silent,
+    model: Carver, training: Maker, validation: Maker, schedule: Schedule, run: Run, batch: int = 6
 ) -> None:
-    device, made, rng = model.device, 0, np.random.default_rng(seed)
-    workers = (os.cpu_count() or 1) - 1 if device.type == "cuda" else 0
+    device, made, seed = model.device, 0, run.batch_seed()
+    rng, workers = np.random.default_rng(seed), spare_cores() if device.type == "cuda" else 0
     with Supply(training, seed, workers).running() as supply:
         checks = Supply(validation, 0, 0)
         examples = [stacked(checks.take(batch), device) for _ in range(_VALIDATION_BATCHES)]
@@ -111,4 +101,4 @@ def fit(
             return {"examples": made, "validation material": loss / len(held_out)}
 
         optimizer = Muon(model.parameters(), schedule.rate)
-        optimise(model, next_losses, validate, schedule, out, progress, optimizer)
+        optimise(model, next_losses, validate, schedule, run, optimizer)

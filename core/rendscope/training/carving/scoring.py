@@ -15,11 +15,10 @@ from rendscope.multiview.reconstruction import framed, reconstruct
 from rendscope.multiview.rendering import draw
 from rendscope.multiview.sampler import Sampler
 from rendscope.multiview.scoring import f_score
-from rendscope.progress import Progress
+from rendscope.progress import Progress, watched
 from rendscope.readers.meshes import Mesh, read_mesh
 from rendscope.training.carving.collection import benchmark_meshes
-
-Scores = dict[str, dict[str, float]]
+from rendscope.training.runs import Scores
 
 
 def both_clouds(path: Path, model: str | PathLike[str] = "carved", device: str = "auto") -> list[ndarray]:
@@ -54,8 +53,7 @@ def _row(pairs: list[list[float]]) -> dict[str, float]:
 
 def score_sheets(model: str | PathLike[str], data: Path, device: str, progress: Progress) -> Scores:
     folders, pairs = sorted(path.parent for path in data.glob("machining-sheets/*/sheet.pdf")), []
-    for number, folder in enumerate(folders):
-        progress("Machining sheets", number / len(folders))
+    for folder in watched(folders, "Machining sheets", progress):
         truth = read_mesh(folder / "model.ply").sample(DEFAULT_POINTS)
         pairs.append(
             [turned_f_score(cloud, truth) for cloud in both_clouds(folder / "sheet.pdf", model, device)]
@@ -66,8 +64,7 @@ def score_sheets(model: str | PathLike[str], data: Path, device: str, progress: 
 def score_meshes(model: str | PathLike[str], data: Path, device: str, progress: Progress) -> Scores:
     """Of all the test meshes, and then of each class, from the least gain to the greatest."""
     shapes, classes = benchmark_meshes(data, "test"), defaultdict(list)
-    for number, (_, label, mesh) in enumerate(shapes):
-        progress("Test meshes", number / len(shapes))
+    for _, label, mesh in watched(shapes, "Test meshes", progress):
         truth = mesh.sample(DEFAULT_POINTS)
         classes[label].append([f_score(cloud, truth) for cloud in mesh_clouds(mesh, model, device)])
     rows = {label: _row(pairs) for label, pairs in classes.items()}

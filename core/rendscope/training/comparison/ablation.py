@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -18,14 +18,15 @@ from torch.nn import functional
 from rendscope.geometry.clipping import clip
 from rendscope.geometry.curves import Curves
 from rendscope.hypergraph.sheet import prepare
-from rendscope.progress import Progress, silent
+from rendscope.progress import Progress, silent, watched
 from rendscope.rendnet.ablation import VARIANTS, Crops, Variant
 from rendscope.runtime.devices import pick_device
+from rendscope.training.data import Data
 from rendscope.training.drawings import sesyd
 from rendscope.training.drawings.plan import Plan
-from rendscope.training.drawings.scatter import scatter
 from rendscope.training.loop import Schedule, optimise
 from rendscope.training.muon import Muon
+from rendscope.training.runs import Run, check_writable
 
 SCHEDULE = Schedule(400, 8e-3, report_every=100, warm_up=30)
 # Each side of a symbol's box moves in or out by up to this share of the box, and each axis is stretched by as much.
@@ -66,8 +67,7 @@ def perturbed_regions(plan: Plan, rng: Generator) -> Iterator[tuple[str, Curves]
 def _crops(plans: Sequence[Plan], rng: Generator, step: str, progress: Progress) -> list[Labelled]:
     """A box that was moved clear of every stroke holds nothing to classify, and is left out."""
     packs = []
-    for number, plan in enumerate(plans):
-        progress(step, number / len(plans))
+    for plan in watched(plans, step, progress):
         crops = [
             Labelled(Crops.of(sheet), torch.tensor([sesyd.CLASSES.index(label)]))
             for label, curves in perturbed_regions(plan, rng)
@@ -77,16 +77,12 @@ def _crops(plans: Sequence[Plan], rng: Generator, step: str, progress: Progress)
     return packs
 
 
-def make_splits(data: Path | None, progress: Progress = silent) -> Splits:
+def make_splits(data: Data, schedule: Schedule, progress: Progress = silent) -> Splits:
     """Plans are generated from the 16 symbol models to train on. The real plans are only scored."""
     folder, rng = sesyd.find_folder(data), np.random.default_rng(0)
     models = sesyd.symbol_models(folder)
-
-    def supply(rng: Generator) -> tuple[str, Curves]:
-        name = sesyd.CLASSES[rng.integers(len(sesyd.CLASSES))]
-        return name, models[name]
-
-    generated = [scatter(rng, supply).plan(sesyd.CLASSES) for _ in range(_TRAINING_PLANS + _VALIDATION_PLANS)]
+    count = len(schedule.enough(range(_TRAINING_PLANS), _PACKS_PER_STEP)) + _VALIDATION_PLANS
+    generated = [sesyd.scattered(models, rng) for _ in range(count)]
     real = [sesyd.read_plan(path, models) for path in sesyd.plan_files(folder)]
     packs = _crops(generated, rng, "Cropping generated plans", progress)
     test = _crops(real * _TEST_CROPS_PER_SYMBOL, np.random.default_rng(1), "Cropping real plans", progress)
@@ -99,18 +95,11 @@ def error(model: Variant, labelled: Labelled) -> float:
     return 100 * (model(crops).argmax(1) != target).float().mean().item()
 
 
-def fit(
-    name: str,
-    splits: Splits,
-    schedule: Schedule,
-    folder: Path,
-    seed: int,
-    device: torch.device,
-    progress: Progress = silent,
-) -> Variant:
-    torch.manual_seed(seed)
-    model, rng = Variant(VARIANTS[name], sesyd.CLASSES).to(device), np.random.default_rng(seed)
-    packs = [pack.to(device) for pack in splits.training]
+def fit(splits: Splits, schedule: Schedule, run: Run) -> Variant:
+    """The run's recipe is the name of a variant."""
+    torch.manual_seed(run.seed)
+    model = Variant(VARIANTS[run.recipe], sesyd.CLASSES).to(run.device)
+    packs, rng = [pack.to(run.device) for pack in splits.training], np.random.default_rng(run.batch_seed())
 
     def losses() -> dict[str, Tensor]:
         crops, target = Labelled.join(packs[row] for row in rng.integers(len(packs), size=_PACKS_PER_STEP))
@@ -118,34 +107,34 @@ def fit(
 
     losses()["loss"].backward()  # to learn which weights this variant uses
     used = [weights for weights in model.parameters() if weights.grad is not None]
-    out = folder / f"{name.lower().replace(' ', '-')}-{seed}.safetensors"
-    optimise(
-        model,
-        losses,
-        lambda: {"error": error(model, splits.validation)},
-        schedule,
-        out,
-        lambda _, share: progress(f"{name}, seed {seed}", share),
-        Muon(used, schedule.rate),
-    )
+    optimizer = Muon(used, schedule.rate)
+    optimise(model, losses, lambda: {"error": error(model, splits.validation)}, schedule, run, optimizer)
     return model
 
 
 def ablate(
     folder: str | PathLike[str],
-    data: Path | None = None,
+    data: Data = None,
     steps: int | None = None,
     seeds: int = 3,
     device: str = "auto",
     progress: Progress = silent,
 ) -> dict[str, list[float]]:
-    """Train every variant into `folder`. Returns each one's test error in percent, for each seed."""
-    where, schedule = pick_device(device), replace(SCHEDULE, steps=steps or SCHEDULE.steps)
-    splits = make_splits(data, progress)
-    return {
-        name: [
-            error(fit(name, splits, schedule, Path(folder), seed, where, progress), splits.test)
-            for seed in range(seeds)
-        ]
-        for name in VARIANTS
-    }
+    """Train every variant into `folder`, or go on where that was stopped. Returns each seed's test error in percent."""
+    where, schedule = pick_device(device), SCHEDULE.lasting(steps)
+
+    def run_of(name: str, seed: int) -> Run:
+        def report(_: str, share: float) -> None:
+            progress(f"{name}, seed {seed}", share)
+
+        out = Path(folder) / f"{name.lower().replace(' ', '-')}-{seed}.safetensors"
+        check_writable(out)
+        return Run(name, out, steps=steps, seed=seed, device=where, progress=report)
+
+    runs, errors = [run_of(name, seed) for name in VARIANTS for seed in range(seeds)], defaultdict(list)
+    splits = make_splits(data, schedule, progress)
+    for run in runs:
+        errors[run.recipe].append(error(fit(splits, schedule, run), splits.test))
+    for run in runs:
+        run.checkpoint.unlink()
+    return dict(errors)

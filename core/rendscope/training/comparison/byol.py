@@ -3,12 +3,7 @@
 from __future__ import annotations
 
 import copy
-import csv
-import hashlib
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -19,22 +14,15 @@ from torch.nn import functional
 
 from rendscope.geometry.part import Part
 from rendscope.hypergraph.solid.prepared import prepare_part
-from rendscope.progress import Progress, silent
-from rendscope.readers.parts import read_part
 from rendscope.rendnet.encoders import PartEncoder, PointConfig, PointEncoder, surface_cloud
 from rendscope.rendnet.machinist import PartConfig
 from rendscope.rendnet.operations import max_of
 from rendscope.rendnet.part_inputs import PartInputs
-from rendscope.training.loop import Schedule, optimise
-from rendscope.training.parts.datasets import folder_of
-from rendscope.training.parts.generator import generate
-from rendscope.training.supply import Supply
+from rendscope.training.loop import Schedule, adam, optimise
+from rendscope.training.runs import Run
 
 Encoder = PartEncoder | PointEncoder
-SCHEDULE = Schedule(400, 2e-3, report_every=50, warm_up=40)
-# The library's large folders are size series of one design.
-_MOST_PER_FOLDER, _MOST_FACES, _GENERATED = 40, 300, 600
-_PACK, _PACKS_PER_STEP = 8, 3
+PACKS_PER_STEP = 3
 _MOST_HIDDEN = 0.4
 _TARGET_MEMORY = 0.99
 
@@ -60,39 +48,6 @@ class Pack(NamedTuple):
 def untrained(name: str, seed: int = 0) -> Encoder:
     torch.manual_seed(seed)
     return PartEncoder(PartConfig(global_width=128)) if name == "byol" else PointEncoder(PointConfig())
-
-
-def is_held_out(file: str) -> bool:
-    """A third of the FreeCAD library, by the `file` column of its index, is never trained on."""
-    return int(hashlib.sha256(file.encode()).hexdigest(), 16) % 3 == 0
-
-
-def freecad_files(data: Path | None) -> list[Path]:
-    root, folders = folder_of(data, "freecad-library"), defaultdict(list)
-    for row in csv.DictReader((root / "index.csv").read_text("utf-8").splitlines()):
-        if not is_held_out(row["file"]) and int(row["advanced_faces"]) <= _MOST_FACES:
-            folders[row["category"]].append(root / row["file"])
-    return [path for paths in folders.values() for path in paths[:: 1 + len(paths) // _MOST_PER_FOLDER]]
-
-
-def _generated(rng: np.random.Generator) -> Pack | None:
-    made = generate(rng)
-    return Pack.of(made.part) if made and made.part.faces <= _MOST_FACES else None
-
-
-def training_packs(data: Path | None, seed: int, progress: Progress = silent) -> list[Pack]:
-    rng, files, packs, generated = np.random.default_rng(seed), freecad_files(data), [], list[Pack]()
-    # In workers, because the kernel hangs on a few of the generator's parts.
-    with Supply(_generated, seed, workers=2).running() as supply:
-        for number, path in enumerate(files):
-            progress("Reading parts", number / len(files))
-            packs.append(Pack.of(read_part(path)))
-        while len(generated) < _GENERATED:
-            progress("Generating parts", len(generated) / _GENERATED)
-            generated += supply.take(least=1)
-    packs += generated[:_GENERATED]
-    order = rng.permutation(len(packs))
-    return [Pack.join([packs[row] for row in rows]) for rows in np.array_split(order, len(order) // _PACK)]
 
 
 def masked(inputs: PartInputs) -> PartInputs:
@@ -145,17 +100,10 @@ def _head(inputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, 512), nn.BatchNorm1d(512), nn.ReLU(), nn.Linear(512, 128))
 
 
-def fit(
-    model: Encoder,
-    packs: Sequence[Pack],
-    schedule: Schedule,
-    out: Path,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> None:
+def fit(model: Encoder, packs: Sequence[Pack], schedule: Schedule, run: Run) -> None:
     """From one view, predict what a slow copy of the network makes of another: of the part, and of each surface."""
-    device, rng, levels = model.device, np.random.default_rng(seed), ("part", "surface")
-    packs, view = [pack.to(device) for pack in packs], _viewer(device, seed)
+    device, rng, levels = model.device, np.random.default_rng(run.batch_seed()), ("part", "surface")
+    packs, view = [pack.to(device) for pack in packs], _viewer(device, run.seed)
     projectors = nn.ModuleList(_head(model.config.global_width) for _ in levels).to(device)
     predictors = nn.ModuleList(_head(128) for _ in levels).to(device)
     slow_model = copy.deepcopy(model).requires_grad_(False)
@@ -172,7 +120,7 @@ def fit(
         return [head(values) for head, values in zip(heads, (whole, surfaces))]
 
     def losses() -> dict[str, Tensor]:
-        pack = Pack.join([packs[row] for row in rng.permutation(len(packs))[:_PACKS_PER_STEP]])
+        pack = Pack.join([packs[row] for row in rng.permutation(len(packs))[:PACKS_PER_STEP]])
         with torch.no_grad():
             torch._foreach_lerp_(slow, online, 1 - _TARGET_MEMORY)
         targets = project(slow_model.train(), slow_projectors, pack)
@@ -191,23 +139,6 @@ def fit(
         spectrum = torch.linalg.svdvals((values - values.mean(0)).cpu())
         return {"rank": float(torch.special.entr(spectrum / spectrum.sum()).sum().exp())}
 
-    learning = [*online, *predictors.parameters()]
-    optimizer = torch.optim.AdamW(learning, schedule.rate, (0.9, 0.98), weight_decay=0.02, fused=True)
-    out.with_suffix(".checkpoint").unlink(
-        missing_ok=True
-    )  # it lacks the heads, so a stopped run starts afresh
-    optimise(model, losses, validate, schedule, out, progress, optimizer)
-
-
-def train(
-    name: str,
-    out: Path,
-    data: Path | None,
-    steps: int | None,
-    seed: int,
-    device: torch.device,
-    progress: Progress = silent,
-) -> None:
-    """`name` is `byol` or `pointnet`."""
-    packs, schedule = training_packs(data, seed, progress), replace(SCHEDULE, steps=steps or SCHEDULE.steps)
-    fit(untrained(name, seed).to(device), packs, schedule, out, seed, progress)
+    optimizer = adam([*online, *predictors.parameters()], schedule.rate)
+    helpers = projectors, predictors, slow_model, slow_projectors
+    optimise(model, losses, validate, schedule, run, optimizer, helpers)

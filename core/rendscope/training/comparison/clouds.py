@@ -1,8 +1,7 @@
 """The PointNet of table 2: FeatureNet's classes from points spread evenly over each model."""
 
-from dataclasses import replace
-from os import PathLike
-from pathlib import Path
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,16 +10,15 @@ from torch import Tensor
 from torch.nn import functional
 
 from rendscope.errors import RendscopeError
-from rendscope.progress import Progress, silent, watched
+from rendscope.progress import Progress, watched
 from rendscope.recognition.cuts import CLASSES
 from rendscope.rendnet.encoders import PointConfig, PointEncoder, in_unit_ball
-from rendscope.runtime.devices import pick_device
 from rendscope.runtime.models import load
 from rendscope.training.loop import Schedule, optimise
 from rendscope.training.muon import Muon
 from rendscope.training.parts import datasets
+from rendscope.training.runs import Run, Scores, Trial
 
-NAME = "pointnet-featurenet"
 CONFIG = PointConfig(width=48, blocks=2, global_width=256)
 SCHEDULE = Schedule(4000, 6e-3)
 _POINTS, _BATCH = 2048, 32
@@ -28,8 +26,8 @@ _POINTS, _BATCH = 2048, 32
 Clouds = tuple[Tensor, Tensor]  # (models, points, 3) and each one's class
 
 
-def featurenet_clouds(data: Path | None, split: str, progress: Progress = silent) -> Clouds:
-    profiles, clouds = datasets.featurenet(data, split), []
+def _clouds_of(profiles: Sequence[dict[str, Any]], progress: Progress) -> Clouds:
+    clouds = []
     for number, profile in enumerate(watched(profiles, "Sampling points", progress)):
         part = datasets.rebuild(profile)
         mesh = trimesh.Trimesh(part.vertices, part.triangles, process=False)
@@ -44,15 +42,15 @@ def accuracy(model: PointEncoder, clouds: Clouds) -> float:
     return 100 * (torch.cat(said).cpu() == clouds[1]).float().mean().item()
 
 
-def fit(
-    model: PointEncoder,
-    training: Clouds,
-    validation: Clouds,
-    schedule: Schedule,
-    out: Path,
-    progress: Progress = silent,
-) -> None:
-    points, labels = (each.to(model.device) for each in training)
+def train(run: Run) -> None:
+    schedule = SCHEDULE.lasting(run.steps)
+    training, validation = (
+        _clouds_of(schedule.enough(datasets.featurenet(run.data, split), per_step), run.progress)
+        for split, per_step in (("train", _BATCH), ("val", 1))
+    )
+    torch.manual_seed(run.seed)
+    model = PointEncoder(CONFIG, CLASSES).to(run.device)
+    points, labels = (each.to(run.device) for each in training)
 
     def losses() -> dict[str, Tensor]:
         rows = torch.randint(len(labels), (_BATCH,), device=model.device)
@@ -63,28 +61,12 @@ def fit(
     def validate() -> dict[str, float]:
         return {"featurenet": accuracy(model, validation)}
 
-    optimise(model, losses, validate, schedule, out, progress, Muon(model.parameters(), schedule.rate))
+    optimise(model, losses, validate, schedule, run, Muon(model.parameters(), schedule.rate))
 
 
-def train(
-    out: Path,
-    data: Path | None,
-    steps: int | None,
-    seed: int,
-    device: torch.device,
-    progress: Progress = silent,
-) -> None:
-    torch.manual_seed(seed)
-    training, validation = (featurenet_clouds(data, split, progress) for split in ("train", "val"))
-    schedule = replace(SCHEDULE, steps=steps or SCHEDULE.steps)
-    fit(PointEncoder(CONFIG, CLASSES).to(device), training, validation, schedule, out, progress)
-
-
-def evaluate(
-    model: str | PathLike[str] | None, data: Path | None, device: str, progress: Progress = silent
-) -> dict[str, dict[str, float]]:
-    network = load(PointEncoder, model or NAME, pick_device(device))
+def evaluate(trial: Trial) -> Scores:
+    network = load(PointEncoder, trial.model, trial.device)
     if not network.classes:
-        raise RendscopeError(f"{model} was trained without labels, and has no classes to score")
-    clouds = featurenet_clouds(data, "test", progress)
+        raise RendscopeError(f"{trial.model} was trained without labels, and has no classes to score")
+    clouds = _clouds_of(datasets.featurenet(trial.data, "test"), trial.progress)
     return {"FeatureNet test": {"parts": len(clouds[1]), "as given": accuracy(network, clouds)}}

@@ -1,8 +1,6 @@
 """A linear probe: how much of a face's class can be read straight off a frozen network's features."""
 
 from collections.abc import Sequence
-from os import PathLike
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -13,18 +11,12 @@ from sklearn.preprocessing import StandardScaler
 
 from rendscope.hypergraph.solid.prepared import prepare_part
 from rendscope.progress import Progress, silent, watched
-from rendscope.rendnet.encoders import PartEncoder, PointEncoder, surface_cloud
+from rendscope.rendnet.encoders import PartEncoder, surface_cloud
 from rendscope.rendnet.operations import to_mean
 from rendscope.rendnet.part_inputs import PartInputs
 from rendscope.rendnet.raster import interpolate
-from rendscope.runtime.devices import pick_device
-from rendscope.runtime.models import load
-from rendscope.training.comparison.byol import Encoder, Pack, untrained
-from rendscope.training.parts import datasets
+from rendscope.training.comparison.byol import Encoder, Pack
 from rendscope.training.parts.labelled import LabelledPart
-from rendscope.training.parts.recipes import TEST, VALIDATION, held_out
-
-_PARTS = 400
 
 
 class Faces:
@@ -67,36 +59,3 @@ def calibrated(model: Encoder, faces: Faces) -> Encoder:
             module.momentum = 1
     faces.features(model.train())
     return model.eval()
-
-
-def mfcad_faces(data: Path | None, split: str, most: int | None, progress: Progress = silent) -> Faces:
-    rows = datasets.mfcad(data, split)
-    rows = [rows[row] for row in np.random.default_rng(0).permutation(len(rows))[:most]]
-    return Faces([datasets.read_labelled(*row) for row in watched(rows, "Reading", progress)], progress)
-
-
-def evaluate(
-    name: str, model: str | PathLike[str] | None, data: Path | None, device: str, progress: Progress = silent
-) -> dict[str, dict[str, float]]:
-    """Percent of test faces right. `name` is `byol` or `pointnet`."""
-    where = pick_device(device)
-    trained = (
-        load(PartEncoder, model or name, where)
-        if name == "byol"
-        else load(PointEncoder, model or name, where)
-    )
-    sets = {
-        "MFCAD": (mfcad_faces(data, "train", _PARTS, progress), mfcad_faces(data, "test", None, progress)),
-        "generated": tuple(Faces(held_out(purpose, _PARTS // 2), progress) for purpose in (VALIDATION, TEST)),
-    }
-    return {
-        title: {
-            "faces": len(scored.labels),
-            "trained": accuracy(trained, fitted, scored),
-            "untrained": accuracy(calibrated(untrained(name).to(where), fitted), fitted, scored),
-            "commonest class": 100
-            * np.unique(scored.labels, return_counts=True)[1].max()
-            / len(scored.labels),
-        }
-        for title, (fitted, scored) in sets.items()
-    }

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
-from rendscope.training.drawings import backdrops
+from rendscope.training.drawings.backdrops import circuits, sheets, sites
 from rendscope.training.drawings.buildings import CLASSES, HOME, WORK, Floor, Style, build_floor
 from rendscope.training.drawings.clutter import dimension, hatching, lettering, oddment
 from rendscope.training.drawings.exporters import dashed
@@ -17,7 +17,7 @@ from rendscope.training.drawings.plan import Pen, Scene, drawn, footprint
 from rendscope.training.drawings.symbols import decoys
 
 
-def annotated_floor(rng: Generator, library: Library, boldness: float) -> Scene:
+def annotated_floor(rng: Generator, library: Library) -> Scene:
     pen = Pen(rng)
     work = pen.chance(0.45)
     schematic = pen.chance(0.4 if work else 0.06)
@@ -35,7 +35,7 @@ def annotated_floor(rng: Generator, library: Library, boldness: float) -> Scene:
     )
     if work and pen.chance(0.1):  # a hall, where things stand far from any wall
         width, depth, style = 2 * width, 2 * depth, replace(style, largest_room=pen.between(150, 600))
-    floor = build_floor(rng, width, depth, style, Kit(rng, library, boldness, schematic))
+    floor = build_floor(rng, width, depth, style, Kit(rng, library, boldness=1, schematic=schematic))
     if not floor.scene.things:
         floor.scene.add("wall", drawn(rng, Pen.trace, floor.walls.boundary))
     elif style.walls == "none" and pen.chance(0.6):
@@ -134,7 +134,7 @@ def _rooms(pen: Pen, floor: Floor) -> None:
             stops = [complex(pen.between(x0, x1), pen.between(y0, y1)) for _ in range(3)]
             for a, b in zip(stops, stops[1:]):
                 pen.bow(a, b, abs(b - a) * pen.between(-0.25, 0.25))
-                pen.stamp(drawn(pen.rng, backdrops.device), b, pen.between(0.15, 0.3))
+                pen.stamp(drawn(pen.rng, circuits.device), b, pen.between(0.15, 0.3))
     tag = (
         drawn(pen.rng, Pen.arc, 0, 1)
         if pen.chance(0.6)
@@ -186,6 +186,6 @@ def _over_all(pen: Pen, floor: Floor, width: float, depth: float) -> None:
     pen.stamp(dashed(curves, pen.between(0.3, 1), 0.7)[0] if len(curves) and pen.chance(0.2) else curves)
     if pen.chance(0.2):
         pen.stamp(
-            drawn(pen.rng, pen.pick(backdrops.schedule, decoys.grating, *backdrops.OUTDOORS)),
+            drawn(pen.rng, pen.pick(sheets.schedule, decoys.grating, *sites.OUTDOORS)),
             width + pen.between(0.5, 2),
         )

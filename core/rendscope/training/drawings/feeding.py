@@ -1,32 +1,31 @@
 """Training a spotter on whole batches that other cores prepare, so that a GPU never waits for a proposal."""
 
-import copy
-import os
 from collections import deque
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
-import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from rendscope.progress import Progress, silent
 from rendscope.recognition.spotting import proposals_of
 from rendscope.rendnet.inputs import Inputs
 from rendscope.rendnet.spotter import Spotter
-from rendscope.runtime.models import load_model
+from rendscope.runtime.models import load_model, save_model
 from rendscope.training.drawings.examples import Example
 from rendscope.training.drawings.lessons import Lesson, Quiz, lesson_losses, load_lesson, save_lesson
+from rendscope.training.drawings.plan import Plan
 from rendscope.training.drawings.scoring import score_plans
 from rendscope.training.drawings.spotting import Recipe
 from rendscope.training.loop import optimise
 from rendscope.training.muon import Muon
-from rendscope.training.supply import Supply
+from rendscope.training.runs import Run
+from rendscope.training.supply import Supply, spare_cores, training_seed
 
-# The share of plans whose proposals come from the last model that was saved.
+# The share of plans whose proposals come from the model of the last report.
 _PROPOSED = 0.3
 # How often a batch is learnt from, at most and on average, before the model waits for a new one.
 _MOST_USES = {"cpu": 4, "cuda": 25}
@@ -35,22 +34,11 @@ _NOISE = 0.04
 _CPU = torch.device("cpu")
 
 
-def fit_fed(
-    recipe: Recipe,
-    out: Path,
-    device: torch.device,
-    seed: int = 0,
-    progress: Progress = silent,
-    workers: int | None = None,
-    start: Spotter | None = None,
-) -> Spotter:
-    """By default every spare core feeds a GPU. With `start`, a copy of that model learns on."""
-    torch.manual_seed(seed)
-    model = (copy.deepcopy(start) if start else Spotter(recipe.config, recipe.classes)).to(device)
-    rng, validation = np.random.default_rng([seed, 0]), recipe.validation()
+def fit_fed(recipe: Recipe, validation: Sequence[Plan], run: Run) -> None:
+    torch.manual_seed(run.seed)
+    device, seed = run.device, run.batch_seed()
+    model, rng = Spotter(recipe.config, recipe.classes).to(device), training_seed(seed, 0)
     pool: deque[tuple[Lesson, Quiz]] = deque(maxlen=recipe.pool)
-    if workers is None:
-        workers = (os.cpu_count() or 1) - 1 if device.type == "cuda" else 0
     uses = 0
 
     def losses() -> dict[str, Tensor]:
@@ -65,14 +53,20 @@ def fit_fed(
         return lesson_losses(model, lesson._replace(graph=_noisy(lesson.graph)), lambda *logits: quiz)
 
     def validate() -> dict[str, float]:
+        # Each under a new name, as a worker may be reading the last.
+        save_model(model, folder / f"{len(_models_in(folder)):06}.safetensors")
         return score_plans(model, validation) | {"batches held": len(pool)}
 
-    optimizer = Muon(model.parameters(), recipe.schedule.rate)
     with TemporaryDirectory() as scratch:
-        make = partial(_make_lesson, recipe, out, Path(scratch))
-        with Supply(make, seed, workers).running() as supply:
-            optimise(model, losses, validate, recipe.schedule, out, progress, optimizer)
-    return model
+        folder, workers = Path(scratch), spare_cores() if device.type == "cuda" else 0
+        with Supply(partial(_make_lesson, recipe, folder), seed, workers).running() as supply:
+            optimise(
+                model, losses, validate, recipe.schedule, run, Muon(model.parameters(), recipe.schedule.rate)
+            )
+
+
+def _models_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.safetensors"))
 
 
 def _noisy(graph: Inputs) -> Inputs:
@@ -86,13 +80,13 @@ def _noisy(graph: Inputs) -> Inputs:
 
 @torch.no_grad()
 @torch.autocast("cpu", enabled=False)
-def _make_lesson(recipe: Recipe, model_file: Path, folder: Path, rng: Generator) -> Path:
+def _make_lesson(recipe: Recipe, folder: Path, rng: Generator) -> Path:
     """A batch goes through a file, as a pipe is too slow for it."""
     batch: list[Example] = []
     while sum(len(example.inputs.nodes) for example in batch) < recipe.batch_nodes:
         if example := Example.of(recipe.make_plan(rng), recipe.classes, recipe.leeway):
             batch.append(example)
-    model = load_model(model_file) if model_file.exists() else None
+    model = load_model(saved[-1]) if (saved := _models_in(folder)) else None
     proposed = [
         proposals_of(e.sheet, e.described, e.inputs, model.rendnet(e.inputs), model)[0]
         if model and rng.random() < _PROPOSED

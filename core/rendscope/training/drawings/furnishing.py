@@ -9,7 +9,7 @@ import shapely
 from rendscope.geometry.curves import Curves, enclosing
 from rendscope.geometry.plane import similarity
 from rendscope.training.drawings import seating
-from rendscope.training.drawings.backdrops import MECHANICAL
+from rendscope.training.drawings.backdrops.machine_parts import MECHANICAL
 from rendscope.training.drawings.clutter import oddment
 from rendscope.training.drawings.kit import FAMILIES, Kit, Thing
 from rendscope.training.drawings.plan import Pen, Scene, drawn, extent, placed, rectangle

@@ -7,7 +7,7 @@ from rendscope.geometry.curves import Curves
 from rendscope.geometry.plane import similarity
 from rendscope.training.drawings import seating
 from rendscope.training.drawings.annotating import annotated_floor
-from rendscope.training.drawings.backdrops import no_plan
+from rendscope.training.drawings.backdrops.sheets import no_plan
 from rendscope.training.drawings.buildings import CLASSES
 from rendscope.training.drawings.exporters import dashed, roughen
 from rendscope.training.drawings.furnishing import loose_symbol
@@ -16,12 +16,12 @@ from rendscope.training.drawings.plan import Pen, Plan, Scene, extent
 from rendscope.training.drawings.scatter import scatter
 
 
-def generated_plan(rng: Generator, library: Library | None = None, boldness: float = 1) -> Plan:
+def generated_plan(rng: Generator, library: Library | None = None) -> Plan:
     """A floor, a heap of symbols, a page of a block library, or a drawing with no symbol at all."""
     library, kind = library or {}, rng.random()
-    kit = Kit(rng, library, boldness)
+    kit = Kit(rng, library, boldness=1)
     if kind < 0.48:
-        scene = annotated_floor(rng, library, boldness)
+        scene = annotated_floor(rng, library)
     elif kind < 0.55:
         scene = scatter(rng, lambda rng: loose_symbol(kit), 20)
     else:

@@ -27,6 +27,13 @@ class Plan:
     symbol: ndarray  # (N,) the symbol that each curve belongs to, or -1
     labels: list[str]  # one for each symbol
 
+    def piece(self, rows: ndarray) -> Plan:
+        """These curves, and the rest of every symbol that they belong to."""
+        kept = np.setdiff1d(self.symbol[rows], [-1])
+        rows = np.union1d(rows, np.flatnonzero(np.isin(self.symbol, kept)))
+        symbol = np.where(self.symbol[rows] < 0, -1, np.searchsorted(kept, self.symbol[rows]))
+        return Plan(self.curves[rows], symbol, [self.labels[number] for number in kept])
+
     def boxes(self) -> ndarray:
         """(symbols, 4)."""
         rows = np.flatnonzero(self.symbol >= 0)

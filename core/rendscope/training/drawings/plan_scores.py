@@ -10,18 +10,25 @@ from rendscope.progress import Progress, silent
 from rendscope.readers import read
 from rendscope.recognition.symbols import Detection
 from rendscope.rendnet.spotter import Spotter
+from rendscope.training.data import Data, data_folder
 from rendscope.training.drawings import sesyd
 from rendscope.training.drawings.libraries import unseen_symbols
 from rendscope.training.drawings.matching import Outcome, figures, judge, reliability
 from rendscope.training.drawings.plan import Plan
 from rendscope.training.drawings.real_plans import TEST, RealPlan, read_real_plan
-from rendscope.training.drawings.scoring import Scores, detections
+from rendscope.training.drawings.scoring import detections
+from rendscope.training.runs import Scores
 
 # SESYD's sink4 is drawn as a toilet, and its sofa1 has one seat. The other names only lose their number.
 _RENAMED = {"armchair": "chair", "sofa1": "chair", "sink4": "toilet", "tub": "bathtub"}
+_REAL, _MECHANICAL = (
+    ("dxf-floorplans", "cubicasa-sample", "floorplancad-sample"),
+    ("qrec-sheets", "dxf-conformance"),
+)
 
 
-def plan_scores(model: Spotter, data: Path, progress: Progress = silent) -> Scores:
+def plan_scores(model: Spotter, data: Data, progress: Progress = silent) -> Scores:
+    data = data_folder(data, *_REAL, "sesyd-floorplans", "symbol-libraries", *_MECHANICAL)
     scores: Scores = {}
     sets = (real_plan_scores, sesyd_scores, library_scores, mechanical_scores)
     for number, score in enumerate(sets):
@@ -92,7 +99,7 @@ def library_scores(model: Spotter, data: Path) -> Scores:
 def mechanical_scores(model: Spotter, data: Path) -> Scores:
     """Every detection in these drawings counts as false."""
     scores: Scores = {}
-    for name in ("qrec-sheets", "dxf-conformance"):
+    for name in _MECHANICAL:
         drawings = [read(p).curves for p in sorted((data / name).rglob("*.[dD][xX][fF]"))]
         strokes, found = sum(map(len, drawings)), sum(len(_confident(model, curves)) for curves in drawings)
         scores[name] = {"strokes": strokes, "detections": found, "in 1,000 strokes": 1000 * found / strokes}

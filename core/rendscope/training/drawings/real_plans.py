@@ -45,15 +45,11 @@ class RealPlan:
         centre = plan.curves.control[rng.choice(rows), 0]
         away = np.maximum(boxes[:, :2] - centre, centre - boxes[:, 2:]).max(1)
         near = np.argsort(away)[: rng.integers(250, 1200)]
-        symbols = np.unique(plan.symbol[near][plan.symbol[near] >= 0])
-        kept = np.isin(plan.symbol, symbols)
-        kept[near] = ~self.unsure[near]
-        symbol = np.where(plan.symbol[kept] < 0, -1, np.searchsorted(symbols, plan.symbol[kept]))
-        return Plan(plan.curves[kept], symbol, [plan.labels[n] for n in symbols])
+        return plan.piece(near[~self.unsure[near]])
 
 
 def read_real_plan(name: str, data: Path) -> RealPlan:
-    marked = json.loads((files("rendscope.training.drawings") / "labels" / f"{name}.json").read_text())
+    marked = json.loads((files("rendscope.training.drawings") / "labels" / f"{name}.json").read_bytes())
     path = data / marked["file"]
     if not path.is_file():
         raise RendscopeError(f"{data} lacks {marked['file']}")

@@ -19,7 +19,7 @@ _THROUGH = np.array([[6, 0, 0, 0], [-5, 18, -9, 2], [2, -9, 18, -5], [0, 0, 0, 6
 _PLAIN = 9
 
 
-def restyle(curves: Curves, rng: Generator, boldness: float = 1) -> Curves:
+def restyle(curves: Curves, rng: Generator, boldness: float) -> Curves:
     """`boldness` scales the chance of each change."""
     pen = Pen(rng)
     changes = [(_stretched, 0.4), (_warped, 0.12), (_faceted, 0.12)]

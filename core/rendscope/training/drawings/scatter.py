@@ -14,21 +14,21 @@ from rendscope.training.drawings.clutter import dimension, hatching, oddment
 from rendscope.training.drawings.plan import Pen, Scene, footprint
 
 # Gives the name and curves of one thing, at its natural size beside the others.
-Supply = Callable[[Generator], tuple[str, Curves]]
+Source = Callable[[Generator], tuple[str, Curves]]
 
 
-def scatter(rng: Generator, supply: Supply, most: int = 26) -> Scene:
+def scatter(rng: Generator, source: Source, most: int = 26) -> Scene:
     pen, scene = Pen(rng), Scene()
     count = pen.count(1, 4) if pen.chance(0.1) else pen.count(most // 2, most)
-    spread, snug = (0.1, 0.25, 0.5)[pen.count(0, 2)], pen.between(0.1, 0.9)
+    spread, snug = pen.pick(0.1, 0.25, 0.5), pen.between(0.1, 0.9)
     placed: list[tuple[complex, complex, complex]] = []  # centre, half size, direction
     hulls: list[shapely.Geometry] = []
-    name, curves = supply(rng)
+    name, curves = source(rng)
     unit = float(np.ptp(enclosing(curves.boxes()).reshape(2, 2), axis=0).max())
     side = unit * math.sqrt(count) * pen.between(1.2, 3)
     for _ in range(count):
         if not pen.chance(0.15):
-            name, curves = supply(rng)
+            name, curves = source(rng)
             curves = _resized(curves, pen, spread)
         shape = curves.transformed(similarity(1j ** pen.count(0, 3), mirror=pen.chance(0.5)))
         x0, y0, x1, y1 = enclosing(shape.boxes())
@@ -38,7 +38,7 @@ def scatter(rng: Generator, supply: Supply, most: int = 26) -> Scene:
         )
         for _ in range(4):
             if placed and pen.chance(snug):
-                centre, way = _beside(pen, half, *placed[pen.count(0, len(placed) - 1)])
+                centre, way = _beside(pen, half, *pen.pick(*placed))
             else:
                 centre = complex(pen.between(0, side), pen.between(0, side))
                 way = cmath.rect(1, pen.between(0, math.tau) * pen.chance(0.3))
@@ -67,11 +67,11 @@ def _beside(
     pen: Pen, half: complex, centre: complex, other: complex, way: complex
 ) -> tuple[complex, complex]:
     """A place next to another symbol's box: flush with it, a hair off, a gap away, or a little into it."""
-    gap = (0, pen.between(-0.02, 0.02), pen.between(0, 0.5), pen.between(0, 0.15), pen.between(-0.3, 0))[
-        pen.count(0, 4)
-    ]
+    gap = pen.pick(
+        0, pen.between(-0.02, 0.02), pen.between(0, 0.5), pen.between(0, 0.15), pen.between(-0.3, 0)
+    )
     gap *= min(abs(half), abs(other))
-    slide = (0, 1, -1, pen.between(-1, 1), pen.between(-3, 3))[pen.count(0, 4)]
+    slide = pen.pick(0, 1, -1, pen.between(-1, 1), pen.between(-3, 3))
     if pen.chance(0.5):
         offset = complex(half.real + other.real + gap, slide * (other.imag - half.imag * (abs(slide) == 1)))
     else:
@@ -92,7 +92,7 @@ def _walls_and_clutter(
             if pen.chance(0.15):
                 way *= cmath.rect(1, pen.between(0, math.pi))
             thick = size * pen.between(0.08, 0.4)
-            y = half.imag * (1, 1, pen.between(1, 1.2), pen.between(-1, 1))[pen.count(0, 3)]
+            y = half.imag * pen.pick(1, 1, pen.between(1, 1.2), pen.between(-1, 1))
             x0, x1 = -size * pen.between(1.2, 5), size * pen.between(1.2, 5)
             wall = Pen(rng)
             wall.box(x0, y, x1, y + thick) if pen.chance(0.7) else wall.line(complex(x0, y), complex(x1, y))

@@ -12,8 +12,6 @@ from rendscope.rendnet.spotter import Spotter
 from rendscope.training.drawings.metrics import Boxes, summary
 from rendscope.training.drawings.plan import Plan
 
-Scores = dict[str, dict[str, float]]
-
 
 def detections(model: Spotter, curves: Curves) -> list[Detection]:
     sheet = prepare(curves)

@@ -4,13 +4,15 @@ from pathlib import Path
 
 import numpy as np
 from lxml import etree
+from numpy.random import Generator
 
 from rendscope.errors import RendscopeError
 from rendscope.geometry.curves import Curves
 from rendscope.readers import read
-from rendscope.training.data import data_folder
+from rendscope.training.data import Data, data_folder
 from rendscope.training.drawings.metrics import Boxes, box_iou
 from rendscope.training.drawings.plan import Plan
+from rendscope.training.drawings.scatter import scatter
 
 CLASSES = (
     "armchair", "bed", "door1", "door2", "sink1", "sink2", "sink3", "sink4",
@@ -19,17 +21,27 @@ CLASSES = (
 PUBLISHED_TRAINING, PUBLISHED_TEST = range(1, 6), range(6, 11)
 
 
-def find_folder(data: Path | None) -> Path:
+def find_folder(data: Data) -> Path:
     """The folder that holds `floorplans16-*`: `data` or `RENDSCOPE_DATA`, or `sesyd-floorplans` in either."""
     root = data_folder(data)
     for folder in (root / "sesyd-floorplans", root):
         if any(folder.glob("floorplans16-*")):
             return folder
-    raise RendscopeError(f"{root} holds no floorplans16-* folder of SESYD")
+    raise RendscopeError(f"the data folder {root} lacks sesyd-floorplans, or SESYD's floorplans16-* folders")
 
 
 def symbol_models(folder: Path) -> dict[str, Curves]:
     return {name: read(folder / "floorplans16-models" / f"{name}.svg").curves for name in CLASSES}
+
+
+def scattered(models: dict[str, Curves], rng: Generator) -> Plan:
+    """A plan generated from the symbol models."""
+
+    def any_model(rng: Generator) -> tuple[str, Curves]:
+        name = CLASSES[rng.integers(len(CLASSES))]
+        return name, models[name]
+
+    return scatter(rng, any_model).plan(CLASSES)
 
 
 def plan_files(folder: Path, layouts: range | None = None) -> list[Path]:

@@ -3,14 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from rendscope.progress import Progress, silent
 from rendscope.recognition.proposals import propose
 from rendscope.rendnet.network import Config
 from rendscope.rendnet.spotter import Spotter
@@ -19,32 +16,29 @@ from rendscope.training.drawings.lessons import Lesson, Quiz, lesson_losses
 from rendscope.training.drawings.plan import Plan
 from rendscope.training.drawings.scoring import score_plans
 from rendscope.training.loop import Schedule, optimise
+from rendscope.training.runs import Run
+from rendscope.training.supply import training_seed
 
 
 @dataclass(frozen=True)
 class Recipe:
     classes: Sequence[str]
     make_plan: Callable[[Generator], Plan]
-    validation: Callable[[], list[Plan]]
     schedule: Schedule
     config: Config = Config()  # noqa: RUF009 (frozen)
     batch_nodes: int = 2500
     # Preparing a plan costs as much as learning from it, so each stays in a pool and is used a few times.
     pool: int = 400
-    new_plans_per_step: float = 1.0
     leeway: float = 0  # see `Example`
 
 
-def fit(
-    recipe: Recipe, out: Path, device: torch.device, seed: int = 0, progress: Progress = silent
-) -> Spotter:
-    torch.manual_seed(seed)
-    model = Spotter(recipe.config, recipe.classes).to(device)
-    rng, validation = np.random.default_rng([seed, 0]), recipe.validation()
+def fit(recipe: Recipe, validation: Sequence[Plan], run: Run) -> None:
+    torch.manual_seed(run.seed)
+    model, rng = Spotter(recipe.config, recipe.classes).to(run.device), training_seed(run.batch_seed(), 0)
     pool: deque[Example] = deque(maxlen=recipe.pool)
 
     def losses() -> dict[str, Tensor]:
-        while len(pool) < 8 or rng.random() < recipe.new_plans_per_step / (1 + recipe.new_plans_per_step):
+        while len(pool) < 8 or rng.random() < 0.5:  # one new plan a step, on average
             if example := Example.of(recipe.make_plan(rng), recipe.classes, recipe.leeway):
                 pool.append(example)
         batch: list[Example] = []
@@ -52,8 +46,7 @@ def fit(
             batch.append(pool[rng.integers(len(pool))])
         return spotter_losses(model, batch, rng)
 
-    optimise(model, losses, lambda: score_plans(model, validation), recipe.schedule, out, progress)
-    return model
+    optimise(model, losses, lambda: score_plans(model, validation), recipe.schedule, run)
 
 
 def spotter_losses(model: Spotter, batch: list[Example], rng: Generator) -> dict[str, Tensor]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +17,7 @@ from torch import Tensor, nn
 
 from rendscope import DEFAULT_LIKENESS, DEFAULT_MODEL, DEFAULT_TEACHING_STEPS, DEFAULT_THRESHOLD
 from rendscope.errors import RendscopeError
-from rendscope.progress import Progress, silent
+from rendscope.progress import Progress, silent, watched
 from rendscope.recognition.analysis import detect_symbols
 from rendscope.rendnet.spotter import Spotter
 from rendscope.runtime.devices import pick_device
@@ -29,6 +30,7 @@ from rendscope.training.drawings.recalling import Recalled
 from rendscope.training.drawings.spotting import spotter_losses
 from rendscope.training.drawings.teaching_plans import Lessons
 from rendscope.training.loop import Schedule, optimise
+from rendscope.training.runs import Run, check_writable
 from rendscope.workspace.takeoff import Takeoff
 
 _RATE = 1e-3
@@ -55,7 +57,10 @@ def teach(
     takeoffs = [t for t in takeoffs if t.review.choices or t.review.examples]
     if not takeoffs:
         raise RendscopeError("there is nothing to teach: accept, reject or add symbols, or give an example")
-    base, rng = load_model(model, pick_device(device)), np.random.default_rng(seed)
+    steps = steps or DEFAULT_TEACHING_STEPS
+    run = Run("teach", out, steps=steps, seed=seed, device=pick_device(device), progress=progress)
+    check_writable(out)
+    base, rng = load_model(model, run.device), np.random.default_rng(seed)
     names = {old: new for takeoff in takeoffs for old, new in takeoff.review.names.items()}
     lessons = Lessons(base, names, rng)
     for number, takeoff in enumerate(takeoffs):
@@ -73,10 +78,11 @@ def teach(
         return example
 
     places = [network.classes.index(names.get(label, label)) for label in base.classes]
-    to_classes, remembered = torch.eye(len(network.classes) + 1)[[*places, -1]], []
-    for number in range(_REMEMBERED_PLANS):
-        progress("Recalling", number / _REMEMBERED_PLANS)
-        remembered.append(Recalled.by(base, prepared(lessons.generated, CLASSES), to_classes))
+    to_classes = torch.eye(len(network.classes) + 1)[[*places, -1]]
+    remembered = [
+        Recalled.by(base, prepared(lessons.generated, CLASSES), to_classes)
+        for _ in watched(range(min(steps, _REMEMBERED_PLANS)), "Recalling", progress)
+    ]
 
     def losses() -> dict[str, Tensor]:
         # A few small crops say nothing of the statistics that the normalisation has learnt.
@@ -84,10 +90,9 @@ def teach(
         batch = [prepared(lessons.taught, network.classes), remembered[rng.integers(len(remembered))]]
         return spotter_losses(network, batch, rng)
 
-    steps = steps or DEFAULT_TEACHING_STEPS
     with TemporaryDirectory() as scratch:
         schedule = Schedule(steps, _RATE, report_every=steps, warm_up=math.ceil(steps / 20))
-        optimise(network, losses, dict, schedule, Path(scratch) / "model.safetensors", progress)
+        optimise(network, losses, dict, schedule, replace(run, out=Path(scratch) / out.name))
     save_model(network, out)
     return network.classes
 

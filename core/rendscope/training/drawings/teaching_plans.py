@@ -60,12 +60,8 @@ def _labelled(curves: Curves, found: Sequence[Detection], names: Mapping[str, st
 def _crop(plan: Plan, boxes: ndarray, centre: ndarray, count: int) -> Plan:
     """About `count` curves around a point, with no symbol cut."""
     away = np.maximum(boxes[:, :2] - centre, centre - boxes[:, 2:]).max(1)
-    rows = np.argpartition(away, min(count, len(away) - 1))[: count + 1]
-    kept = np.setdiff1d(plan.symbol[rows], [-1])
-    rows = np.union1d(rows, np.flatnonzero(np.isin(plan.symbol, kept)))
-    symbol = np.where(plan.symbol[rows] < 0, -1, np.searchsorted(kept, plan.symbol[rows]))
-    curves = plan.curves[rows].transformed(similarity(shift=-complex(*centre)))
-    return Plan(curves, symbol, [plan.labels[n] for n in kept])
+    piece = plan.piece(np.argpartition(away, min(count, len(away) - 1))[: count + 1])
+    return replace(piece, curves=piece.curves.transformed(similarity(shift=-complex(*centre))))
 
 
 class Lessons:

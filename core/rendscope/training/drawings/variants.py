@@ -50,8 +50,8 @@ def through_a_file(curves: Curves, folder: Path, dxf: bool) -> Curves:
         document, text = new(), io.StringIO()
         add_to_layout(document.modelspace(), curves)
         document.write(text)
-        path.write_text(text.getvalue())
+        path.write_text(text.getvalue(), "utf-8")
     else:
         paths = "".join(f'<path d="{svg_path(curves[row : row + 1])}"/>' for row in range(len(curves)))
-        path.write_text(f'<svg fill="none" stroke="black">{paths}</svg>')
+        path.write_text(f'<svg fill="none" stroke="black">{paths}</svg>', "utf-8")
     return read(path).curves

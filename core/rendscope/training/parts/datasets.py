@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from rendscope.errors import RendscopeError
 from rendscope.geometry.part import Part
 from rendscope.kernel.meshing import to_part
 from rendscope.kernel.reading import read
-from rendscope.training.data import data_folder
+from rendscope.training.data import Data, data_folder
 from rendscope.training.parts import outlines
 from rendscope.training.parts.job import Cut, Job
 from rendscope.training.parts.labelled import LabelledPart
@@ -43,16 +42,12 @@ _MFCAD = (
 )
 
 
-def folder_of(data: Path | None, name: str) -> Path:
-    folder = data_folder(data) / name
-    if not folder.is_dir():
-        raise RendscopeError(f"the data set {name} was not found; name the folder that holds it with --data")
-    return folder
-
-
-def featurenet(data: Path | None, split: str) -> list[dict[str, Any]]:
+def featurenet(data: Data, split: str) -> list[dict[str, Any]]:
     """Profiles. The test split is 15 in 100 by a hash of the name; 2 in 100 more are kept for validation."""
-    profiles = map(json.loads, (folder_of(data, "featurenet") / "profiles.jsonl").read_text().splitlines())
+    profiles = map(
+        json.loads,
+        (data_folder(data, "featurenet") / "featurenet" / "profiles.jsonl").read_bytes().splitlines(),
+    )
     share = {"test": range(15), "val": range(15, 17), "train": range(17, 100)}[split]
     return [
         row for row in profiles if int(hashlib.sha256(row["file"].encode()).hexdigest(), 16) % 100 in share
@@ -82,11 +77,11 @@ def _outline(loop: list[dict[str, Any]]) -> ndarray:
     return np.array(rows)
 
 
-def mfcad(data: Path | None, split: str) -> Listing:
-    folder = folder_of(data, "mfcad")
+def mfcad(data: Data, split: str) -> Listing:
+    folder = data_folder(data, "mfcad") / "mfcad"
     truth, names = (
-        json.loads((folder / "labels.json").read_text()),
-        json.loads((folder / "split.json").read_text()),
+        json.loads((folder / "labels.json").read_bytes()),
+        json.loads((folder / "split.json").read_bytes()),
     )
     return [
         (folder / "step" / f"{name}.step", [_MFCAD[n] for n in truth["models"][name]["in_file_order"]])
@@ -94,9 +89,9 @@ def mfcad(data: Path | None, split: str) -> Listing:
     ]
 
 
-def mfcad_plus(data: Path | None) -> Listing:
-    folder = folder_of(data, "mfcadpp")
-    truth = json.loads((folder / "labels.json").read_text())
+def mfcad_plus(data: Data) -> Listing:
+    folder = data_folder(data, "mfcadpp") / "mfcadpp"
+    truth = json.loads((folder / "labels.json").read_bytes())
     return [
         (folder / name, [truth["classes"][n] for n in labels]) for name, labels in truth["models"].items()
     ]

@@ -7,12 +7,14 @@ import numpy as np
 from numpy.random import Generator
 
 from rendscope.kernel.meshing import to_part
+from rendscope.progress import Progress
 from rendscope.training.parts import blanks
 from rendscope.training.parts.edge_cuts import EDGE_CUTS, add_edge_cut
 from rendscope.training.parts.face_cuts import FACE_CUTS, add_face_cut
 from rendscope.training.parts.job import Job
 from rendscope.training.parts.labelled import LabelledPart
 from rendscope.training.parts.machining import Workpiece
+from rendscope.training.supply import deadline, held_out_seeds, made_apart
 
 _SIZE = 100.0
 _ALL = [*list(EDGE_CUTS)[:-1], *FACE_CUTS[:-1]]
@@ -57,6 +59,7 @@ def plan_job(rng: Generator, family: str) -> Job:
     return job
 
 
+@deadline()
 def generate(rng: Generator, family: str | None = None) -> LabelledPart | None:
     """None if the kernel cannot make what was planned."""
     family = family or str(rng.choice(list(FAMILIES), p=list(FAMILIES.values())))
@@ -80,3 +83,7 @@ def generate(rng: Generator, family: str | None = None) -> LabelledPart | None:
         part, [tag.label for tag in piece.tags], np.array([numbers[tag] for tag in piece.tags])
     )
     return None if part.skipped else labelled
+
+
+def held_out(purpose: int, count: int, progress: Progress) -> list[LabelledPart]:
+    return made_apart(generate, held_out_seeds(purpose, count), "Generating parts", progress)

@@ -1,55 +1,22 @@
 """Scores of the models for parts, in percent."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 from numpy import ndarray
 
+from rendscope import DEFAULT_THRESHOLD
 from rendscope.geometry.part import CYLINDER, Part
 from rendscope.geometry.space import across, dot, frame, norm
 from rendscope.hypergraph.solid.surfaces import coincide
-from rendscope.progress import Progress, watched
-from rendscope.readers.parts import read_part
-from rendscope.recognition.cuts import CLASSES, STOCK
-from rendscope.recognition.machining import ModelName, analyse_part, classify
+from rendscope.recognition.cuts import STOCK
+from rendscope.recognition.machining import ModelName, analyse_part
 from rendscope.recognition.part_analysis import PartAnalysis
-from rendscope.training.parts import datasets
 from rendscope.training.parts.labelled import LabelledPart
-from rendscope.training.parts.recipes import TEST, held_out
-
-Scores = dict[str, dict[str, float]]
+from rendscope.training.runs import Scores
 
 
-def evaluate_classifier(model: ModelName, data: Path | None, device: str, progress: Progress) -> Scores:
-    rng, hits = np.random.default_rng(0), []
-    for profile in watched(datasets.featurenet(data, "test"), "FeatureNet", progress):
-        model_part = LabelledPart(datasets.rebuild(profile), [])
-        labels = (classify(each.part, model, device)[0] for each in (model_part, model_part.posed(rng)))
-        hits.append([label == CLASSES[profile["label"]] for label in labels])
-    plain, posed = 100 * np.mean(hits, axis=0)
-    return {"FeatureNet test": {"parts": len(hits), "as given": plain, "turned and rescaled": posed}}
-
-
-def evaluate_features(model: ModelName, data: Path | None, device: str, progress: Progress) -> Scores:
-    rng = np.random.default_rng(0)
-    mfcad = [
-        datasets.read_labelled(*row) for row in watched(datasets.mfcad(data, "test"), "Reading", progress)
-    ]
-    sets = {
-        "MFCAD test": mfcad,
-        "MFCAD test, turned and rescaled": [each.posed(rng) for each in mfcad],
-        "MFCAD++": [datasets.read_labelled(*row) for row in datasets.mfcad_plus(data)],
-        "generated": held_out(TEST, 300),
-    }
-    scores = {
-        name: score_faces(watched(parts, name, progress), model, device) for name, parts in sets.items()
-    }
-    paths = sorted((datasets.folder_of(data, "brep-conformance") / "nist").glob("*/*.stp"))
-    return scores | score_holes(analyse_part(read_part(path), model, device) for path in paths)
-
-
-def face_labels(analysis: PartAnalysis, threshold: float = 0.5) -> list[str]:
+def face_labels(analysis: PartAnalysis, threshold: float = DEFAULT_THRESHOLD) -> list[str]:
     """As `detect` gives them."""
     labels = {
         face: each.label for each in analysis.features if each.score >= threshold for face in each.faces
@@ -119,7 +86,11 @@ def score_holes(analyses: Iterable[PartAnalysis]) -> Scores:
     for analysis in analyses:
         bores, part = true_bores(analysis.part), analysis.part
         unmatched = list(range(len(bores)))
-        for hole in (each for each in analysis.features if each.label.endswith("hole") and each.score >= 0.5):
+        for hole in (
+            each
+            for each in analysis.features
+            if each.label.endswith("hole") and each.score >= DEFAULT_THRESHOLD
+        ):
             for key in {"diameter", "counterbore_diameter", "far_counterbore_diameter"} & set(hole.size):
                 same = [
                     n
@@ -135,9 +106,9 @@ def score_holes(analyses: Iterable[PartAnalysis]) -> Scores:
     return {
         name: {
             "bores": int(true),
-            "precision": 100 * right / said,
-            "recall": 100 * right / true,
-            "F1": 200 * right / (said + true),
+            "precision": 100 * right / max(said, 1),
+            "recall": 100 * right / max(true, 1),
+            "F1": 200 * right / max(said + true, 1),
         }
         for name, (right, said, true) in zip(("NIST holes", "NIST holes, network alone"), counts)
     }

@@ -1,29 +1,27 @@
 """Training an embedder to tell the classes from any set of views."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from safetensors.torch import load_file
 from torch import Tensor
 
-from rendscope.progress import Progress, silent
 from rendscope.retrieval.dinov2 import pretrained_file
 from rendscope.retrieval.embedder import LOOK, Embedder, EmbedderConfig
 from rendscope.retrieval.mobilenet import PRETRAINED, MobileNet
-from rendscope.runtime.models import save_model
-from rendscope.training.loop import Schedule, optimise
+from rendscope.training.loop import Schedule, has_bfloat16, optimise
 from rendscope.training.retrieval.augmenting import redrawn
 from rendscope.training.retrieval.gallery import SLANTED, Gallery
+from rendscope.training.runs import Run
 
 
 @torch.no_grad()
 def features_of(model: Embedder, darkness: Tensor) -> Tensor:
     """(..., SIDE, SIDE) uint8 -> (..., C)."""
     on_gpu = model.device.type == "cuda"
-    half = on_gpu or (model.config.backbone == "dinov2" and torch.cpu._is_avx512_bf16_supported())
+    half = (on_gpu or model.config.backbone == "dinov2") and has_bfloat16(model.device)
     with torch.autocast(model.device.type, torch.bfloat16, enabled=half):
         chunks = [
             model.backbone(chunk.to(model.device) / 255)
@@ -37,7 +35,7 @@ def _redrawn_features(model: Embedder, darkness: Tensor) -> Tensor:
     with torch.autocast(device, enabled=False):
         pictures = redrawn(darkness.flatten(0, 1) / 255)
     # On a CPU, MobileNet is slower in bfloat16.
-    with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
+    with torch.autocast(device, torch.bfloat16, enabled=device == "cuda" and has_bfloat16(model.device)):
         return model.backbone(pictures).unflatten(0, darkness.shape[:2])
 
 
@@ -47,34 +45,35 @@ def with_partner(model: Embedder, partner: Embedder) -> Embedder:
     return both.eval()
 
 
-def fit(
-    gallery: Gallery,
-    labels: dict[str, str],
-    validation: dict[str, str],
-    out: Path,
-    schedule: Schedule,
-    device: torch.device,
-    config: EmbedderConfig,
-    batch: int,
-    progress: Progress = silent,
-) -> Embedder:
-    """MobileNet is fine-tuned. DINOv2 is frozen, and sees each shape once, in four views."""
-    classes, numbers = np.unique(list(labels.values()), return_inverse=True)
-    model = Embedder(config, classes.tolist())
+def pretrained_embedder(config: EmbedderConfig, classes: Sequence[str], device: torch.device) -> Embedder:
+    model = Embedder(config, classes)
     if isinstance(network := model.backbone, MobileNet):
         network.load_state_dict(load_file(pretrained_file(PRETRAINED)), strict=False)
         # A CPU has no time for the early stages, whose pictures are large.
         for name in ("conv_stem", "bn1", "blocks.0", "blocks.1", "blocks.2"):
             network.get_submodule(name).requires_grad_(device.type != "cpu")
     model.fetch(download=True)
-    model.to(device)
+    return model.to(device)
+
+
+def fit(
+    model: Embedder,
+    gallery: Gallery,
+    labels: dict[str, str],
+    validation: dict[str, str],
+    schedule: Schedule,
+    batch: int,
+    run: Run,
+) -> None:
+    """MobileNet is fine-tuned. DINOv2 is frozen, and sees each shape once, in four views."""
+    device = model.device
     darkness, weights = (
         torch.from_numpy(each[gallery.rows(list(labels))]).to(device) for each in gallery[1:]
     )
-    truth = torch.from_numpy(numbers).to(device)
+    truth = torch.tensor([model.classes.index(label) for label in labels.values()], device=device)
     # Large classes are drawn more often than small ones, but less than in proportion.
     odds = (truth[:, None] == truth).sum(1) ** -0.3
-    seen = features_of(model, darkness[:, :7:2]) if config.backbone == "dinov2" else None
+    seen = features_of(model, darkness[:, :7:2]) if model.config.backbone == "dinov2" else None
 
     def losses() -> dict[str, Tensor]:
         rows = odds.multinomial(batch, replacement=True)[:, None]
@@ -98,11 +97,8 @@ def fit(
             / len(said)
         }
 
-    optimise(model, losses, validate, schedule, out, progress)
+    optimise(model, losses, validate, schedule, run)
     _fit_looks(model, (features_of(model, darkness[:, 1:7:2]) if seen is None else seen).flatten(0, 1))
-    # Half precision keeps the file small.
-    save_model(model.half(), out)
-    return model.float()
 
 
 def _subsets(weights: Tensor) -> tuple[Tensor, Tensor]:

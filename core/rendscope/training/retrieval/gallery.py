@@ -10,7 +10,7 @@ import numpy as np
 from numpy import ndarray
 from scipy.spatial.transform import Rotation
 
-from rendscope.progress import Progress, silent
+from rendscope.progress import Progress, silent, watched
 from rendscope.readers.meshes import Mesh
 from rendscope.retrieval.pictures import SIDE, of_mesh, settled
 
@@ -30,15 +30,14 @@ class Gallery(NamedTuple):
 
 def psb_labels(data: Path, split: str) -> dict[str, str]:
     """By the Princeton Shape Benchmark's own split."""
-    with (data / "meshes" / "psb" / "index.csv").open() as file:
+    with (data / "meshes" / "psb" / "index.csv").open(encoding="utf-8") as file:
         return {row["name"]: row["labels"] for row in csv.DictReader(file) if row["split"] == split}
 
 
 def draw_gallery(meshes: dict[str, Mesh], progress: Progress = silent) -> Gallery:
     darkness = np.zeros((len(meshes), 6 + SLANTED, SIDE, SIDE), np.uint8)
     weights = np.ones(darkness.shape[:2], np.float32)
-    for row, (name, mesh) in enumerate(meshes.items()):
-        progress("Drawing", row / len(meshes))
+    for row, (name, mesh) in enumerate(watched(list(meshes.items()), "Drawing", progress)):
         rng = np.random.default_rng(zlib.crc32(name.encode()))
         six = of_mesh(mesh)
         slanted = of_mesh(mesh, slanted_frames(rng, SLANTED), rng.choice([2.5, 4, 8, np.inf]))

@@ -5,11 +5,9 @@ such as the washers. Parts of two families are unlike. Two designs of one family
 so such pairs are left out, and a family stays on one side of the split.
 """
 
-import csv
 import re
 import time
 import zlib
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,14 +17,14 @@ import torch.nn.functional as F
 from numpy import ndarray
 
 from rendscope.hypergraph.solid.prepared import prepare_part
-from rendscope.progress import Progress, silent
+from rendscope.progress import Progress, watched
 from rendscope.readers.parts import read_part
 from rendscope.rendnet.encoders import PartEncoder, PointEncoder
-from rendscope.retrieval.pairs import PAIRS, PairClassifier, Pairs
-from rendscope.runtime.devices import pick_device
+from rendscope.retrieval.pairs import PairClassifier, Pairs
 from rendscope.runtime.models import load, save_model
-from rendscope.training.comparison.byol import is_held_out
-from rendscope.training.parts.datasets import folder_of
+from rendscope.training.data import Data
+from rendscope.training.freecad import is_held_out, library_folder, library_index
+from rendscope.training.runs import Run, Scores, Trial
 
 _FOLDS, _STEPS, _BATCH, _SCORED = 4, 300, 256, 5000
 _MOST_OF_A_DESIGN = 24
@@ -38,12 +36,10 @@ class Catalogue(NamedTuple):
     designs: ndarray
 
     @staticmethod
-    def read(data: Path | None) -> "Catalogue":
+    def read(data: Data) -> "Catalogue":
         """Of a long series, only some sizes."""
         series: dict[str, list[tuple[str, str]]] = {}
-        for row in csv.DictReader(
-            (folder_of(data, "freecad-library") / "index.csv").read_text("utf-8").splitlines()
-        ):
+        for row in library_index(data):
             name = re.sub(r"[x\d\W_]", "", Path(row["file"]).stem.lower())
             family = "/".join(row["category"].split("/")[:3])
             series.setdefault(f"{row['category']}/{name}", []).append((row["file"], family))
@@ -101,14 +97,13 @@ def accuracy(vectors: ndarray, catalogue: Catalogue) -> float:
 
 
 def embedded(
-    encoders: list[PartEncoder | PointEncoder], catalogue: Catalogue, data: Path | None, progress: Progress
+    encoders: list[PartEncoder | PointEncoder], catalogue: Catalogue, data: Data, progress: Progress
 ) -> tuple[list[ndarray], ndarray]:
     """Each encoder's vectors, and its mean seconds for a part that has been read and prepared."""
     vectors: list[list[ndarray]] = [[] for _ in encoders]
     seconds = np.zeros(len(encoders))
-    for number, file in enumerate(catalogue.files):
-        progress("Embedding parts", number / len(catalogue.files))
-        prepared = prepare_part(read_part(folder_of(data, "freecad-library") / file))
+    for file in watched(catalogue.files.tolist(), "Embedding parts", progress):
+        prepared = prepare_part(read_part(library_folder(data) / file))
         for place, encoder in enumerate(encoders):
             start = time.perf_counter()
             vectors[place].append(encoder.embed(prepared))
@@ -116,32 +111,23 @@ def embedded(
     return [np.array(each) for each in vectors], seconds / len(catalogue.files)
 
 
-def train(
-    out: Path,
-    data: Path | None,
-    steps: int | None = None,
-    seed: int = 0,
-    device: str = "auto",
-    progress: Progress = silent,
-) -> None:
+def train(run: Run) -> None:
     """On the bundled `byol`, which the file takes a copy of."""
-    catalogue, encoder = Catalogue.read(data), load(PartEncoder, "byol", pick_device(device, 0))
-    (vectors,), _ = embedded([encoder], catalogue, data, progress)
+    catalogue, encoder = Catalogue.read(run.data), load(PartEncoder, "byol", run.device)
+    (vectors,), _ = embedded([encoder], catalogue, run.data, run.progress)
     model = Pairs(encoder.config)
     model.encoder = encoder
-    model.classifier = fit(vectors, catalogue, np.ones(len(vectors), bool), steps or _STEPS, seed)
-    save_model(model, out)
+    model.classifier = fit(vectors, catalogue, np.ones(len(vectors), bool), run.steps or _STEPS, run.seed)
+    save_model(model, run.out)
 
 
-def evaluate(
-    model: str | PathLike[str] | None, data: Path | None, device: str = "auto", progress: Progress = silent
-) -> dict[str, dict[str, float]]:
-    catalogue, where = Catalogue.read(data), pick_device(device, 0)
+def evaluate(trial: Trial) -> Scores:
+    catalogue, where = Catalogue.read(trial.data), trial.device
     encoders: list[PartEncoder | PointEncoder]
-    encoders = [load(Pairs, model or PAIRS, where).encoder, load(PointEncoder, "pointnet", where)]
+    encoders = [load(Pairs, trial.model, where).encoder, load(PointEncoder, "pointnet", where)]
     return {
         name: {"accuracy": 100 * accuracy(vectors, catalogue), "ms a pair": 2000 * seconds}
         for name, vectors, seconds in zip(
-            ("RendNet", "PointNet"), *embedded(encoders, catalogue, data, progress)
+            ("RendNet", "PointNet"), *embedded(encoders, catalogue, trial.data, trial.progress)
         )
     }

@@ -1,32 +1,37 @@
 """The seven embedders of the paper's table 1. Each is trained to classify, and its last layer but one is the vector."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
 
 import cv2
 import numpy as np
 import torch
 import torch.nn.functional as F
 from numpy import ndarray
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from rendscope.errors import RendscopeError
 from rendscope.multiview.morphology import box_of, window
 from rendscope.multiview.poses import axis_rotations
 from rendscope.multiview.rendering import draw_views
 from rendscope.multiview.rig import Rig, axis_view
 from rendscope.multiview.sampler import Sampler
-from rendscope.progress import Progress, silent
+from rendscope.progress import watched
 from rendscope.readers.meshes import Mesh
 from rendscope.rendnet.model import Model
+from rendscope.retrieval.dinov2 import pretrained_file
 from rendscope.retrieval.mobilenet import as_photographs
 from rendscope.retrieval.pictures import FILL, SIDE, SPAN, of_mesh
-from rendscope.training.loop import Schedule, optimise
+from rendscope.training.loop import Schedule, has_bfloat16, optimise
 from rendscope.training.retrieval import pointcnn
 from rendscope.training.retrieval.augmenting import moved
+from rendscope.training.runs import Run
 
 RESNET = "microsoft/resnet-50"
 VECTOR, POINTS = 256, 2048
+BATCH_ON_A_CPU = 32
 _THREE = ("front", "right", "top")
 # For each row of the table: what it is given, its network, its batch and its learning rate.
 METHODS = {
@@ -64,13 +69,21 @@ def _fitted(darkness: ndarray) -> ndarray:
     return cv2.warpAffine(figure, np.array([[scale, 0, left], [0, scale, top]]), (SIDE, SIDE))
 
 
+def fetch_resnet() -> None:
+    if not find_spec("transformers"):
+        raise RendscopeError(f"{RESNET} needs an extra: pip install '.[pretrained]'")
+    pretrained_file(RESNET)
+
+
 class _ResNet(nn.Module):
     def __init__(self, as_planes: bool, side: int) -> None:
-        from transformers import ResNetModel
+        from transformers import ResNetConfig, ResNetModel
 
         super().__init__()
         self.as_planes, self.side = as_planes, side
-        self.resnet = ResNetModel.from_pretrained(RESNET, dtype=torch.float32)
+        self.resnet = ResNetModel(ResNetConfig())  # ResNet-50 by default
+        weights = load_file(pretrained_file(RESNET))
+        self.resnet.load_state_dict({name: weights[f"resnet.{name}"] for name in self.resnet.state_dict()})
 
     def forward(self, darkness: Tensor) -> Tensor:
         """(B, views, SIDE, SIDE) -> (B, views, 2048), or (B, 1, 2048) if the views are the colour planes."""
@@ -121,35 +134,30 @@ def _cloud_varier(device: torch.device) -> Callable[[Tensor], Tensor]:
 
 
 @torch.no_grad()
-def _through(network: nn.Module, given: Tensor, device: torch.device, scale: float) -> Tensor:
-    half = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
-    with torch.autocast(device.type, torch.bfloat16, enabled=half):
-        return torch.cat([network.eval()(chunk.to(device) / scale).float() for chunk in given.split(16)])
+def _through(network: nn.Module, given: Tensor, scale: float, run: Run) -> Tensor:
+    with torch.autocast(run.device.type, torch.bfloat16, enabled=has_bfloat16(run.device)):
+        chunks = watched(given.split(16), "Embedding", run.progress)
+        return torch.cat([network.eval()(chunk / scale).float() for chunk in chunks])
 
 
 def vectors_by(
-    methods: Sequence[str],
-    shapes: ndarray,
-    labels: Sequence[str],
-    scratch: Path,
-    steps: int,
-    device: torch.device,
-    minutes: float = np.inf,
-    progress: Progress = silent,
+    runs: Mapping[str, Run], shapes: ndarray, labels: Sequence[str], schedule: Schedule
 ) -> dict[str, ndarray]:
     """Train methods that take one input on the first `shapes`, which have `labels`, and give the others' vectors.
 
     On a CPU, ResNet is frozen and sees each picture once, at half its size, and PointCNN is narrow.
     """
-    classes, numbers = np.unique(labels, return_inverse=True)
+    (first, any_run), (classes, numbers) = next(iter(runs.items())), np.unique(labels, return_inverse=True)
+    device = any_run.device
     given, truth = torch.from_numpy(shapes).to(device), torch.from_numpy(numbers).to(device)
-    kind, on_cpu = METHODS[methods[0]][1], device.type == "cpu"
+    kind, on_cpu = METHODS[first][1], device.type == "cpu"
     scale, vary = (1, _cloud_varier(device)) if kind == "pointcnn" else (255, moved)
     if frozen := on_cpu and kind != "pointcnn":
-        given, scale = _through(_ResNet(kind == "planes", SIDE // 2), given, device, scale), 1
+        given, scale = _through(_ResNet(kind == "planes", SIDE // 2), given, scale, any_run), 1
         given /= given[: len(truth)].std()
 
-    def trained(method: str) -> Classifier:
+    def trained(method: str, run: Run) -> Classifier:
+        torch.manual_seed(run.seed)
         _, network, batch, rate = METHODS[method]
         layers = pointcnn.NARROW if on_cpu else pointcnn.PAPERS
         width = layers[-1][3] if network == "pointcnn" else 2048
@@ -159,19 +167,20 @@ def vectors_by(
                 pointcnn.PointCNN(layers) if network == "pointcnn" else _ResNet(kind == "planes", SIDE)
             )
         model.to(device)
-        batch, rate = (32, 3e-3) if on_cpu else (batch, rate)
+        batch, rate = (BATCH_ON_A_CPU, 3e-3) if on_cpu else (batch, rate)
 
         def losses() -> dict[str, Tensor]:
             rows = torch.randint(len(truth), (batch,), device=device)
             with torch.autocast(device.type, enabled=False):
                 varied = given[rows] if frozen else vary(given[rows] / scale)
-            with torch.autocast(device.type, torch.bfloat16, enabled=not on_cpu):
+            with torch.autocast(device.type, torch.bfloat16, enabled=not on_cpu and has_bfloat16(device)):
                 logits = model.classify(model(varied))
             return {"classes": F.cross_entropy(logits.float(), truth[rows], label_smoothing=0.1)}
 
-        optimise(model, losses, dict, Schedule(steps, rate, steps, 30, minutes), scratch / "model", progress)
+        optimise(model, losses, dict, replace(schedule, rate=rate), run)
         return model
 
     return {
-        name: _through(trained(name), given[len(truth) :], device, scale).cpu().numpy() for name in methods
+        name: _through(trained(name, run), given[len(truth) :], scale, run).cpu().numpy()
+        for name, run in runs.items()
     }

@@ -21,9 +21,9 @@ from rendscope.retrieval.metrics import ranked_by_cosine, shrec_scores
 from rendscope.retrieval.pictures import Pictures, of_mesh
 from rendscope.retrieval.signatures import Signature, scores_by_views, signature_of
 from rendscope.training.carving.collection import benchmark_labels, named_meshes
+from rendscope.training.freecad import library_files
 from rendscope.training.retrieval.gallery import psb_labels, slanted_frames
-
-Scores = dict[str, dict[str, float]]
+from rendscope.training.runs import Scores
 
 
 def as_redrawn(name: str, mesh: Mesh) -> Pictures:
@@ -71,11 +71,8 @@ def found_itself(lists: ndarray) -> dict[str, float]:
 def _signatures(
     model: Embedder, meshes: Mapping[str, Mesh], draw: Callable[[str, Mesh], Pictures], progress: Progress
 ) -> list[Signature]:
-    signatures = []
-    for number, (name, mesh) in enumerate(meshes.items()):
-        progress("Drawing and embedding", number / len(meshes))
-        signatures.append(signature_of(model, draw(name, mesh)))
-    return signatures
+    shapes = watched(list(meshes.items()), "Drawing and embedding", progress)
+    return [signature_of(model, draw(name, mesh)) for name, mesh in shapes]
 
 
 def score_benchmark(model: Embedder, data: Path, progress: Progress) -> Scores:
@@ -87,8 +84,7 @@ def score_benchmark(model: Embedder, data: Path, progress: Progress) -> Scores:
         for draw in (lambda _, mesh: of_mesh(mesh), as_redrawn, as_perspective)
     )
     sheets = sorted(path for path in (data / "machining-sheets").iterdir() if path.is_dir())
-    parts = sorted(path for path in (data / "freecad-library" / "parts").rglob("*") if path.is_file())
-    stock = [*(sheet / "model.ply" for sheet in sheets), *parts]
+    stock = [*(sheet / "model.ply" for sheet in sheets), *library_files(data)]
     documents = [
         signature_of(model, of_mesh(read_mesh(path))) for path in watched(stock, "Parts", progress)
     ] + whole

@@ -1,0 +1,102 @@
+import json
+from dataclasses import dataclass, replace
+
+import pytest
+import torch
+
+import rendscope
+from rendscope.rendnet.model import Model
+from rendscope.training import loop
+from rendscope.training.commands import RECIPES
+from rendscope.training.loop import Schedule, optimise
+from rendscope.training.runs import Run
+from rendscope_app.cli.main import main
+
+
+@dataclass
+class NoSizes:
+    pass
+
+
+class Line(Model):
+    KIND, CONFIG = "a test", NoSizes
+
+    def __init__(self):
+        super().__init__(NoSizes())
+        self.weight = torch.nn.Parameter(torch.tensor([3.0, -2.0]))
+
+
+class Stop(Exception):
+    pass
+
+
+def trained(run, stop_at=None):
+    model, helper = Line(), Line()
+
+    def watch(step, share):
+        if round(10 * share) == stop_at:
+            raise Stop
+
+    def losses():
+        return {"loss": (model.weight * helper.weight - 1).square().sum()}
+
+    optimizer = loop.adam([model.weight, helper.weight], 0.1)
+    optimise(model, losses, dict, Schedule(10, 0.1, 4, 2), replace(run, progress=watch), optimizer, [helper])
+    return model.weight.tolist(), helper.weight.tolist()
+
+
+@pytest.fixture
+def stopped(tmp_path):
+    run = Run("sesyd", tmp_path / "model.safetensors", steps=10)
+    with pytest.raises(Stop):
+        trained(run, stop_at=6)
+    return run
+
+
+def test_a_stopped_run_ends_as_one_that_never_stopped(stopped, tmp_path):
+    whole = replace(stopped, out=tmp_path / "whole.safetensors")
+    assert stopped.taken() == 4 and stopped.batch_seed() != whole.batch_seed()
+    with stopped.log.open("a") as log:  # as if killed between the log and the checkpoint
+        log.write('{"step": 8}\n')
+    assert trained(stopped) == trained(whole)
+    assert stopped.log.read_text() == whole.log.read_text()
+    assert [json.loads(line)["step"] for line in whole.log.read_text().splitlines()] == [4, 8, 10]
+
+
+def test_slow_steps_are_saved_between_reports(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "_CHECKPOINT_SECONDS", -1)
+    run = Run("sesyd", tmp_path / "model.safetensors")
+    with pytest.raises(Stop):
+        trained(run, stop_at=3)
+    assert run.taken() == 3
+
+
+@pytest.mark.parametrize("other", [{"recipe": "plans"}, {"steps": 3}, {"seed": 1}])
+def test_another_run_neither_takes_nor_destroys_a_checkpoint(stopped, other):
+    with pytest.raises(rendscope.RendscopeError, match="stopped run of `sesyd --steps 10 --seed 0"):
+        rendscope.train(**{"recipe": "sesyd", "out": stopped.out, "steps": 10, "device": "cpu"} | other)
+    assert stopped.taken() == 4
+
+
+def test_a_damaged_or_newer_checkpoint_is_named(stopped):
+    saved = stopped.checkpoint.read_bytes()
+    newer = saved.replace(b'"rendscope_format":"1"', b'"rendscope_format":"2"')
+    for content, cause in ((saved[:-9], "damaged"), (newer, "newer Rendscope")):
+        stopped.checkpoint.write_bytes(content)
+        with pytest.raises(rendscope.RendscopeError, match=cause):
+            stopped.taken()
+
+
+def test_a_short_run_prepares_only_what_it_can_use():
+    assert Schedule(400).enough(range(100), 3) == list(range(100))
+    assert Schedule(400).lasting(5).enough(range(100), 2) == list(range(0, 100, 10))
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_missing_data_is_one_line(recipe, tmp_path, capsys):
+    model = ["--model", "shapes"] * (recipe in ("shapes-psb", "table1"))
+    for call in (["train", recipe, "-o", str(tmp_path / "out.safetensors")], ["evaluate", recipe, *model]):
+        assert main([*call, "--data", str(tmp_path)]) == 1
+        (line,) = capsys.readouterr().err.splitlines()
+        assert f"the data folder {tmp_path} lacks" in line
+    assert not list(tmp_path.iterdir())
