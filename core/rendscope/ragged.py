@@ -21,6 +21,13 @@ def take_rows(starts: ndarray, rows: ndarray) -> tuple[ndarray, ndarray]:
     return owner, starts[rows][owner] + place
 
 
+def rows_by(group: ndarray) -> list[ndarray]:
+    """The indexes of each group's items, in the order of the groups. Those of group -1 are left out."""
+    rows = np.flatnonzero(group >= 0)
+    rows = rows[np.argsort(group[rows], kind="stable")]
+    return np.split(rows, np.flatnonzero(np.diff(group[rows])) + 1)
+
+
 def sum_by(row: ndarray, values: ndarray, rows: int) -> ndarray:
     total = np.zeros(rows, np.result_type(values, float))
     np.add.at(total, row, values.astype(total.dtype, copy=False))

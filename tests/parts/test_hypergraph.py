@@ -1,16 +1,19 @@
 import numpy as np
 import pytest
+from OCP.BRepAlgoAPI import BRepAlgoAPI_Common
 from OCP.BRepBuilderAPI import BRepBuilderAPI_NurbsConvert
-from OCP.BRepPrimAPI import BRepPrimAPI_MakeSphere, BRepPrimAPI_MakeTorus
+from OCP.BRepPrimAPI import BRepPrimAPI_MakeCylinder, BRepPrimAPI_MakeSphere, BRepPrimAPI_MakeTorus
+from OCP.gp import gp_Ax2, gp_Dir, gp_Pnt
 from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed
 from scipy.spatial import KDTree
 
 import rendscope
 from rendscope.geometry.part import CYLINDER
 from rendscope.hypergraph.graph import Hypergraph
+from rendscope.hypergraph.solid import delaunay
 from rendscope.hypergraph.solid.fragments import rasterize_solid
 from rendscope.hypergraph.solid.graph import build_solid_graph
-from rendscope.training.parts.outlines import circle
+from rendscope.training.parts.outlines import centred, circle
 from rendscope.training.parts.volumes import WORLD, Volume
 
 
@@ -74,3 +77,25 @@ def test_a_surface_with_no_border_is_analysed(part_of, make):
     analysis = rendscope.analyse_part(part_of(make.Shape()), device="cpu")
     assert len(analysis.prepared.graph.hyperedges) == 1 and np.isfinite(analysis.stages[-1]).all()
     assert not any(each.label.endswith("hole") for each in analysis.features)
+
+
+@pytest.mark.parametrize("round_", [False, True])
+def test_surfaces_with_hundreds_of_holes_get_the_triangles_of_a_plain_search(
+    machined, part_of, monkeypatch, round_
+):
+    holes = [
+        Volume(WORLD.at(x, y), centred(1, 0.7), -21, 1) for x in range(-12, 13, 3) for y in range(-9, 10, 3)
+    ]
+    if round_:
+        tube = BRepPrimAPI_MakeCylinder(gp_Ax2(gp_Pnt(-15, 0, -10), gp_Dir(1, 0, 0)), 10, 30).Shape()
+        part = part_of(BRepAlgoAPI_Common(tube, machined(*holes[::3])).Shape())
+    else:
+        part = part_of(machined(*holes))
+    graph = build_solid_graph(part)
+    cloud = rasterize_solid(graph)
+    assert np.diff(graph.member_starts).max() > delaunay._FEW
+    monkeypatch.setattr(delaunay, "_FEW", 10**9)
+    plain = build_solid_graph(part)
+    assert set(map(frozenset, graph.triangles.tolist())) == set(map(frozenset, plain.triangles.tolist()))
+    expected = rasterize_solid(plain).interpolate(plain.nodes)
+    np.testing.assert_allclose(cloud.interpolate(graph.nodes), expected, atol=1e-4)

@@ -14,6 +14,7 @@ from OCP.BRepBndLib import BRepBndLib
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Sewing
 from OCP.BRepLib import BRepLib_ToolTriangulatedShape
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
+from OCP.IMeshTools import IMeshTools_MeshAlgoType_Delabella, IMeshTools_Parameters
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD, TopAbs_REVERSED, TopAbs_SHELL, TopAbs_SOLID
 from OCP.TopExp import TopExp
 from OCP.TopLoc import TopLoc_Location
@@ -30,6 +31,8 @@ from rendscope.ragged import offsets, spread
 # The mesh may lie this share of the part's diagonal from a face, and turn by this many radians in one step.
 SAG, STEP = 1e-3, 0.45
 _SEWING_GAP = 1e-5
+# On a face with this many holes, the usual methods of OpenCASCADE take far longer than the rest of the part.
+MANY_LOOPS = 200
 
 
 def diagonal_of(shape: TopoDS_Shape) -> float:
@@ -39,11 +42,26 @@ def diagonal_of(shape: TopoDS_Shape) -> float:
 
 
 def triangulate(shape: TopoDS_Shape) -> None:
-    BRepMesh_IncrementalMesh(shape, SAG * diagonal_of(shape), False, STEP, False)
+    BRepMesh_IncrementalMesh(shape, _fineness(shape))
+
+
+def _fineness(shape: TopoDS_Shape) -> IMeshTools_Parameters:
+    settings = IMeshTools_Parameters()
+    settings.Deflection, settings.Angle = SAG * diagonal_of(shape), STEP
+    return settings
+
+
+def _triangulate_perforated(shape: TopoDS_Shape, faces: list[TopoDS_Face]) -> None:
+    """With a mesher that is quicker but less sure. `triangulate` keeps its work, and does what it left."""
+    if perforated := [face for face in faces if face.NbChildren() > MANY_LOOPS]:
+        settings = _fineness(shape)
+        settings.MeshAlgo = IMeshTools_MeshAlgoType_Delabella
+        BRepMesh_IncrementalMesh(compound(perforated), settings)
 
 
 def to_part(shape: TopoDS_Shape, skipped: Counter[str]) -> Part:
     faces, body, loose = _bodies(shape)
+    _triangulate_perforated(shape, faces)
     triangulate(compound(faces) if loose.any() else shape)
     edges, corners, curves = ShapeIndex(), ShapeIndex(), dict[int, tuple[float, ...]]()
     meshes = [_FaceMesh.of(face) for face in faces]

@@ -12,8 +12,10 @@ from rendscope.geometry.part import CONE, CYLINDER, FREE_FORM, PLANE, TORUS, Sha
 from rendscope.hypergraph.chains import components
 from rendscope.hypergraph.solid.prepared import Prepared
 from rendscope.hypergraph.solid.surfaces import coincide
+from rendscope.ragged import rows_by
 from rendscope.recognition.bores import Bores
 from rendscope.recognition.cuts import STOCK, UNKNOWN, Feature, like_features
+from rendscope.recognition.prisms import find_prisms
 from rendscope.recognition.sizes import DRAFT, measure
 
 # Surfaces that are this surely of one feature share their opinions of what it is.
@@ -40,7 +42,7 @@ def find_features(
     np.add.at(pooled, pool, chances)
     label[cut] = np.argmax(pooled[pool[cut]] * ~np.isin(names, ("round", "chamfer", STOCK)), 1)
 
-    proven, owner = Bores(prepared).find(), np.full(count, -1)
+    proven, owner = Bores(prepared).find() + find_prisms(prepared), np.full(count, -1)
     for number, (_, members) in enumerate(proven):
         owner[members] = number
     # What the network puts with a proven hole, such as a free-form blend at its mouth, joins it.
@@ -63,7 +65,7 @@ def find_features(
     group = np.where(free, len(proven) + components(count, a[joined], b[joined]), owner)
     of_face = np.r_[group, -1][surfaces.of_face]
     features = []
-    for number, members, faces in zip(np.unique(group[group >= 0]), _rows_by(group), _rows_by(of_face)):
+    for number, members, faces in zip(np.unique(group[group >= 0]), rows_by(group), rows_by(of_face)):
         mean = chances[members].mean(0)
         said = name = str(names[mean.argmax() if number < len(proven) else label[members[0]]])
         chance, is_cut = float(mean[classes.index(name)]), 1 - float(mean[stock])
@@ -118,9 +120,3 @@ def _runs_on(prepared: Prepared) -> ndarray:
     return ((links.shared[:, 3] > links.shared[:, 0] / 2) & alike) | coincide(
         a, b, surfaces.size[links.pairs[:, 0]]
     )
-
-
-def _rows_by(group: ndarray) -> list[ndarray]:
-    rows = np.flatnonzero(group >= 0)
-    rows = rows[np.argsort(group[rows], kind="stable")]
-    return np.split(rows, np.flatnonzero(np.diff(group[rows])) + 1)
