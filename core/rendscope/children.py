@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import is_dataclass
 from typing import Any
 
 from rendscope.errors import RendscopeError
@@ -17,6 +18,15 @@ from rendscope.errors import RendscopeError
 
 class Crash(RendscopeError):
     """The process ended before it answered."""
+
+
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, thing: Any) -> Any:
+        """An object's fields are copied first, as another thread may fill a cached property meanwhile."""
+        if not is_dataclass(type(thing)):
+            return NotImplemented
+        parts = thing.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+        return tuple(dict(each) if type(each) is dict else each for each in parts)
 
 
 class Child:
@@ -28,6 +38,7 @@ class Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env={**os.environ, **places, **(environment or {})},
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # or Windows opens a console for each
         )
 
     @property
@@ -38,14 +49,16 @@ class Child:
         """The result of an importable function, which must catch its own errors."""
         questions, answers = self._process.stdin, self._process.stdout
         assert questions and answers
-        question = pickle.dumps((function, arguments))
         try:
-            questions.write(question)
+            _Pickler(questions, pickle.HIGHEST_PROTOCOL).dump((function, arguments))
             questions.flush()
             return pickle.load(answers)  # from our own process, never from a file
         except (EOFError, OSError, ValueError, pickle.UnpicklingError) as error:
             self.stop()
             raise Crash("the process that worked on it crashed, or ran out of memory") from error
+        except BaseException:  # half a message is left in the pipe
+            self.stop()
+            raise
 
     def stop(self) -> None:
         self._process.kill()
