@@ -1,4 +1,4 @@
-"""Remakes the sample parts. Run as `python -m scripts.make_parts`."""
+"""Remakes the sample parts. Run as `python -m scripts.make_parts`, and then `make_samples` for their previews."""
 
 from pathlib import Path
 
@@ -6,12 +6,8 @@ import numpy as np
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Common, BRepAlgoAPI_Cut, BRepAlgoAPI_Fuse
 from OCP.ShapeUpgrade import ShapeUpgrade_UnifySameDomain
 from OCP.TopoDS import TopoDS_Shape
-from PIL import Image
-from scipy.spatial.transform import Rotation
 
 from rendscope.kernel.writing import as_step
-from rendscope.multiview.rendering import draw_views
-from rendscope.readers.meshes import as_mesh, read_mesh
 from rendscope.training.parts.outlines import (
     QUARTER,
     centred,
@@ -23,8 +19,6 @@ from rendscope.training.parts.outlines import (
     rounded,
 )
 from rendscope.training.parts.volumes import WORLD, Frame, Volume
-from rendscope_resources import preview_of
-from scripts.make_samples import as_preview
 
 SAMPLES = Path(__file__).parents[1] / "resources" / "rendscope_resources" / "samples"
 
@@ -70,15 +64,7 @@ def bolt() -> TopoDS_Shape:
     return machined(whole, [Volume(WORLD, regular(6, 4.6), 3, 8), Volume(pin, circle(1.6), -7, 7)])
 
 
-def preview(path: Path) -> Image.Image:
-    """Its isometric view."""
-    mesh = read_mesh(path)
-    turn = Rotation.from_euler("zx", [-45, -55], degrees=True)
-    return as_preview(draw_views(as_mesh(turn.apply(mesh.vertices), mesh.faces))["front"][0])
-
-
 if __name__ == "__main__":
     for make in (block, bolt):
         path = SAMPLES / f"{make.__name__}.step"
         path.write_bytes(as_step(make(), path.stem, {}))
-        preview(path).save(preview_of(path), optimize=True)
