@@ -1,10 +1,13 @@
-"""Ten times the input, as whole processes: the tiled plan, and a drawn sheet of views enlarged to a large scan."""
+"""Ten times the input, as whole processes: a drawn sheet of views enlarged to a large scan, one plate with ever more
+holes, and the tiled plan. Memory is that of the largest process.
+"""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from PIL import Image
 
+from benchmarks.plates import plate_file
 from benchmarks.sheets import large_dxf
 from benchmarks.timing import COMMAND, Cost, Row, process_cost
 
@@ -21,12 +24,18 @@ def rows(scratch: Path) -> Iterator[Row]:
             )
         return process_cost(*COMMAND, "reconstruct", path, "--method", "hull", "-o", scratch / "scan.ply")
 
-    def plan(entities: int) -> Cost:
-        return process_cost(*COMMAND, "detect", large_dxf(scratch, entities), "--device", "cpu")
+    def detect(make: Callable[[Path, int], Path], size: int) -> Cost:
+        return process_cost(*COMMAND, "detect", make(scratch, size), "--device", "cpu")
 
     for work, peer, small, large in (
         ("`reconstruct`, 8,000 pixels wide", "2,530 pixels wide", scan(2530), scan(8000)),
-        ("`detect`, 1,000,000 entities", "100,000 entities", plan(100_000), plan(1_000_000)),
+        ("`detect`, 10,000 faces", "1,000 faces", detect(plate_file, 1000), detect(plate_file, 10_000)),
+        (
+            "`detect`, 1,000,000 entities",
+            "100,000 entities",
+            detect(large_dxf, 10**5),
+            detect(large_dxf, 10**6),
+        ),
     ):
         yield Row(work, large.seconds, peer, small.seconds, _GOAL)
         yield Row(

@@ -7,6 +7,8 @@ import lazy_loader
 # OpenMP's threads otherwise spin while they wait, which makes the network many times slower on a busy machine.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
+__version__ = "0.1.0"
+
 DEFAULT_MODEL = "plans"
 DEFAULT_THRESHOLD = 0.5
 DEFAULT_LIKENESS, LEAST_LIKENESS = 0.9, 0.7

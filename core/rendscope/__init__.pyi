@@ -38,7 +38,7 @@ from .recognition.detecting import detect_each as detect_each
 from .recognition.machining import analyse_part as analyse_part
 from .recognition.machining import classify as classify
 from .recognition.part_analysis import PartAnalysis as PartAnalysis
-from .recognition.symbols import Detection as Detection
+from .recognition.detection import Detection as Detection
 from .retrieval.catalogue import Match as Match
 from .retrieval.exporting import export_matches as export_matches
 from .retrieval.indexing import Indexed as Indexed
@@ -54,6 +54,7 @@ from .workspace.review import Item as Item
 from .workspace.saving import Workspace as Workspace
 from .workspace.takeoff import Takeoff as Takeoff
 
+__version__: str
 DEFAULT_MODEL: str
 DEFAULT_THRESHOLD: float
 DEFAULT_LIKENESS: float

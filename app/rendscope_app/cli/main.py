@@ -5,7 +5,9 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from glob import glob
 
+import rendscope
 from rendscope.errors import RendscopeError, cause_of
 from rendscope_app.cli import desktop, drawings, features, library, models, parts, solids, takeoff, window
 from rendscope_app.cli.terminal import WrongCall
@@ -15,13 +17,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="rendscope", description="With paths or nothing at all, opens the window."
     )
+    parser.add_argument("--version", action="version", version=f"Rendscope {rendscope.__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for module in (window, drawings, takeoff, parts, features, solids, library, models, desktop):
         module.add_commands(commands)
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if sys.platform == "win32":  # its shells leave patterns to the program
+        words = [path for word in words for path in ("*" in word and sorted(glob(word))) or [word]]
     # A bare word that is no file is far more likely a mistyped command than a drawing.
     if not words or not (
-        words[0] in (*commands.choices, "-h", "--help")
+        words[0] in (*commands.choices, "-h", "--help", "--version")
         or (words[0].isalpha() and not os.path.exists(words[0]))
     ):
         words.insert(0, "open")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
+from functools import partial
 
 import rendscope
 from rendscope.progress import Progress
@@ -24,22 +25,23 @@ def run_classify(options: Namespace) -> int:
     from rendscope.kernel.process import warm_up
 
     warm_up()
-    from rendscope.recognition.machining import classify, load_classifier
+    from rendscope.recognition.machining import load_classifier
 
     # A missing model or device is one failure, not one for each file.
     load_classifier(options.model, options.device)
 
-    def work(path: str, progress: Progress) -> tuple[str, float]:
-        return classify(path, options.model, options.device, progress)
-
-    done = 0
-    for path, (label, score) in each_input(options.paths, work):
+    done, work = 0, partial(_classify, model=options.model, device=options.device)
+    for path, (label, score) in each_input(options.paths, work, jobs=None):
         done += 1
         if options.json:
             print(json.dumps({"file": path, "label": label, "score": round(score, 6)}), flush=True)
         else:
             print_table(f"{path}: {label} ({score:.2f})", [])
     return int(done < len(options.paths))
+
+
+def _classify(path: str, progress: Progress, model: str | None, device: str) -> tuple[str, float]:
+    return rendscope.classify(path, model, device, progress)
 
 
 def print_features(path: str, features: list[rendscope.Feature]) -> None:

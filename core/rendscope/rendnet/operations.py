@@ -24,8 +24,8 @@ def tally(index: Tensor, rows: int) -> Tensor:
 
 
 def to_mean(sums: Tensor, index: Tensor) -> Tensor:
-    """Sums (R, W) over `index` as means. An empty mean is zero."""
-    return sums / tally(index, len(sums)).clamp(min=1)
+    """Sums (R, W) over `index` as means, in place. An empty mean is zero."""
+    return sums.div_(tally(index, len(sums)).clamp(min=1).to(sums.dtype))
 
 
 def raise_to_max(best: Tensor, index: Tensor, values: Tensor) -> Tensor:

@@ -42,10 +42,17 @@ class RasterEncoder(nn.Module):
             points = self.g(
                 cloud.index_select(0, graph.neighbours[rows].ravel()), graph.offsets[rows].flatten(0, 1)
             )
-            # Pooling over a channels-last image is a vectorised max that remembers its winners.
-            image = points.view(1, -1, k, width).permute(0, 3, 1, 2)
-            messages.append(functional.max_pool2d(image, (1, k)).permute(0, 2, 3, 1).reshape(-1, width))
+            messages.append(_max_over_neighbours(points.view(-1, k, width)))
         return torch.cat(messages)
+
+
+def _max_over_neighbours(points: Tensor) -> Tensor:
+    """(N, k, W) -> (N, W)."""
+    if not points.requires_grad:
+        return points.amax(1)
+    # Pooling over a channels-last image is a vectorised max that remembers its winners for the backward pass.
+    image = points[None].permute(0, 3, 1, 2)
+    return functional.max_pool2d(image, (1, points.shape[1]))[0, :, :, 0].T
 
 
 class Regions(NamedTuple):
