@@ -47,7 +47,7 @@ class Commands(QObject):
         self.save = add_action(file, "&Save", dialogs.save, _Key.Save)
         self.save_as = add_action(file, "Save the &workspace as…", dialogs.save_workspace, "Ctrl+Shift+S")
         self.export = add_action(file, "&Export…", dialogs.export, "Ctrl+E")
-        self.figure = add_action(file, "Export a view as a fi&gure…", self._export_view, "Ctrl+Shift+E")
+        self.figure = add_action(file, "Export a view as a fi&gure…", self._export_figure, "Ctrl+Shift+E")
         file.addSeparator()
         self.close = add_action(file, "&Close", self._close, "Ctrl+W")
         self.close_all = add_action(file, "Close a&ll", self._close_all, "Ctrl+Shift+W")
@@ -55,14 +55,14 @@ class Commands(QObject):
         self.undo = add_action(edit, "&Undo", self._undo, _Key.Undo)
         self.redo = add_action(edit, "&Redo", partial(self._undo, again=True), "Ctrl+Shift+Z", "Ctrl+Y")
         self.detect = add_action(
-            run, "&Detect", lambda: state.analyse(state.current) if state.current else None, "Ctrl+R"
+            run, "&Detect", lambda: state.work.analyse(state.current) if state.current else None, "Ctrl+R"
         )
         self.as_views = add_action(
             run,
             "&Reconstruct from this sheet",
             lambda: state.open([state.current.path] if state.current else [], as_views=True),
         )
-        self.cancel = add_action(run, "&Cancel", state.cancel_jobs, "Ctrl+.")
+        self.cancel = add_action(run, "&Cancel", state.work.cancel, "Ctrl+.")
         add_action(run, "Load a &model…", self._choose_model)
         self.teach = add_action(run, "&Teach…", dialogs.teach, "Ctrl+T")
         self.teach.setToolTip("Fine-tune the model on your reviews and examples, and save it as your own")
@@ -81,12 +81,7 @@ class Commands(QObject):
         add_action(view, "Zoom in", partial(self._zoom, 1.4), _Key.ZoomIn, "Ctrl+=")
         add_action(view, "Zoom out", partial(self._zoom, 1 / 1.4), _Key.ZoomOut)
         add_action(view, "&Zoom to selection", self._zoom_to_selection, "Ctrl+1")
-        add_action(
-            view,
-            "&Clear selection",
-            self._clear_selection,
-            "Esc",
-        )
+        add_action(view, "&Clear selection", self._clear_selection, "Esc")
 
         self.models = make(
             QComboBox, accessibleName="Model", toolTip="plans: everyday plan symbols. sesyd: the 16 of SESYD."
@@ -155,10 +150,8 @@ class Commands(QObject):
 
         compare_from(self._window)
 
-    def _export_view(self) -> None:
-        from rendscope_app.compare.view_figures import export_view
-
-        export_view(self._window)
+    def _export_figure(self) -> None:
+        self._window.dialogs.export_figure(self._window.views)
 
     def _undo(self, again: bool = False) -> None:
         (self._window.stepper if self._window.shows_solid else self._window.reviewer).undo(again)

@@ -15,6 +15,7 @@ from rendscope.errors import RendscopeError, cause_of
 from rendscope.progress import Progress
 from rendscope.readers import kinds
 from rendscope.runtime.files import check_output
+from rendscope.runtime.trust import OutsideError
 from rendscope_app.apart import run_apart
 from rendscope_app.document import Document
 from rendscope_app.exporting import exports_of, teach, write_file
@@ -22,9 +23,10 @@ from rendscope_app.jobs import Job
 from rendscope_app.reviewer import Reviewer
 from rendscope_app.session import Session
 from rendscope_app.state import State
+from rendscope_app.views.figures import figure_writer
 from rendscope_resources import samples
 
-_MOST_RECENT = 12
+_MOST_RECENT = _MOST_LISTED = 12
 _Button = QMessageBox.StandardButton
 
 
@@ -41,9 +43,10 @@ class Dialogs(QObject):
         super().__init__(window)
         self._window, self._state, self._settings = window, state, settings
         self._reviewer, self._session = reviewer, session
+        self.attended = True  # whether there is a person to ask
         state.opened.connect(lambda document: self._remember(*document.pages or [document.path]))
         session.used.connect(self._remember)
-        state.workspace_chosen.connect(lambda path: session.open(path, self.may_close_all))
+        state.workspace_chosen.connect(lambda path: session.open(path, self.may_close_all, self._may_reach))
 
     def recent(self) -> list[list[str]]:
         """For each document, its files."""
@@ -57,7 +60,10 @@ class Dialogs(QObject):
             self._settings.setValue("recent", list(entries)[:_MOST_RECENT])
 
     def _folder(self) -> str:
-        return str(next((Path(paths[0]).parent for paths in self.recent()), Path.cwd()))
+        """That of the file in sight, unless it is a sample."""
+        current, paths = self._state.current, [Path(paths[0]) for paths in self.recent()]
+        paths = [current.path.absolute()] if current and current.path not in samples() else paths
+        return str(paths[0].parent if paths else Path.cwd())
 
     def open_files(self) -> None:
         groups = {
@@ -102,15 +108,21 @@ class Dialogs(QObject):
         if not chosen:
             return None
         path, suffixes = Path(chosen[0]), [suffix for *_, suffix in choices]
-        inputs = [each for document in self._state.documents for each in (document.path, *document.pages)]
-        try:
-            check_output(path, inputs, list(dict.fromkeys(suffixes)))
-        except RendscopeError as error:
-            self._state.failed.emit(path, cause_of(error))
+        if not self._may_write(path, suffixes):
             return None
         # A suffix that was typed stands over the filter.
         fitting = [number for number, suffix in enumerate(suffixes) if suffix == path.suffix.lower()]
         return path, next((number for number in fitting if filters[number] == picked), fitting[0])
+
+    def _may_write(self, path: Path, suffixes: Sequence[str]) -> bool:
+        inputs = [each for document in self._state.documents for each in document.files]
+        inputs += [each for key in self._state.kept for each in key]
+        try:
+            check_output(path, inputs, list(dict.fromkeys(suffixes)))
+        except RendscopeError as error:
+            self._state.failed.emit(path, cause_of(error))
+            return False
+        return True
 
     def _start(
         self, lane: str, path: Path, work: Callable[[Progress], Any], done: Callable[[Any], object]
@@ -118,7 +130,7 @@ class Dialogs(QObject):
         job = Job(_Chore(path.name), done, partial(self._state.failed.emit, path))
         self._state.jobs.start(lane, job, work)
 
-    def _write(self, path: Path, write: Callable[[Path], object]) -> None:
+    def write(self, path: Path, write: Callable[[Path], object]) -> None:
         work = partial(run_apart, "write", partial(write_file, write, path))
         self._start("write", path, work, lambda _: self._saved(path))
 
@@ -133,12 +145,28 @@ class Dialogs(QObject):
         exports = exports_of(self._state, self._state.current) if self._state.current else []
         choices = [(each.title, f"{self._stem}-{each.stem}", each.suffix) for each in exports]
         if choices and (answer := self._ask_output("Export", choices)):
-            self._write(answer[0], exports[answer[1]].write)
+            self.write(answer[0], exports[answer[1]].write)
+
+    def export_figure(self, views: Sequence[Any]) -> None:
+        from rendscope_app.compare import dialogs, figures
+
+        named = {view.accessibleName(): view for view in views if view.width()}
+        answer = dialogs.ask_figure(self._window, list(named), Path(self._folder(), self._stem))
+        if answer and self._may_write(answer[1], figures.SUFFIXES):
+            self.write_figure(named[answer[0]], *answer[1:])
+
+    def write_figure(self, view: Any, path: Path, width: int) -> None:
+        try:
+            work = figure_writer(view, self._state.current.name if self._state.current else "", path, width)
+        except RendscopeError as error:
+            self._state.failed.emit(path, cause_of(error))
+        else:
+            self._start("write", path, work, lambda _: self._saved(path))
 
     def save_examples(self) -> None:
         examples = self._state.takeoff.review.examples if self._state.takeoff else ()
         if answer := self._ask_output("Save the examples", [("Examples", f"{self._stem}-examples", ".json")]):
-            self._write(answer[0], partial(rendscope.save_examples, examples=examples))
+            self.write(answer[0], partial(rendscope.save_examples, examples=examples))
 
     def load_examples(self) -> None:
         document = self._state.current
@@ -156,19 +184,23 @@ class Dialogs(QObject):
             self._reviewer.rename(old, new.strip())
 
     def teach(self) -> None:
+        name = f"{Path(self._state.model or rendscope.DEFAULT_MODEL).stem}-taught"
+        if answer := self._ask_output("Teach, and save the model as", [("Model", name, ".safetensors")]):
+            self.write_model(answer[0])
+
+    def write_model(self, path: Path) -> None:
         """Fine-tune on every open drawing that has a review, and then use the new model."""
         state = self._state
-        name = f"{Path(state.model or rendscope.DEFAULT_MODEL).stem}-taught"
-        if answer := self._ask_output("Teach, and save the model as", [("Model", name, ".safetensors")]):
-            takeoffs = [copy.copy(document.takeoff) for document in state.documents if document.takeoff]
-            settings = takeoffs, answer[0], state.model, state.threshold, state.likeness
+        takeoffs = [copy.copy(document.takeoff) for document in state.documents if document.takeoff]
+        work = partial(
+            teach, takeoffs, path, state.model, state.threshold, state.likeness, device=state.device
+        )
 
-            def done(_: object) -> None:
-                self._saved(answer[0])
-                state.set_model(str(answer[0]), for_parts=False)
+        def done(_: object) -> None:
+            self._saved(path)
+            state.set_model(str(path), for_parts=False)
 
-            work = partial(run_apart, "teach", partial(teach, *settings, device=state.device))
-            self._start("teach", answer[0], work, done)
+        self._start("teach", path, partial(run_apart, "teach", work), done)
 
     def save(self) -> None:
         """An object's corrections go beside its pages. All else needs a workspace."""
@@ -188,6 +220,31 @@ class Dialogs(QObject):
         self._saved(path)
         return True
 
+    def _ask(self, text: str, answers: dict[QMessageBox.StandardButton, str]) -> int:
+        """One of the `answers`, which may have titles of their own, or Cancel."""
+        question = QMessageBox(QMessageBox.Icon.Question, "Rendscope", text, _Button.Cancel, self._window)
+        question.setTextFormat(Qt.TextFormat.PlainText)
+        for answer, title in answers.items():
+            added = question.addButton(answer)
+            added.setText(title or added.text())
+        question.setDefaultButton(next(iter(answers)))
+        chosen = question.exec()
+        question.deleteLater()
+        return chosen
+
+    def _may_reach(self, workspace: Path, error: OutsideError) -> bool | None:
+        """Whether to open the files outside a workspace's folder, or None not to open it at all."""
+        if not self.attended:
+            self._state.failed.emit(workspace, cause_of(error))
+            return None
+        more = len(error.paths) - _MOST_LISTED
+        names = "\n".join([*map(str, error.paths[:_MOST_LISTED]), *[f"and {more:,} more"] * (more > 0)])
+        text = (
+            f"{workspace.name} names files outside its folder:\n\n{names}\n\nOpen them only if you trust it."
+        )
+        answer = self._ask(text, {_Button.No: "Leave them out", _Button.Yes: "Open them"})
+        return answer == _Button.Yes if answer in (_Button.Yes, _Button.No) else None
+
     def may_close_all(self) -> bool:
         return self.may_close(*self._state.documents)
 
@@ -196,14 +253,9 @@ class Dialogs(QObject):
         if not (unsaved := [document for document in documents if document.unsaved]):
             return True
         others = f" and {len(unsaved) - 1} more" * (len(unsaved) > 1)
-        text, buttons = (
-            f"Save your work on {unsaved[0].name}{others}?",
-            _Button.Save | _Button.Discard | _Button.Cancel,
+        answer = self._ask(
+            f"Save your work on {unsaved[0].name}{others}?", {_Button.Save: "", _Button.Discard: ""}
         )
-        question = QMessageBox(QMessageBox.Icon.Question, "Rendscope", text, buttons, self._window)
-        question.setTextFormat(Qt.TextFormat.PlainText)
-        answer = question.exec()
-        question.deleteLater()
         if answer != _Button.Save:
             return answer == _Button.Discard
         for document in unsaved:

@@ -20,7 +20,7 @@ from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.plane import as_points
 from rendscope.progress import Progress
 from rendscope.ragged import offsets, spread
-from rendscope.readers.kinds import PARTS
+from rendscope.readers.kinds import PAGES, PARTS
 
 if TYPE_CHECKING:
     from rendscope.features.pca import Projection
@@ -110,14 +110,6 @@ class Results:
     by_length: ndarray  # rows of `edges`, the longest first
     projections: list[Projection]
 
-    @property
-    def blocks(self) -> int:
-        return len(self.projections) - 1
-
-    @property
-    def device(self) -> str:
-        return self.analysis.device
-
     @staticmethod
     def of(outline: Outline, model: str | None, device: str, progress: Progress) -> Results | None:
         progress("Loading the network", 0)
@@ -190,6 +182,13 @@ class Document:
     @cached_property
     def key(self) -> tuple[Path, ...]:
         return key_of(self.path, self.pages)
+
+    @property
+    def files(self) -> list[Path]:
+        """All that it was read from."""
+        externals = self.takeoff.drawing.externals.values() if self.takeoff else ()
+        within = [file for page in self.pages for file in page.glob("*") if file.suffix.lower() in PAGES]
+        return [self.path, *self.pages, *within, *filter(None, externals)]
 
     @property
     def hidden_layers(self) -> frozenset[int]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
 
 from rendscope.errors import cause_of
 from rendscope.progress import Progress
@@ -42,7 +42,11 @@ class Jobs(QObject):
         self.active: list[Job] = []
         self._lanes: dict[str, ThreadPoolExecutor] = defaultdict(partial(ThreadPoolExecutor, 1))
         self._progressed.connect(self.changed, Qt.ConnectionType.QueuedConnection)
-        self._ended.connect(self._end, Qt.ConnectionType.QueuedConnection)
+        # One result is shown for each turn of the event loop, as several together would hold it up.
+        self._results: deque[tuple[Job, Any, str | None]] = deque()
+        self._next_turn = QTimer(self, singleShot=True, interval=1)
+        self._next_turn.timeout.connect(self._end)
+        self._ended.connect(self._queue, Qt.ConnectionType.QueuedConnection)
 
     def start(self, lane: str, job: Job, work: Callable[[Progress], Any]) -> None:
         job.lane = lane
@@ -87,7 +91,14 @@ class Jobs(QObject):
         if not job.cancelled:
             self._ended.emit(job, result, cause)
 
-    def _end(self, job: Job, result: Any, cause: str | None) -> None:
+    def _queue(self, job: Job, result: Any, cause: str | None) -> None:
+        self._results.append((job, result, cause))
+        self._next_turn.start()
+
+    def _end(self) -> None:
+        job, result, cause = self._results.popleft()
+        if self._results:
+            self._next_turn.start()
         if job.cancelled:
             return
         self.active.remove(job)

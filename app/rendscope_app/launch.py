@@ -1,26 +1,46 @@
 """Starting the window: for a person, or to take its picture."""
 
+import os
 import signal
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PySide6.QtCore import QBuffer, QByteArray, QEventLoop, QSettings
+from PySide6.QtCore import QBuffer, QByteArray, QEventLoop, QSettings, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from rendscope import DEFAULT_THRESHOLD
 from rendscope.errors import RendscopeError
 from rendscope.readers.kinds import PARTS
+from rendscope_app.display import why_qt_gave_up
 from rendscope_app.responsiveness import stay_responsive
 from rendscope_app.stages import stage_names
 from rendscope_app.theme import DARK, LIGHT, Theme
 from rendscope_app.window import Window
 
 
+def _start_qt() -> QApplication:
+    """With no screen or a library missing, Qt prints a page of guesses and aborts. Say one thing instead."""
+    messages: list[str] = []
+
+    def note(kind: QtMsgType, _: object, message: str) -> None:
+        messages.append(message)
+        if kind == QtMsgType.QtFatalMsg:
+            print(f"rendscope: {why_qt_gave_up(' '.join(messages))}", file=sys.stderr, flush=True)
+            os._exit(1)  # nothing can be raised through Qt
+
+    qInstallMessageHandler(note)
+    app = QApplication(["rendscope"])
+    qInstallMessageHandler(None)
+    sys.stderr.writelines(f"{message}\n" for message in messages)
+    return app
+
+
 def application() -> QApplication:
     if not isinstance(app := QApplication.instance(), QApplication):
-        app = QApplication(["rendscope"])
+        app = _start_qt()
     stay_responsive()
     app.setStyle("Fusion")
     app.setDesktopFileName("rendscope")
@@ -73,11 +93,15 @@ def scratch_window(
     threshold: float = DEFAULT_THRESHOLD,
     device: str = "cpu",
     theme: Theme | None = None,
+    folder: Path | None = None,
 ) -> Iterator[Window]:
-    """A window for a script, which leaves no trace in a person's settings. `paths` only tell what `model` is for."""
+    """A window for a script or a test, with its settings in `folder` or a temporary one, and not in a person's.
+
+    `paths` only tell what `model` is for.
+    """
     application()
     with TemporaryDirectory() as scratch:
-        settings = QSettings(str(Path(scratch) / "settings.ini"), QSettings.Format.IniFormat)
+        settings = QSettings(str(Path(folder or scratch, "settings.ini")), QSettings.Format.IniFormat)
         window = _window(settings, paths, model, threshold, device, theme)
         window.show()
         try:
@@ -102,6 +126,7 @@ def take_picture(
     given, picture = {Path(path): path for path in paths}, QBuffer()
     colours = {"light": LIGHT, "dark": DARK}.get(theme or "")
     with scratch_window(paths, model, threshold, device, colours) as window:
+        window.dialogs.attended = False
         window.state.failed.connect(lambda path, cause: failures.update({given.get(path, str(path)): cause}))
         window.state.open(paths, as_views=position is not None)
         wait_for_jobs(window)

@@ -3,19 +3,33 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rendscope.progress import Progress
+from rendscope.readers import kinds
 from rendscope.workspace.digests import digest_of
 from rendscope_app.apart import run_apart, warm_up
 from rendscope_app.document import Document, Outline, Results
 
 if TYPE_CHECKING:
     from rendscope.workspace.saving import Entry
+
+
+def documents_of(files: Sequence[Path], as_views: bool) -> list[Document]:
+    """With nothing read yet."""
+    joinable = kinds.IMAGES + (kinds.DRAWINGS if as_views else ())
+    joined = tuple(path for path in files if path.suffix.lower() in joinable and not path.is_dir())
+    documents = [Document(joined[0], joined)] if joined else []
+    for path in files:
+        if path not in joined:
+            has_views = path.is_dir() or path.suffix.lower() in (".pdf", ".json", *kinds.MESHES)
+            documents.append(Document(path, (path,) * has_views))
+    return documents
 
 
 def read_document(blank: Document, device: str, progress: Progress) -> tuple[Document, str]:

@@ -6,7 +6,6 @@ import uuid
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,6 +14,7 @@ from PySide6.QtCore import QCoreApplication, QEventLoop, QLockFile, QObject, QTi
 import rendscope
 from rendscope import WORKSPACE_SUFFIX
 from rendscope.errors import RendscopeError, cause_of
+from rendscope.runtime.trust import OutsideError
 from rendscope_app.arrangement import Arrangement
 from rendscope_app.document import key_of
 from rendscope_app.opening import snapshot
@@ -36,6 +36,7 @@ class Session(QObject):
         super().__init__(state)
         self._state, self._arrangement = state, arrangement
         self.path: Path | None = None
+        self._withheld: list[dict[str, Any]] = []  # documents outside its folder that were left out
         self._copy = recovery / f"{uuid.uuid4().hex}{WORKSPACE_SUFFIX}"
         self._lock, self._disk = _lock_of(self._copy), ThreadPoolExecutor(1, "disk")
         self._timer = QTimer(self, singleShot=True, interval=_RECOVERY_DELAY)
@@ -61,7 +62,7 @@ class Session(QObject):
             for key, entry in state.kept.items()
             if key not in open_keys and entry.has_work
         ]
-        settings = state.model, state.part_model, state.threshold, state.likeness, window
+        settings = state.model, state.part_model, state.threshold, state.likeness, window, self._withheld
         return lambda: rendscope.Workspace([*(make() for make in makers), *closed], *settings)
 
     def _wait(self, path: Path, work: Callable[[], _Result]) -> _Result | None:
@@ -71,6 +72,8 @@ class Session(QObject):
             QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
         try:
             return future.result()
+        except OutsideError:
+            raise
         except (RendscopeError, OSError) as error:
             self._state.failed.emit(path, cause_of(error))
             return None
@@ -90,18 +93,30 @@ class Session(QObject):
         self._keep_copy()
         return True
 
-    def open(self, path: Path, may_discard: Callable[[], bool] = lambda: True) -> None:
+    def _load(self, path: Path, outside: bool | None = False) -> Workspace | None:
+        return self._wait(path, lambda: rendscope.Workspace.load(path, outside))
+
+    def open(
+        self,
+        path: Path,
+        may_discard: Callable[[], bool],
+        may_reach: Callable[[Path, OutsideError], bool | None],
+    ) -> None:
         """In place of all that is open. `may_discard` is asked only if the file can be used."""
-        load = partial(self._wait, path, lambda: rendscope.Workspace.load(path))
+        outside = None
+        try:
+            usable = bool(self._load(path, None))
+        except OutsideError as error:
+            usable = (outside := may_reach(path, error)) is not None
         # Asking may save to this very file, so it is read again afterwards.
-        if load() and may_discard() and (workspace := load()):
+        if usable and may_discard() and (workspace := self._load(path, bool(outside))):
             self.close()
             self._adopt(path, workspace)
             self._show(workspace, recovered=False)
 
     def close(self) -> None:
         self._state.close_all()
-        self._state.kept, self.path = {}, None
+        self._state.kept, self.path, self._withheld = {}, None, []
         self._keep_copy()
 
     def _adopt(self, path: Path, workspace: Workspace) -> None:
@@ -109,7 +124,7 @@ class Session(QObject):
         self.used.emit(path)
 
     def _show(self, workspace: Workspace, recovered: bool) -> None:
-        state = self._state
+        state, self._withheld = self._state, workspace.withheld
         state.model, state.part_model = workspace.model, workspace.part_model
         state.threshold, state.likeness = workspace.threshold, workspace.likeness
         state.open_entries([entry for entry in workspace.entries if not entry.closed], recovered)
@@ -122,13 +137,13 @@ class Session(QObject):
         for path in sorted(copies, key=lambda path: -path.stat().st_mtime):
             if not (lock := _lock_of(path)).tryLock(0):
                 continue
-            if not (left := self._wait(path, partial(rendscope.Workspace.load, path))):
+            if not (left := self._load(path)):
                 path.rename(path.with_suffix(".unread"))
                 lock.unlock()
                 continue
             self._copy, self._lock, name = path, lock, left.window.get("workspace")
             state.kept = {key_of(e.path, e.pages): e for e in left.entries if e.closed}
-            if name and (saved := self._wait(Path(name), partial(rendscope.Workspace.load, name))):
+            if name and (saved := self._load(Path(name))):
                 self._adopt(Path(name), saved)
             self._show(left, recovered=True)
             state.failed.emit(self.path or Path("Rendscope"), "the unsaved work of the last run was restored")

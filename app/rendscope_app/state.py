@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from rendscope import DEFAULT_LIKENESS, WORKSPACE_SUFFIX
 from rendscope.errors import cause_of
-from rendscope.readers import kinds
 from rendscope_app import stages
 from rendscope_app.document import Document, Outline, Results
-from rendscope_app.jobs import Job, Jobs
-from rendscope_app.opening import analyse_drawing, read_document, snapshot
+from rendscope_app.jobs import Jobs
+from rendscope_app.opening import documents_of
 from rendscope_app.selection import Highlight, Pick, highlight
 from rendscope_app.shown import Shown
 from rendscope_app.stages import Layer
 from rendscope_app.theme import class_colours
+from rendscope_app.work import Work
 
 if TYPE_CHECKING:
     from rendscope import Item, Takeoff
@@ -41,12 +40,14 @@ class State(QObject):
     filter_changed = Signal()  # which detections are shown
     selection_changed = Signal()
     zoom_requested = Signal()
+    opening = Signal(object)  # a document is about to be read
     opened = Signal(object)
     failed = Signal(Path, str)
 
     def __init__(self, parent: QObject, model: str | None, threshold: float, device: str) -> None:
         super().__init__(parent)
         self.jobs = Jobs(self)
+        self.work = Work(self)
         self.model, self.threshold, self.device = model, threshold, device
         self.part_model: str | None = None  # `model` is for drawings; None is each kind's default
         self.documents: list[Document] = []
@@ -78,7 +79,7 @@ class State(QObject):
     @property
     def blocks(self) -> int:
         analysed = self.current.analysed if self.current else None
-        return analysed.blocks if analysed else stages.DEFAULT_BLOCKS
+        return len(analysed.projections) - 1 if analysed else stages.DEFAULT_BLOCKS
 
     @property
     def feature_stage(self) -> int:
@@ -107,133 +108,37 @@ class State(QObject):
         for path in [path for path in files if path.suffix.lower() == WORKSPACE_SUFFIX]:
             files.remove(path)
             self.workspace_chosen.emit(path)
-        joinable = kinds.IMAGES + (kinds.DRAWINGS if as_views else ())
-        joined = tuple(path for path in files if path.suffix.lower() in joinable and not path.is_dir())
-        documents = [self._open(joined[0], joined)] if joined else []
-        for path in files:
-            if path not in joined:
-                has_views = path.is_dir() or path.suffix.lower() in (".pdf", ".json", *kinds.MESHES)
-                documents.append(self._open(path, (path,) * has_views))
+        documents = [self._open(blank) for blank in documents_of(files, as_views)]
         self.documents_changed.emit()
         if documents:
             self.show(documents[0])
 
     def open_entries(self, entries: Sequence[Entry], recovered: bool) -> None:
         for entry in entries:
-            self._open(entry.path, entry.pages, entry).recovered = recovered and entry.has_work
+            self._open(Document(entry.path, entry.pages, entry=entry)).recovered = (
+                recovered and entry.has_work
+            )
         self.documents_changed.emit()
         self.show(self.documents[0] if self.documents else None)
 
-    def _open(self, path: Path, pages: tuple[Path, ...], entry: Entry | None = None) -> Document:
+    def _open(self, blank: Document) -> Document:
         """A file that is open already is read again, as it may have changed, unless that would lose work."""
-        blank = Document(path, pages)
         document = next((each for each in self.documents if each.key == blank.key), blank)
         if document is blank:
             self.documents.append(document)
-            document.entry = entry or self.kept.get(document.key)
+            document.entry = document.entry or self.kept.get(document.key)
             document.view = document.entry.view if document.entry else {}
         elif self.jobs.of(document, "read") or (document.solid and (document.unsaved or document.stored)):
             return document
-
-        def failed(cause: str) -> None:
-            if not document.loaded:
-                self._give_up(document)
-            self.failed.emit(path, cause)
-
-        self.jobs.cancel(document)
-        job = Job(document, lambda read: self._fill(document, *read), failed)
-        self.jobs.start(
-            "read", job, partial(read_document, Document(path, pages, entry=document.entry), self.device)
-        )
+        self.work.read(document)
         return document
-
-    def _give_up(self, document: Document) -> None:
-        """One that could not be read stays only if it holds unsaved work."""
-        if document.recovered:
-            self._set_results(
-                document, None, "Not read. Open it again, or save the workspace to keep its review."
-            )
-        else:
-            self.close(document)
-
-    def _fill(self, document: Document, read: Document, notice: str) -> None:
-        if document.takeoff and read.takeoff and read.digest == document.digest:
-            read = document  # with all that can be undone
-        elif document.takeoff and read.takeoff:
-            document.recovered = document.unsaved
-            notice = snapshot(document)().lay_on(read.takeoff)
-        self.jobs.cancel(document)
-        document.part, document.solid, document.stored = read.part, read.solid, read.stored
-        document.takeoff, document.outline, document.digest = read.takeoff, read.outline, read.digest
-        document.entry = None
-        if document.solid:
-            self._set_results(document, None, "")
-        else:
-            self.analyse(document)
-            self.search(document)
-        if notice:
-            self.failed.emit(document.path, notice)
-        self.opened.emit(document)
-
-    def analyse(self, document: Document) -> None:
-        outline, part, device = document.outline, document.part, self.device
-        work: Callable[..., Any]
-        if part:
-            work, note = partial(part.analyse, self.part_model, device), "Looking for features…"
-        elif outline:
-            work, note = partial(analyse_drawing, outline, self.model, device), "Looking for symbols…"
-        else:
-            return
-
-        def failed(cause: str) -> None:
-            self._set_results(document, None, "The analysis failed.")
-            self.failed.emit(document.path, cause)
-
-        def done(results: Any) -> None:
-            self._set_results(document, results, "This drawing has no strokes to analyse.")
-            self.search(document)
-
-        job = Job(document, done, failed)
-        self.jobs.cancel(document, "analyse")
-        self.jobs.start("analyse", job, work)
-        self._set_results(document, None, note)
-
-    def search(self, document: Document) -> None:
-        """Look for the copies of the drawing's examples, unless they are known."""
-        takeoff, analysis = document.takeoff, document.results.analysis if document.results else None
-        if takeoff is None:
-            return
-        if not takeoff.needs_search(self.likeness, analysis is not None):
-            self.jobs.cancel(document, "find")
-            return
-
-        def done(copies: Any) -> None:
-            takeoff.copies = copies
-            self.revise(document)
-
-        # One that is under way ends first, and then this is asked again.
-        if not self.jobs.of(document, "find"):
-            job = Job(document, done, lambda cause: self.failed.emit(document.path, cause), "Finding copies")
-            self.jobs.start("find", job, partial(takeoff.search, self.likeness, analysis))
 
     def revise(self, document: Document) -> None:
         """Call after a drawing's review has changed."""
-        self.search(document)
+        self.work.search(document)
         if document is self.current:
             self._refilter()
         self.edited.emit()
-
-    def _set_results(self, document: Document, results: Any, note: str) -> None:
-        if document.part:
-            document.part.results = results
-        else:
-            document.results = results
-        if document.takeoff:
-            document.takeoff.detections = results.analysis.detections if results else ()
-        document.note = "" if results else note
-        self.documents_changed.emit()
-        if document is self.current:
-            self.show(document)
 
     def save_corrections(self, document: Document) -> None:
         try:
@@ -243,18 +148,6 @@ class State(QObject):
                 self.edited.emit()
         except OSError as error:
             self.failed.emit(document.path, f"the corrections were not saved: {cause_of(error)}")
-
-    def cancel_jobs(self) -> None:
-        for document in dict.fromkeys(job.owner for job in self.jobs.active):
-            self.jobs.cancel(document)
-            if document not in self.documents:
-                continue
-            if document.solid:
-                document.solid.abandon_change()
-            if not document.loaded:
-                self._give_up(document)
-            else:
-                self._set_results(document, document.analysed, "Cancelled. Choose Detect to run the network.")
 
     def close(self, document: Document) -> None:
         self.jobs.cancel(document)
@@ -295,7 +188,7 @@ class State(QObject):
         self.hidden_classes.clear()
         for document in sorted(self.documents, key=lambda document: document is not self.current):
             if document.is_part == for_parts:
-                self.analyse(document)
+                self.work.analyse(document)
 
     def set_stage(self, stage: str) -> None:
         self.stage, self.layers = stage, stages.layers_of(stage)
@@ -320,7 +213,7 @@ class State(QObject):
     def set_likeness(self, likeness: float) -> None:
         self.likeness = likeness
         for document in self.documents:
-            self.search(document)
+            self.work.search(document)
         self._refilter()
 
     def set_order(self, field: str, falling: bool) -> None:

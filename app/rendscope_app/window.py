@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from numpy import ndarray
-from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from rendscope_app.arrangement import Arrangement
 from rendscope_app.commands import GESTURES, Commands
 from rendscope_app.dialogs import Dialogs
+from rendscope_app.document import Document
+from rendscope_app.jobs import Job
 from rendscope_app.library.menu import LibraryMenu
 from rendscope_app.palette import add_help_menu
 from rendscope_app.panels.banner import Banner
@@ -108,6 +112,7 @@ class Window(QMainWindow):
         self.setWindowIcon(QIcon(str(ICON)))
         self.resize(1520, 900)
         state.failed.connect(self.banner.report)
+        state.opening.connect(self._prepare_page)
         state.content_changed.connect(self._show_content)
         self.panes.hovered.connect(self._hovered)
         self.stepper.editing_changed.connect(self.session.touch)
@@ -165,6 +170,13 @@ class Window(QMainWindow):
     def _page(self) -> QWidget:
         return self.solids if self.shows_solid else self.parts if self.shows_part else self._workspace
 
+    def _prepare_page(self, document: Document) -> None:
+        """Loading a page's code, building it and showing it would be too much for one turn of the event loop."""
+        name = "solids" if document.pages else "parts" if document.is_part else ""
+        if name and not getattr(self, f"_{name}"):
+            job = Job(document, lambda _: getattr(self, name), partial(self.state.failed.emit, document.path))
+            self.state.jobs.start("read", job, lambda _: import_module(f"rendscope_app.{name}.page"))
+
     def _follow_system(self) -> None:
         self.theme = system_theme()
         apply_theme(self, self.theme)
@@ -180,11 +192,11 @@ class Window(QMainWindow):
         elif current.loaded or self.shows_drawing:
             self.pages.setCurrentWidget(self._page())
         else:
-            # Building a page and showing it take a tenth of a second each, so the building is done meanwhile.
             self.pages.setCurrentWidget(self._waiting)
-            QTimer.singleShot(30, self, self._page)
         self._show_title()
-        self._device.setText(f"  {'GPU' if results.device == 'cuda' else 'CPU'}  " if results else "")
+        self._device.setText(
+            f"  {'GPU' if results.analysis.device == 'cuda' else 'CPU'}  " if results else ""
+        )
         self._hovered(None, None)
 
     def _show_title(self) -> None:

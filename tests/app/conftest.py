@@ -1,21 +1,16 @@
 import pytest
-from PySide6.QtCore import QSettings
 
-from rendscope_app.window import Window
+from rendscope_app.launch import scratch_window
 
 
 @pytest.fixture
 def window(qtbot, tmp_path):
     """The real window. pytest-qt fails a test if any slot or paint raises."""
-    window = Window(
-        QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat), "plans", 0.5, "cpu"
-    )
-    qtbot.addWidget(window, before_close_func=lambda window: window.state.close_all())
-    with qtbot.waitExposed(window):
-        window.show()
-    with qtbot.waitActive(window):
-        window.activateWindow()  # keys reach the menus of the active window only
-    return window
+    with scratch_window(model="plans", folder=tmp_path) as window:
+        with qtbot.waitActive(window):
+            window.activateWindow()  # keys reach the menus of the active window only
+        yield window
+    window.deleteLater()
 
 
 @pytest.fixture

@@ -202,24 +202,37 @@ def test_a_file_that_changed_or_was_away_keeps_the_review_that_fits(person, wind
     assert person.counted == [("pump", 25), ("pump", 40)]
 
 
-CRASH = """
-import os, sys, time
-from pathlib import Path
-from PySide6.QtCore import QSettings
-from rendscope_app.launch import Window, application
+def test_a_strangers_workspace_opens_files_outside_its_folder_only_with_consent(person, window, tmp_path):
+    person.press("n", "x")
+    window.session.save(own := tmp_path / "own.rendscope")
+    saved, path = json.loads(own.read_text()), tmp_path / "inbox" / "job.rendscope"
+    saved["files"][0]["path"] = ["../drawing.svg", str(tmp_path / "drawing.svg")]
+    path.parent.mkdir()
+    path.write_text(json.dumps(saved))
+    for answer, workspace, documents in (("Cancel", own, 1), ("No", path, 0), ("Yes", path, 1)):
+        person.answer(answer)
+        window.state.open([path])
+        person.settle()
+        assert (window.session.path, len(window.state.documents)) == (workspace, documents)
+        assert window.session.save(workspace)  # which must not lose the work on what was left out
+    assert person.counted == ALL[1:]
 
-app, folder = application(), Path(sys.argv[1])
-window = Window(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat), None, 1, "cpu")
-window.state.analyse = lambda document: None
-window.state.open([folder / "drawing.svg"])
-while not window.state.takeoff:
-    app.processEvents()
-window.reviewer.add_items("pump", [range(6)])
-while not list(folder.glob("recovery/*.rendscope")):
-    app.processEvents()
-    time.sleep(0.02)
-print(flush=True)
-sys.stdin.read()
+
+CRASH = """
+import sys, time
+from pathlib import Path
+from rendscope_app.launch import scratch_window, wait_for_jobs
+
+with scratch_window(folder=(folder := Path(sys.argv[1]))) as window:
+    window.state.work.analyse = lambda document: None
+    window.state.open([folder / "drawing.svg"])
+    wait_for_jobs(window)
+    window.reviewer.add_items("pump", [range(6)])
+    while not list(folder.glob("recovery/*.rendscope")):
+        wait_for_jobs(window)
+        time.sleep(0.02)
+    print(flush=True)
+    sys.stdin.read()
 """
 
 

@@ -193,7 +193,7 @@ def test_switching_objects_while_playing(window, settle, page, sample):
 def test_cancelling_a_correction_leaves_the_cloud_and_the_panel_agreeing(window, settle, page):
     page.panel.table.selectRow(1)
     page.panel.flip.click()
-    window.state.cancel_jobs()
+    window.state.work.cancel()
     assert not window.stepper.pose.flip and not page.panel.save.isEnabled()
     page.panel.redo.click()
     settle()

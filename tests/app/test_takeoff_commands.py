@@ -2,6 +2,8 @@ import csv
 import json
 from pathlib import Path
 
+import ezdxf
+import numpy as np
 import pytest
 
 import rendscope
@@ -66,3 +68,14 @@ def test_a_strangers_workspace_opens_files_outside_its_folder_only_if_allowed(ca
     assert str(tmp_path / "valves.svg") in line and line.endswith("add --allow-outside")
     assert main(["export", "inbox/job.rendscope", "--allow-outside"]) == 0
     assert "1 × tap" in capsys.readouterr().out
+
+
+def test_the_manuals_example_runs():
+    page = (Path(__file__).parents[2] / "docs" / "takeoff.md").read_text("utf-8")
+    plan = ezdxf.new()
+    for number in range(3):
+        plan.modelspace().add_lwpolyline(np.array([(0, 0), (6, 3), (6, 0), (0, 3), (3, 7)]) + 20 * number)
+    plan.saveas("plan.dxf")
+    exec(page.split("```python")[1].split("```")[0], {})
+    assert "socket,3" in Path("counts.csv").read_text()
+    assert rendscope.Workspace.load("job.rendscope").entries[0].has_work

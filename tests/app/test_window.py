@@ -1,8 +1,11 @@
+import os
+import subprocess
+import sys
 import threading
 
 import numpy as np
 import pytest
-from PIL import ImageQt
+from PIL import Image, ImageQt
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog
@@ -211,3 +214,31 @@ def test_choosing_a_model_runs_it(qtbot, window, settle, state):
     qtbot.keyClick(window.commands.models, Qt.Key.Key_Down)
     settle()
     assert "window2" in state.results.analysis.classes
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+@pytest.mark.parametrize(
+    ("setting", "package"), [({}, "xvfb"), ({"QT_QPA_PLATFORM": "gone"}, "libxcb-cursor0")]
+)
+def test_a_missing_display_or_library_gets_one_sentence_that_says_what_to_install(setting, package):
+    environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name} | setting
+    done = subprocess.run(
+        [sys.executable, "-m", "rendscope_app"], env=environment, capture_output=True, text=True, timeout=120
+    )
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1 and "install" in line and package in line
+
+
+def test_a_figure_is_the_view_enlarged(window, settle, state, tmp_path):
+    for view in window.views:
+        window.dialogs.write_figure(view, tmp_path / "figure.png", 1644)
+        settle()
+        # The view lies 14 from the left and 37 from the top of a figure 548 wide.
+        figure = Image.open(tmp_path / "figure.png").crop(
+            (42, 111, 1602, 111 + 1560 * view.height() // view.width())
+        )
+        shown = ImageQt.fromqpixmap(view.grab())
+        small = (
+            np.ravel(each.convert("L").resize((40, 40), Image.Resampling.BOX)) for each in (figure, shown)
+        )
+        assert np.corrcoef(*small)[0, 1] > 0.9

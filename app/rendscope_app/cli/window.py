@@ -5,11 +5,10 @@ import re
 from argparse import Namespace
 from pathlib import Path
 
-from rendscope.errors import RendscopeError
 from rendscope.runtime.files import write_whole
 from rendscope_app.cli.options import Commands, as_json, model
 from rendscope_app.cli.terminal import WrongCall, check_call, report_failure
-from rendscope_app.display import check_qt, ensure_display, has_display
+from rendscope_app.display import check_display, check_qt, ensure_display
 
 
 def add_commands(commands: Commands) -> None:
@@ -34,10 +33,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def run_open(options: Namespace) -> int:
-    if not has_display():
-        raise RendscopeError(
-            "there is no display for the window; use `rendscope snapshot` or `rendscope detect`"
-        )
+    check_display()
     if any(Path(path).suffix.lower() == ".dxf" for path in options.paths):
         from rendscope_app.apart import warm_up
 

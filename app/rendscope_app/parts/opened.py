@@ -99,14 +99,6 @@ class PartResults:
             *remembered(lambda: ["shown", content, model and model_digest(model), device], make)
         )
 
-    @property
-    def blocks(self) -> int:
-        return len(self.projections) - 1
-
-    @property
-    def device(self) -> str:
-        return self.analysis.device
-
     @cached_property
     def feature_of_face(self) -> ndarray:
         """(F,) or -1 for stock."""

@@ -1,15 +1,17 @@
 """A 3D canvas on vispy that shows plain marks and labels. Import it only where OpenGL works."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy import ndarray
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 from vispy import gloo, scene, visuals
 
 from rendscope_app.theme import Theme
+from rendscope_app.views.items import draw_image
 from rendscope_app.views.marks import SpaceScene
 from rendscope_app.views.screen import Caption, ScreenCanvas
 
@@ -110,6 +112,11 @@ class Canvas(QWidget):
     def behind(self) -> bool:
         """Whether a newer picture is on its way."""
         return self.canvas.native.behind
+
+    def painting(self, scale: float) -> Callable[[QPainter], None]:
+        """Paints the view as it is now, on any thread, with `scale` times its pixels."""
+        picture = self.canvas.native.picture(scale)
+        return lambda painter: draw_image(painter, QPointF(), picture.result())
 
     def set_theme(self, theme: Theme) -> None:
         self.theme, self.canvas.bgcolor = theme, theme.paper

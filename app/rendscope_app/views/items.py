@@ -1,7 +1,6 @@
 """pyqtgraph items that each paint a whole array, so that a large drawing is a handful of items."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -28,6 +27,7 @@ from rendscope.geometry.plane import as_complex
 _SMOOTH_SEGMENTS = 25_000
 _MOST_CAPTIONS = 600
 _LEAST_TEXT_PIXELS = 3.5
+_AREA_AT_ONCE, _LENGTH_AT_ONCE = 250_000, 2000  # pixels
 
 
 def as_path(segments: ndarray) -> QPainterPath:
@@ -52,6 +52,14 @@ def box_segments(boxes: ndarray) -> ndarray:
     return np.stack([corners, np.roll(corners, -1, 1)], 2).reshape(-1, 2, 2)
 
 
+def draw_image(painter: QPainter, corner: QPointF, image: QImage) -> None:
+    """In strips, as Qt holds the interpreter's lock while it draws. They overlap by a row, so that no seam shows."""
+    rows, ratio = max(1, _AREA_AT_ONCE // image.width()), image.devicePixelRatio()
+    for top in range(0, image.height(), rows):
+        strip = image.copy(0, top, image.width(), min(rows + 1, image.height() - top))
+        painter.drawImage(QRectF(corner + QPointF(0, top / ratio), strip.deviceIndependentSize()), strip)
+
+
 class Picture(QGraphicsPixmapItem):
     """Averaged down when it is shown small. Qt's own scaling skips pixels, which breaks up thin lines."""
 
@@ -71,7 +79,7 @@ class Picture(QGraphicsPixmapItem):
         painter.drawPixmap(QRectF(full.rect()), self._reduced, QRectF(self._reduced.rect()))
 
 
-class _ScreenItem(pg.GraphicsObject):
+class ScreenItem(pg.GraphicsObject):
     """Fills the view and paints in pixels."""
 
     def boundingRect(self) -> QRectF:
@@ -86,14 +94,20 @@ class _ScreenItem(pg.GraphicsObject):
         screen = matrix.mapRect(self.boundingRect())
         painter.save()
         painter.resetTransform()
-        self.draw(
-            painter, np.array([matrix.m11(), matrix.m22()]), np.array([matrix.dx(), matrix.dy()]), screen
-        )
+        self.draw_through(painter, matrix, screen)
         painter.restore()
+
+    def draw_through(self, painter: QPainter, matrix: QTransform, screen: QRectF) -> None:
+        self.draw(painter, *np.array([[matrix.m11(), matrix.m22()], [matrix.dx(), matrix.dy()]]), screen)
 
     def draw(self, painter: QPainter, zoom: ndarray, shift: ndarray, screen: QRectF) -> None:
         """A sheet point p is at the pixel p * zoom + shift."""
         raise NotImplementedError
+
+
+def _ratio(painter: QPainter) -> float:
+    """The device's pixels for each of the view's: more on a dense screen, or in a large figure."""
+    return max(1, painter.deviceTransform().m11())
 
 
 def _in_sight(low: ndarray, high: ndarray, zoom: ndarray, shift: ndarray, screen: QRectF) -> ndarray:
@@ -126,7 +140,7 @@ class _Raster:
         return y * self.width + x
 
 
-class Strokes(_ScreenItem):
+class Strokes(ScreenItem):
     """Segments in groups of one colour. Only those in sight are painted."""
 
     def __init__(
@@ -146,22 +160,19 @@ class Strokes(_ScreenItem):
         self._low, self._high = np.minimum(start, end).T, np.maximum(start, end).T
         self._size = np.maximum(*abs(end - start))
         self._colours, self._width = colours, width
-        self._lines = pg.Qt.internals.PrimitiveArray(pg.QtCore.QLineF, 4)
         self._crowd: tuple[object, _Raster] | None = None  # kept for repaints of the same view
 
     def draw(self, painter: QPainter, zoom: ndarray, shift: ndarray, screen: QRectF) -> None:
-        ratio = painter.device().devicePixelRatioF()
+        ratio, on_screen = _ratio(painter), isinstance(painter.device(), QWidget)
         view = *zoom, *shift, screen, ratio
-        if not self._crowd or self._crowd[0] != view:
-            seen, self._crowd = _in_sight(self._low, self._high, zoom, shift, screen), None
+        if not (on_screen and (crowd := self._crowd) and crowd[0] == view):
+            seen = _in_sight(self._low, self._high, zoom, shift, screen)
             # A figure for print keeps its lines, however many.
-            if (count := np.count_nonzero(seen)) < _SMOOTH_SEGMENTS or not isinstance(
-                painter.device(), QWidget
-            ):
+            if (count := np.count_nonzero(seen)) < _SMOOTH_SEGMENTS or not on_screen:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 # Qt has a fast path for pens of one pixel.
                 width = self._width * ratio if count < _SMOOTH_SEGMENTS / 5 else 1
-                self._draw_lines(painter, np.flatnonzero(seen), zoom, shift, width)
+                self._draw_lines(painter, np.flatnonzero(seen), zoom, shift, width, as_paths=not on_screen)
                 return
             raster = _Raster(screen, ratio, 2, QImage.Format.Format_ARGB32_Premultiplied)
             speck = self._size < 1 / abs(zoom[0] * ratio)
@@ -172,24 +183,38 @@ class Strokes(_ScreenItem):
             )
             with QPainter(raster.image) as own:
                 self._draw_lines(own, np.flatnonzero(seen & ~speck), zoom, shift - raster.corner.toTuple(), 1)
-            self._crowd = view, raster
-        painter.drawImage(self._crowd[1].corner, self._crowd[1].image)
+            crowd = self._crowd = view, raster
+        painter.drawImage(crowd[1].corner, crowd[1].image)
 
     def _draw_lines(
-        self, painter: QPainter, rows: ndarray, zoom: ndarray, shift: ndarray, width: float
+        self,
+        painter: QPainter,
+        rows: ndarray,
+        zoom: ndarray,
+        shift: ndarray,
+        width: float,
+        as_paths: bool = False,
     ) -> None:
+        """Lines are quicker. Paths make a small SVG file, and leave the interpreter's lock free between them."""
+        lines = pg.Qt.internals.PrimitiveArray(pg.QtCore.QLineF, 4)
         starts = np.searchsorted(self._group.take(rows), np.arange(len(self._colours) + 1))
         for number in np.flatnonzero(np.diff(starts)).tolist():
             own = self.segments.reshape(-1, 4).take(rows[starts[number] : starts[number + 1]], 0)
-            self._lines.resize(len(own))
-            np.add(own * np.tile(zoom, 2), np.tile(shift, 2), out=self._lines.ndarray())
+            lines.resize(len(own))
+            np.add(own * np.tile(zoom, 2), np.tile(shift, 2), out=lines.ndarray())
             pen = pg.mkPen(self._colours[number], width=width)
             pen.setCapStyle(Qt.PenCapStyle.FlatCap if self._width <= 1 else Qt.PenCapStyle.RoundCap)
             painter.setPen(pen)
-            painter.drawLines(*self._lines.drawargs())
+            if as_paths:
+                ends = lines.ndarray().reshape(-1, 2, 2)
+                effort = (abs(ends[:, 1] - ends[:, 0]).sum(1) + 5).cumsum() // _LENGTH_AT_ONCE
+                for some in np.split(ends, np.flatnonzero(np.diff(effort)) + 1):
+                    painter.strokePath(as_path(some), pen)
+            else:
+                painter.drawLines(*lines.drawargs())
 
 
-class Pens(_ScreenItem):
+class Pens(ScreenItem):
     """A few segments that change often, each set with a round pen of its own. One of no length is a dot."""
 
     def __init__(self) -> None:
@@ -208,7 +233,7 @@ class Pens(_ScreenItem):
                 painter.drawLine(QPointF(x0, y0), QPointF(x1 + 0.01, y1))
 
 
-class Dots(_ScreenItem):
+class Dots(ScreenItem):
     """Points with a colour each, stamped into an image. They grow with the zoom, between two radii in pixels."""
 
     def __init__(self, points: ndarray, colours: ndarray, spacing: float, radii: tuple[float, float]) -> None:
@@ -218,13 +243,11 @@ class Dots(_ScreenItem):
         self._colours = np.broadcast_to(red << 16 | green << 8 | blue, len(points))
 
     def draw(self, painter: QPainter, zoom: ndarray, shift: ndarray, screen: QRectF) -> None:
-        radius = (
-            np.clip(self._spacing * abs(zoom[0]) / 2, *self._radii) * painter.device().devicePixelRatioF()
-        )
+        radius = np.clip(self._spacing * abs(zoom[0]) / 2, *self._radii) * _ratio(painter)
         rows, pad = np.flatnonzero(_in_sight(self.points, self.points, zoom, shift, screen)), int(radius) + 2
         if not len(rows):
             return
-        raster = _Raster(screen, painter.device().devicePixelRatioF(), pad, QImage.Format.Format_ARGB32)
+        raster = _Raster(screen, _ratio(painter), pad, QImage.Format.Format_ARGB32)
         # Of the points on one pixel, only the last is stamped.
         raster.pixels[raster.places(self.points, rows, zoom, shift)] = self._colours.take(rows) | np.uint32(
             1 << 24
@@ -236,10 +259,13 @@ class Dots(_ScreenItem):
         # Rims go first, so that they never cut into a neighbour's middle.
         for n in np.argsort(cover)[(cover < 0.2).sum() :]:
             raster.pixels[at + dy[n] * raster.width + dx[n]] = colours | np.uint32(int(255 * cover[n]) << 24)
-        painter.drawImage(raster.corner, raster.image)
+        if isinstance(painter.device(), QWidget):
+            painter.drawImage(raster.corner, raster.image)
+        else:
+            draw_image(painter, raster.corner, raster.image)
 
 
-class Tags(_ScreenItem):
+class Tags(ScreenItem):
     """Captions on coloured tabs above boxes (B, 2, 2). One that would cover an earlier one is left out."""
 
     def __init__(
@@ -258,11 +284,12 @@ class Tags(_ScreenItem):
         font.setPixelSize(11)
         painter.setFont(font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        low, high = self._boxes.swapaxes(0, 1)
+        (low, high), captions, colours = self._boxes.swapaxes(0, 1), self.captions, self._colours
         rows = np.flatnonzero(_in_sight(low, high, zoom, shift, screen))
         rows = rows[(high - low)[rows].max(1) * abs(zoom[0]) >= self._least][:_MOST_CAPTIONS]
-        width_of = cache(QFontMetricsF(font).horizontalAdvance)
-        widths = np.array([width_of(self.captions[row]) + 8 for row in rows])
+        metrics = QFontMetricsF(font)
+        width_of = {text: metrics.horizontalAdvance(text) + 8 for text in {captions[row] for row in rows}}
+        widths = np.array([width_of[captions[row]] for row in rows])
         x, y = low[rows, 0] * zoom[0] + shift[0], high[rows, 1] * zoom[1] + shift[1]
         free = np.ones(len(rows), bool)
         for n, row in enumerate(rows.tolist()):
@@ -271,13 +298,13 @@ class Tags(_ScreenItem):
             free &= (abs(y - y[n]) >= 15) | (x >= x[n] + widths[n]) | (x + widths <= x[n])
             tab = QRectF(x[n], y[n] - 16, widths[n], 15)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(self._colours[row]))
+            painter.setBrush(QColor(colours[row]))
             painter.drawRoundedRect(tab, 3, 3)
             painter.setPen(QColor("white"))
-            painter.drawText(tab, Qt.AlignmentFlag.AlignCenter, self.captions[row])
+            painter.drawText(tab, Qt.AlignmentFlag.AlignCenter, captions[row])
 
 
-class Lettering(_ScreenItem):
+class Lettering(ScreenItem):
     """A drawing's own text, where it is large enough to read."""
 
     def __init__(
@@ -292,13 +319,13 @@ class Lettering(_ScreenItem):
         font = QFont(painter.font())
         font.setPixelSize(40)
         painter.setFont(font)
-        metrics = QFontMetricsF(font)
+        metrics, outer = QFontMetricsF(font), painter.transform()
         rows = np.flatnonzero(
             _in_sight(self._anchors - self._reach, self._anchors + self._reach, zoom, shift, screen)
         )
         for row in rows[self._height[rows] * abs(zoom[0]) >= _LEAST_TEXT_PIXELS][:_MOST_CAPTIONS]:
             text, (x, y) = self._texts[row], self._baselines[row] * zoom / metrics.capHeight()
-            painter.setTransform(QTransform(x, y, -y, x, *(self._anchors[row] * zoom + shift)))
+            painter.setTransform(QTransform(x, y, -y, x, *(self._anchors[row] * zoom + shift)) * outer)
             painter.setPen(self._colours[row])
             offset = QPointF(
                 -text.align[0] * metrics.horizontalAdvance(text.text), text.align[1] * metrics.capHeight()

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from rendscope_app.views.space_view import SpaceView
 
 _NO_OPENGL = (
-    "The 3D view needs OpenGL, which is not available here.\n\n"
-    "Update the graphics driver, or on Debian or Ubuntu install libgl1 and libgl1-mesa-dri. Everything else works."
+    "The 3D view needs OpenGL: install the graphics card's driver, "
+    "or on Debian or Ubuntu libgl1-mesa-dri and libglx-mesa0."
 )
 
 

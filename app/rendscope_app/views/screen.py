@@ -4,14 +4,15 @@ Without a graphics card, compiling a shader or drawing a large part takes tenths
 into a list of commands, so the interface thread only makes that list, and shows the picture that comes back.
 """
 
+import ctypes
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QOffscreenSurface, QOpenGLContext, QPainter, QPixmap, QTransform
-from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLFramebufferObjectFormat
+from PySide6.QtGui import QColor, QImage, QOffscreenSurface, QOpenGLContext, QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 from vispy import app, scene
 from vispy.gloo import gl
@@ -26,7 +27,9 @@ from vispy.app.backends._qt import QtBaseCanvasBackend  # noqa: E402  (it loads 
 _LONGEST_SIDE = 16_384  # of an OpenGL buffer
 _MOST_SMOOTHED = 10_000_000  # pixels, as smoothing takes five times the memory
 _POLL = 1  # milliseconds
-MULTISAMPLE = 0x809D  # vispy has only OpenGL ES's names
+# vispy has only the names of OpenGL ES 2.
+MULTISAMPLE, _READ, _BGRA, _RGB, _DEPTH_AND_STENCIL = 0x809D, 0x8CA8, 0x80E1, 0x8051, 0x88F0
+_ATTACHMENTS = {_RGB: gl.GL_COLOR_ATTACHMENT0, _DEPTH_AND_STENCIL: 0x821A}
 
 _thread, _parser = ThreadPoolExecutor(1, "OpenGL"), GlirParser()
 
@@ -53,34 +56,67 @@ def _context() -> QOpenGLContext:
     return context
 
 
-@lru_cache(4)
-def _buffer(width: int, height: int, samples: int) -> QOpenGLFramebufferObject:
-    kind = QOpenGLFramebufferObjectFormat()
-    kind.setAttachment(QOpenGLFramebufferObject.Attachment.CombinedDepthStencil)
-    kind.setSamples(samples)
-    return QOpenGLFramebufferObject(width, height, kind)
+@cache
+def _function(name: str, *arguments: type) -> Callable[..., None]:
+    """One that vispy lacks. Qt has them too, but would hold the interpreter's lock while they work."""
+    convention = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
+    if not (address := _context().getProcAddress(name.encode())):
+        raise RendscopeError("the 3D view needs OpenGL 3; update the graphics driver")
+    return convention(None, *arguments)(address)
+
+
+class _Target:
+    """A framebuffer with colour, depth and stencil."""
+
+    def __init__(self) -> None:
+        self.handle, self._shape = gl.glCreateFramebuffer(), (0, 0, 0)
+        self._stores = {kind: gl.glCreateRenderbuffer() for kind in (_RGB, _DEPTH_AND_STENCIL)}
+
+    def bind(self, *shape: int) -> None:
+        """With its samples, width and height."""
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self.handle)
+        if shape != self._shape:
+            self._shape = shape
+            for kind, store in self._stores.items():
+                gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, store)
+                allocate = _function("glRenderbufferStorageMultisample", *[ctypes.c_int] * 5)
+                allocate(gl.GL_RENDERBUFFER, shape[0], kind, *shape[1:])
+                gl.glFramebufferRenderbuffer(gl.GL_FRAMEBUFFER, _ATTACHMENTS[kind], gl.GL_RENDERBUFFER, store)
+        if gl.glCheckFramebufferStatus(gl.GL_FRAMEBUFFER) != gl.GL_FRAMEBUFFER_COMPLETE:
+            raise RendscopeError("OpenGL cannot make a picture of this size")
+
+
+@cache
+def _targets() -> tuple[_Target, _Target]:
+    return _Target(), _Target()
 
 
 def _render(surface: QOffscreenSurface, commands: list[tuple[Any, ...]], size: QSize, samples: int) -> QImage:
     """On OpenGL's thread."""
-    width, height = size.width(), size.height()
+    whole, image = (0, 0, size.width(), size.height()), QImage(size, QImage.Format.Format_RGB32)
+    pixels = np.empty((size.height(), size.width()), np.uint32)
     if not _context().makeCurrent(surface):
         raise RendscopeError("OpenGL has stopped working")
     try:
-        drawn, plain = _buffer(width, height, samples), _buffer(width, height, 0)
-        drawn.bind()
-        _parser.parse([("CURRENT", 0, drawn.handle()), *(each for each in commands if each[0] != "CURRENT")])
-        gl.glFinish()  # Qt's calls would wait for it with the interpreter's lock held
+        drawn, plain = _targets()
+        try:
+            drawn.bind(samples, *whole[2:])
+        finally:  # later frames rely on what these commands set up
+            _parser.parse(
+                [("CURRENT", 0, drawn.handle), *(each for each in commands if each[0] != "CURRENT")]
+            )
         if samples:
-            QOpenGLFramebufferObject.blitFramebuffer(plain, drawn)
-        plain.bind()
-        pixels = gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE)
-        if not (drawn.isValid() and plain.isValid()):
-            raise RendscopeError("the graphics card has too little memory for a picture of this size")
+            plain.bind(0, *whole[2:])
+            gl.glBindFramebuffer(_READ, drawn.handle)
+            blit = _function("glBlitFramebuffer", *[ctypes.c_int] * 10)
+            blit(*whole, *whole, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+            gl.glBindFramebuffer(_READ, plain.handle)
+        read = _function("glReadPixels", *[ctypes.c_int] * 6, ctypes.c_void_p)
+        read(*whole, _BGRA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
     finally:
         _context().doneCurrent()
-    image = QImage(pixels, width, height, QImage.Format.Format_RGBX8888)
-    return image.transformed(QTransform(1, 0, 0, -1, 0, 0)).convertToFormat(QImage.Format.Format_RGB32)
+    np.frombuffer(image.bits(), np.uint32).reshape(pixels.shape)[:] = pixels[::-1]
+    return image
 
 
 def _write(image: QImage, captions: Sequence[Caption]) -> None:
@@ -110,7 +146,7 @@ class Screen(QtBaseCanvasBackend, QWidget):
     def _init_specific(self, *_: Any) -> None:
         QWidget.__init__(self)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.samples = 0
+        self.samples, self._fault = 0, ""
         self.captions: Callable[[], list[Caption]] = list
         self._image, self._stale, self._initialized = QImage(), True, True
         self._coming: Future[QImage] | None = None
@@ -158,7 +194,10 @@ class Screen(QtBaseCanvasBackend, QWidget):
     def _advance(self, wait: bool = False) -> None:
         if self._coming and (wait or self._coming.done()):
             coming, self._coming = self._coming, None
-            self._image = coming.result()
+            try:
+                self._image, self._fault = coming.result(), ""
+            except RendscopeError as error:
+                self._image, self._fault = QImage(), f"No picture: {error}."
             self.update()
         if not self._coming and self._stale and (wait or self.isVisible()) and not self.size().isEmpty():
             try:
@@ -178,6 +217,9 @@ class Screen(QtBaseCanvasBackend, QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self._vispy_canvas.bgcolor.hex))
             painter.drawImage(0, 0, self._image)
+            painter.drawText(
+                self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._fault
+            )
 
     def resizeEvent(self, _: QEvent) -> None:
         if not self.size().isEmpty():

@@ -96,7 +96,7 @@ def _sheet(
             (_longest(results.edges, results.by_length, share), faint),
         ], []
     rows = _thinned(len(results.fragments), share)
-    projection = results.projections[stages.feature_stage(name, results.blocks)]
+    projection = results.projections[stages.feature_stage(name, state.blocks)]
     return [], [
         (results.fragments[rows], rgb(category(1)) if name == "fragments" else _colours(projection, rows))
     ]

@@ -1,0 +1,135 @@
+"""The longest time that the interface thread goes without a turn, from the command that starts a job until its
+result is painted. Each group of jobs runs in a new process, so every first use counts. The drawing has 100,000
+entities, and the part 1,018 faces.
+"""
+
+import json
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.pulse import block_row, longest_block
+from benchmarks.sheets import PLAN, large_dxf
+from benchmarks.timing import Row, data_folder
+from rendscope_app.display import ensure_display
+from rendscope_app.exporting import exports_of
+from rendscope_app.launch import application, scratch_window
+from rendscope_app.selection import Pick
+from rendscope_app.window import Window
+from rendscope_resources import samples
+
+Steps = Iterator[tuple[str, Callable[[], object]]]
+_FIGURE_WIDTH = 2400
+
+
+def rows(scratch: Path) -> Iterator[Row]:
+    ensure_display()
+    application()  # Xvfb ends when its last client does
+    part = data_folder() / "brep-conformance" / "pythonocc" / "11752.stp"
+    aeroplane = next(path for path in samples() if path.is_dir())
+    inputs = large_dxf(scratch, 100_000), data_folder() / PLAN, part, aeroplane, aeroplane
+    for group, path in zip(_GROUPS, inputs):
+        output = subprocess.check_output([sys.executable, "-m", __name__, group, path])
+        for job, seconds in json.loads(output.splitlines()[-1]).items():
+            yield block_row(job, seconds)
+
+
+def _exports(window: Window, kind: str, out: Path) -> Steps:
+    state = window.state
+    assert state.current
+    listed = partial(exports_of, state, state.current)
+    for number, export in enumerate(listed()):
+        path = out / f"{number}{export.suffix}"
+        yield (
+            f"every export of {kind}",
+            lambda n=number, path=path: window.dialogs.write(path, listed()[n].write),
+        )
+        assert path.exists()
+    for number, suffix in product((0, 1), (".png", ".svg")):
+        path = out / f"figure{number}{suffix}"
+        yield (
+            f"figures of {kind}",
+            partial(window.dialogs.write_figure, window.views[number], path, _FIGURE_WIDTH),
+        )
+        assert path.exists()
+
+
+def _find(window: Window) -> Steps:
+    box = window.state.shown.items[0].box
+    yield (
+        "find by example",
+        partial(window.reviewer.pick_strokes, [box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1], False),
+    )
+    yield "find by example", partial(window.reviewer.find, "example")
+    assert window.state.shown.counts["example"]
+
+
+def _drawing(window: Window, path: Path, out: Path) -> Steps:
+    state, workspace = window.state, out / "job.rendscope"
+    yield "opening a drawing", partial(state.open, [path])
+    yield from _find(window)
+    yield "find by example", partial(state.set_likeness, 0.8)
+    yield "reviewing", partial(state.select, Pick.of("detection", range(500)))
+    yield "reviewing", window.reviewer.accept
+    yield from _exports(window, "a drawing", out)
+    yield "saving a workspace", partial(window.dialogs.save_workspace, workspace)
+    yield "opening a workspace", partial(state.open, [workspace])
+    assert state.takeoff and len(state.takeoff.review.choices) == 500
+
+
+def _teaching(window: Window, path: Path, out: Path) -> Steps:
+    yield "opening a drawing", partial(window.state.open, [path])
+    yield from _find(window)
+    yield "teaching", partial(window.dialogs.write_model, out / "own.safetensors")
+    assert window.state.results and "example" in window.state.results.analysis.classes
+
+
+def _part(window: Window, path: Path, out: Path) -> Steps:
+    yield "opening a part", partial(window.state.open, [path])
+    yield from _exports(window, "a part", out)
+    yield "comparing features", window.commands.compare.trigger
+
+
+def _views(window: Window, path: Path, out: Path) -> Steps:
+    yield "opening views", partial(window.state.open, [path])
+    yield "sampling and carving", partial(window.stepper.change, method="hull")
+    yield "sampling and carving", partial(window.stepper.change, method="carved")
+    yield from _exports(window, "an object", out)
+
+
+def _library(window: Window, path: Path, out: Path) -> Steps:
+    yield "opening views", partial(window.state.open, [path])
+    yield "indexing and searching", window.library.find_similar.trigger
+    browser = window.library.window.browser
+    yield "indexing and searching", partial(browser.build, path.parent, out / "samples.library")
+    assert browser.cards
+
+
+_GROUPS = {each.__name__[1:]: each for each in (_drawing, _teaching, _part, _views, _library)}
+
+
+def _busy(window: Window) -> bool:
+    desks = [each.desk for each in QApplication.topLevelWidgets() if hasattr(each, "desk")]
+    return window.busy or any(desk.busy for desk in desks)
+
+
+def measure(group: str, path: Path) -> dict[str, float]:
+    longest: dict[str, float] = {}
+    with TemporaryDirectory() as out, scratch_window() as window:
+        longest_block(lambda: None, lambda: False)  # the launch is not a job
+        for job, start in _GROUPS[group](window, path, Path(out)):
+            seconds = longest_block(start, partial(_busy, window))
+            print(f"{job}: {1000 * seconds:.0f} ms", file=sys.stderr)
+            longest[job] = max(longest.get(job, 0), seconds)
+        assert not window.banner.isVisible(), window.banner.text.text()
+    return longest
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(sys.argv[1], Path(sys.argv[2]))))
