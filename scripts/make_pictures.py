@@ -59,7 +59,7 @@ def part(window: Window) -> None:
 def takeoff(window: Window) -> None:
     state, reviewer = window.state, window.reviewer
     assert state.takeoff
-    window.panes.toggle_space()
+    window.commands.toggle_space()
     example = state.takeoff.finder.example(box=(2740, 3300, 3280, 3830), label="seat")
     reviewer.use_examples([example], state.documents)
     reviewer.add_measure(rendscope.Measure(((60, 60), (4630, 60), (4630, 4580), (60, 4580)), closed=True))

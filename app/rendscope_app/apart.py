@@ -18,6 +18,7 @@ from rendscope.errors import RendscopeError, cause_of
 from rendscope.progress import Progress
 
 _POLL_SECONDS = 0.1
+_PATIENCE = 3  # seconds for cancelled work to notice, before its process is ended to make way
 _Result = TypeVar("_Result")
 
 
@@ -29,6 +30,8 @@ class _Lane:
         self._child: Child | None = None
 
     def _ready(self) -> Child:
+        if self._child and self._child.alive and not self._child.call(_comes_free):
+            self._child.stop()
         if not (self._child and self._child.alive):
             self._child = Child()
             self._child.call(_give_way)
@@ -86,6 +89,10 @@ def _give_way() -> None:
     """The network takes every core, and the window should not have to queue for one. Windows sees to that itself."""
     if sys.platform != "win32":
         os.nice(10)
+
+
+def _comes_free() -> bool:
+    return not wait([_worker.submit(lambda: None)], _PATIENCE).not_done
 
 
 def _load(modules: tuple[str, ...]) -> None:

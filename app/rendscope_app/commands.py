@@ -47,7 +47,9 @@ class Commands(QObject):
         self.save = add_action(file, "&Save", dialogs.save, _Key.Save)
         self.save_as = add_action(file, "Save the &workspace as…", dialogs.save_workspace, "Ctrl+Shift+S")
         self.export = add_action(file, "&Export…", dialogs.export, "Ctrl+E")
-        self.figure = add_action(file, "Export a view as a fi&gure…", self._export_figure, "Ctrl+Shift+E")
+        self.figure = add_action(
+            file, "Export a view as a fi&gure…", lambda: dialogs.export_figure(window.views), "Ctrl+Shift+E"
+        )
         file.addSeparator()
         self.close = add_action(file, "&Close", self._close, "Ctrl+W")
         self.close_all = add_action(file, "Close a&ll", self._close_all, "Ctrl+Shift+W")
@@ -76,7 +78,7 @@ class Commands(QObject):
         add_action(view, "Next f&ile", partial(self._step_file, 1), "Ctrl+PgDown")
         add_action(view, "Previous fi&le", partial(self._step_file, -1), "Ctrl+PgUp")
         view.addSeparator()
-        add_action(view, "Show or hide the &3D pane", window.panes.toggle_space, "Ctrl+3")
+        add_action(view, "Show or hide the &3D pane", self.toggle_space, "Ctrl+3")
         add_action(view, "&Fit", lambda: [each.fit() for each in window.views], "Ctrl+0")
         add_action(view, "Zoom in", partial(self._zoom, 1.4), _Key.ZoomIn, "Ctrl+=")
         add_action(view, "Zoom out", partial(self._zoom, 1 / 1.4), _Key.ZoomOut)
@@ -150,9 +152,6 @@ class Commands(QObject):
 
         compare_from(self._window)
 
-    def _export_figure(self) -> None:
-        self._window.dialogs.export_figure(self._window.views)
-
     def _undo(self, again: bool = False) -> None:
         (self._window.stepper if self._window.shows_solid else self._window.reviewer).undo(again)
 
@@ -182,6 +181,10 @@ class Commands(QObject):
         state = self._state
         if state.current:
             state.show(state.documents[(state.documents.index(state.current) + by) % len(state.documents)])
+
+    def toggle_space(self) -> None:
+        panes = self._window.views[0].parentWidget().parentWidget()
+        panes.setSizes([5000, 0 if panes.sizes()[1] else 5000])
 
     def _zoom(self, factor: float) -> None:
         views = self._window.views

@@ -17,7 +17,7 @@ from rendscope.readers.kinds import PARTS
 from rendscope_app.display import why_qt_gave_up
 from rendscope_app.responsiveness import stay_responsive
 from rendscope_app.stages import stage_names
-from rendscope_app.theme import DARK, LIGHT, Theme
+from rendscope_app.theme import THEMES, Theme
 from rendscope_app.window import Window
 
 
@@ -124,8 +124,7 @@ def take_picture(
     """A PNG of the window once its work is done, or nothing if no file opened; and each failure's cause."""
     failures: dict[str, str] = {}
     given, picture = {Path(path): path for path in paths}, QBuffer()
-    colours = {"light": LIGHT, "dark": DARK}.get(theme or "")
-    with scratch_window(paths, model, threshold, device, colours) as window:
+    with scratch_window(paths, model, threshold, device, THEMES.get(theme or "")) as window:
         window.dialogs.attended = False
         window.state.failed.connect(lambda path, cause: failures.update({given.get(path, str(path)): cause}))
         window.state.open(paths, as_views=position is not None)

@@ -43,9 +43,8 @@ def read_document(blank: Document, device: str, progress: Progress) -> tuple[Doc
         warm_up(
             "analyse", "rendscope_app.document", "rendscope.recognition.analysis", "rendscope.features.pca"
         )
-        import_module(
-            "rendscope.workspace.takeoff"
-        )  # while the other process starts, rather than once it has read
+        # While the other process starts, rather than once it has read.
+        import_module("rendscope.workspace.takeoff")
         return run_apart("read", partial(_read_drawing, blank), progress)
     from rendscope.workspace.corrections import corrections_of
     from rendscope_app.solids.solid import Solid, compute

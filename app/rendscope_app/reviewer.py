@@ -195,6 +195,7 @@ class Reviewer(QObject):
     def set_scale(self, length: float, unit: str) -> None:
         """Say how long the selected measure really is."""
         if rows := self.rows("measure"):
+            self._state.unit = unit
             self._edit(lambda takeoff: takeoff.set_scale(takeoff.review.measures[rows[0]], length, unit))
 
     def reset_scale(self) -> None:

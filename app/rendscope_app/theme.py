@@ -27,31 +27,14 @@ class Theme:
 
 
 LIGHT = Theme(
-    False,
-    "#f3f4f6",
-    "#ffffff",
-    "#d9dce1",
-    "#1c2128",
-    "#667080",
-    "#39414d",
-    "#2563eb",
-    "#f0128a",
-    "#fde8e6",
-    "#dbe7ff",
-)
+    dark=False, window="#f3f4f6", paper="#ffffff", border="#d9dce1", text="#1c2128", muted="#667080",
+    ink="#39414d", accent="#2563eb", selected="#f0128a", warning="#fde8e6", chosen_row="#dbe7ff",
+)  # fmt: skip
 DARK = Theme(
-    True,
-    "#1e2127",
-    "#14161a",
-    "#353a44",
-    "#e4e7eb",
-    "#939cab",
-    "#b9c0cb",
-    "#4c8dff",
-    "#ff5cb3",
-    "#55272a",
-    "#24385e",
-)
+    dark=True, window="#1e2127", paper="#14161a", border="#353a44", text="#e4e7eb", muted="#939cab",
+    ink="#b9c0cb", accent="#4c8dff", selected="#ff5cb3", warning="#55272a", chosen_row="#24385e",
+)  # fmt: skip
+THEMES = {"light": LIGHT, "dark": DARK}
 # Far apart in hue, and all readable under white text and on either paper.
 _CATEGORIES = (
     "#2f7de1", "#e8710a", "#1a9e5c", "#d93a3a", "#8e5bd9", "#0f9fb0", "#a8761a", "#c2509f",
@@ -64,6 +47,7 @@ QToolBar {{ border: 0; border-bottom: 1px solid {border}; padding: 4px 6px; spac
 QStatusBar {{ color: {muted}; border-top: 1px solid {border}; }}
 QStatusBar::item {{ border: 0; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 4px 9px; }}
+QFileDialog QToolButton {{ padding: 1px; }}
 QToolButton:hover {{ background: {border}; }}
 QToolButton:focus {{ border-color: {accent}; }}
 QToolButton:checked {{ background: {accent}; color: white; }}

@@ -42,3 +42,19 @@ def test_cancelling_keeps_the_process_and_a_crash_costs_only_one_job():
     with pytest.raises(rendscope.RendscopeError, match="crashed"):
         run_apart("test", crash, silent)
     assert run_apart("test", process, silent) != first
+
+
+def deaf(progress):
+    progress("Parsing", 0.5)
+    time.sleep(600)
+
+
+def test_cancelled_work_that_never_reports_again_does_not_hold_up_the_next():
+    def cancel(step, share):
+        if step == "Parsing":
+            raise KeyboardInterrupt
+
+    first = run_apart("test", process, silent)
+    with pytest.raises(KeyboardInterrupt):
+        run_apart("test", deaf, cancel)
+    assert run_apart("test", process, silent) != first

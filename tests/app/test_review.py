@@ -125,6 +125,9 @@ def test_measures_snap_and_one_known_length_sets_the_scale(person, window):
     person.press(KEY.Key_Backspace)
     person.click((90, 30), (-10, -20))
     assert window.measures.measures.pairs == [("Distance 1", "5.000 m"), ("Area 2", "6.250 m²")]
+    window.inspector.unit.setFocus()
+    person.press("ft")  # F is also a tool's key
+    assert window.inspector.unit.currentText() == "ft"
 
 
 def test_examples_are_used_on_the_next_drawing_and_all_counts_are_exported(person, window, svg, tmp_path):

@@ -1,10 +1,9 @@
 """The list of open files."""
 
-from html import escape
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
+from rendscope_app.panels.widgets import as_tip
 from rendscope_app.state import State
 
 
@@ -29,7 +28,7 @@ class FileList(QListWidget):
             item = self.item(number) or QListWidgetItem(self)
             twins = sum(other.name == document.name for other in documents) > 1
             item.setText(f"{document.path.absolute().parent.name}/" * twins + document.name)
-            item.setToolTip(f"<p>{escape(str(document.path))}</p>")
+            item.setToolTip(as_tip(str(document.path)))
             if document is self._state.current:
                 self.setCurrentRow(number)
         self.blockSignals(False)

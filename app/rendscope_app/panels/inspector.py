@@ -1,6 +1,9 @@
 """The facts about the selected thing, and what can be done with it."""
 
-from PySide6.QtCore import Signal
+from typing import cast
+
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QWidget
 
 from rendscope.geometry.measuring import UNITS
@@ -13,6 +16,16 @@ _HINT = (
     "Click a symbol, a curve, a node or a fragment in either view. "
     "To count any symbol, choose Pick strokes and drag a box around one."
 )
+
+
+class _Units(QComboBox):
+    """Typing "ft" chooses feet, and not the tool whose key is F."""
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and cast(QKeyEvent, event).text().isalpha():
+            event.accept()
+            return True
+        return super().event(event)
 
 
 class Inspector(Facts):
@@ -28,7 +41,7 @@ class Inspector(Facts):
         self.length = make(QDoubleSpinBox, decimals=3, maximum=1e9, accessibleName="True length")
         self.length.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self.length.setMinimumWidth(60)
-        self.unit = make(QComboBox, accessibleName="Its unit")
+        self.unit = make(_Units, accessibleName="Its unit")
         self.unit.addItems(list(UNITS))
         self.find_copies = action_button("Find copies", self.use_as_example, "Use this as an example (Enter)")
         self.add = action_button("Add as one item", lambda: reviewer.add(self._name), "Count these strokes")

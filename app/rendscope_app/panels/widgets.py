@@ -44,6 +44,11 @@ def label(text: str = "", name: str = "", wrap: bool = False) -> QLabel:
     return widget
 
 
+def as_tip(*lines: str) -> str:
+    """A tooltip guesses whether it is markup, so it is always given some."""
+    return f"<p>{'<br>'.join(map(escape, lines))}</p>"
+
+
 def button(
     text: str, action: Callable[[], object] | None = None, tip: str = "", checkable: bool = False
 ) -> QToolButton:
@@ -143,6 +148,7 @@ class CheckList(QListWidget):
         for number, (text, checked, colour) in enumerate(rows):
             item = self.item(number) or QListWidgetItem(self)
             item.setText(text)
+            item.setToolTip(as_tip(text, *filter(None, [self.toolTip()])))
             item.setCheckState(Qt.CheckState.Checked if checked else Qt.CheckState.Unchecked)
             swatch = QPixmap(10, 10)
             swatch.fill(QColor(colour or "white"))
@@ -187,7 +193,7 @@ class Pairs(QTableWidget):
             for number, pair in enumerate(pairs):
                 for place, text in enumerate(pair):
                     self.setItem(number, place, cell := QTableWidgetItem(text))
-                    cell.setToolTip(f"<p>{escape(text)}</p>")
+                    cell.setToolTip(as_tip(text))
 
 
 def workspace(page: QWidget, left: QWidget, middle: QWidget, right: QWidget, bottom: QWidget) -> None:

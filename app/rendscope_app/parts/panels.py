@@ -1,21 +1,12 @@
 """The panels beside a part: what is shown, and the table of features."""
 
-from html import escape
-
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QSlider,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSlider, QTreeWidget, QTreeWidgetItem, QWidget
 
 from rendscope.recognition.cuts import colour_of, like_features, millimetres
 from rendscope_app.panels.files import FileList
-from rendscope_app.panels.widgets import Check, CheckList, column, label, make, row
+from rendscope_app.panels.widgets import Check, CheckList, as_tip, column, label, make, row
 from rendscope_app.parts.look import Choice, Look, Section
 from rendscope_app.stages import Layer
 
@@ -133,7 +124,7 @@ class FeatureTable(QWidget):
     ) -> QTreeWidgetItem:
         item = self._items[features] = QTreeWidgetItem(parent, [text])
         item.setData(0, _FEATURES, features)
-        item.setToolTip(0, f"<p>{escape(text)}<br>Score {score:.2f}</p>")
+        item.setToolTip(0, as_tip(text, f"Score {score:.2f}"))
         return item
 
     def _row_chosen(self, item: QTreeWidgetItem | None) -> None:

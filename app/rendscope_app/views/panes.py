@@ -91,9 +91,6 @@ class Panes(QSplitter):
     def views(self) -> list[SheetView | SpaceView]:
         return [self.sheet, self.space] if self.space else [self.sheet]
 
-    def toggle_space(self) -> None:
-        self.setSizes([6000, 0 if self.sizes()[1] else 4000])
-
     def _show_legend(self) -> None:
         state, text = self._state, ""
         if self._reviewer.tool != Tool.SELECT:
