@@ -14,7 +14,11 @@ from OCP.BRepBndLib import BRepBndLib
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Sewing
 from OCP.BRepLib import BRepLib_ToolTriangulatedShape
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
-from OCP.IMeshTools import IMeshTools_MeshAlgoType_Delabella, IMeshTools_Parameters
+from OCP.IMeshTools import (
+    IMeshTools_MeshAlgoType_DEFAULT,
+    IMeshTools_MeshAlgoType_Delabella,
+    IMeshTools_Parameters,
+)
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD, TopAbs_REVERSED, TopAbs_SHELL, TopAbs_SOLID
 from OCP.TopExp import TopExp
 from OCP.TopLoc import TopLoc_Location
@@ -42,26 +46,19 @@ def diagonal_of(shape: TopoDS_Shape) -> float:
 
 
 def triangulate(shape: TopoDS_Shape) -> None:
-    BRepMesh_IncrementalMesh(shape, _fineness(shape))
-
-
-def _fineness(shape: TopoDS_Shape) -> IMeshTools_Parameters:
-    settings = IMeshTools_Parameters()
+    settings, faces = IMeshTools_Parameters(), faces_of(shape)
     settings.Deflection, settings.Angle = SAG * diagonal_of(shape), STEP
-    return settings
-
-
-def _triangulate_perforated(shape: TopoDS_Shape, faces: list[TopoDS_Face]) -> None:
-    """With a mesher that is quicker but less sure. `triangulate` keeps its work, and does what it left."""
     if perforated := [face for face in faces if face.NbChildren() > MANY_LOOPS]:
-        settings = _fineness(shape)
+        # This mesher is quicker but less sure, so the usual one does all that it leaves.
         settings.MeshAlgo = IMeshTools_MeshAlgoType_Delabella
         BRepMesh_IncrementalMesh(compound(perforated), settings)
+        settings.MeshAlgo = IMeshTools_MeshAlgoType_DEFAULT
+        shape = compound(face for face in faces if not BRep_Tool.Triangulation_s(face, TopLoc_Location()))
+    BRepMesh_IncrementalMesh(shape, settings)
 
 
 def to_part(shape: TopoDS_Shape, skipped: Counter[str]) -> Part:
     faces, body, loose = _bodies(shape)
-    _triangulate_perforated(shape, faces)
     triangulate(compound(faces) if loose.any() else shape)
     edges, corners, curves = ShapeIndex(), ShapeIndex(), dict[int, tuple[float, ...]]()
     meshes = [_FaceMesh.of(face) for face in faces]
