@@ -21,7 +21,7 @@ from rendscope.multiview.rig import Rig, View
 from rendscope.multiview.sampler import Sampler
 from rendscope.progress import Progress
 from rendscope.readers.files import first_bytes, inside
-from rendscope.readers.pages import Page, as_ink, grey_levels, image_frames
+from rendscope.readers.pages import Page, as_ink, grey_levels, image_frames, working_grey
 
 FILE_NAME = "cameras.json"
 _HALF_PIXEL = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
@@ -106,7 +106,7 @@ def _view(row: dict[str, Any], folder: Path) -> View:
         levels = grey_levels(picture(row["mask"]))
         silhouette = levels > levels.max() / 2
     else:
-        page = Page(folder / name, 0, as_ink(image))
+        page = Page(folder / name, 0, as_ink(working_grey(image)))
         silhouette = np.zeros(page.ink.shape, bool)
         for figure in find_figures(page, one_figure=True):
             silhouette[window(figure.box)] = figure.silhouette

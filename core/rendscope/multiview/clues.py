@@ -112,6 +112,9 @@ def from_layout(figures: Sequence[Figure]) -> list[Clues]:
     for name, swapped in (("first", True), ("third", False)):
         # Either convention mostly shows the top: under the front in first angle, over it in third.
         front = int(hubs[-1] if not swapped and same[hubs[0], hubs[-1], 0] else hubs[0])
+        # Either mostly has the front on the left, too. But a drafter does not take a thin edge for it.
+        if same[front, hubs[-1], 1] and sizes[hubs[-1], 0] > 2 * sizes[front, 0]:
+            front = int(hubs[-1])
         third_angle = _around(front, centres, same[front])
         general = from_order(figures)
         pose, unused = general.pose + 1.2, general.unused

@@ -64,6 +64,15 @@ def centre_line_stubs(spurs: ndarray, ink: ndarray, width: float) -> ndarray:
     return marks.only(stubs)
 
 
+def without_webs(area: ndarray, ink: ndarray, widest: float) -> ndarray:
+    """Where the outlines are unbroken, the slivers that bridges add lie between them and a centre line or a mark."""
+    closed = filled(ink)
+    if np.count_nonzero(closed) < 0.7 * np.count_nonzero(area):
+        return area
+    added = Pieces(area & ~closed)
+    return filled(closed | added.only(added.overlaps(opened(area & ~closed, int(widest))) > 0))
+
+
 def enclosed(lines: ndarray, gap: float) -> ndarray:
     """What the lines enclose, and any large area that leaks only through a small break in them."""
     area, cell = filled(lines), max(1, int(gap / 6))

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy import ndarray
 
-from rendscope.multiview.morphology import as_bytes, filled, grown, opened
+from rendscope.multiview.morphology import as_bytes, filled, grown, opened, transposed
 from rendscope.multiview.pieces import Pieces, runs_of
 
 _STACKED_DIMENSIONS = 5
@@ -69,11 +69,11 @@ def without_dimensions(lines: ndarray, width: float) -> ndarray | None:
     result, found = lines.copy(), False
     for _ in range(_STACKED_DIMENSIONS):
         area = filled(result)
-        erased = [
-            _erase_dimensions(turned, inside, width)
-            for turned, inside in ((result, area), (result.T, area.T))
-        ]
-        if not any(erased):
+        across = _erase_dimensions(result, area, width)
+        turned = transposed(result)
+        if down := _erase_dimensions(turned, area.T, width):
+            result = transposed(turned)
+        if not (across or down):
             break
         found = True
     return result if found else None
@@ -83,7 +83,7 @@ def _erase_dimensions(lines: ndarray, area: ndarray, width: float) -> bool:
     """A dimension line stands in clear paper, between extension lines that overshoot it, with heads at its ends."""
     step, erased = int(width) + 1, False
     depth = max(5, int(1.5 * step))
-    for x0, y0, x1, y1 in Pieces(_straight(lines, max(40, 16 * width), 1)).boxes.tolist():
+    for x0, y0, x1, y1 in Pieces(lines, shortest=int(max(40, 16 * width)) | 1).boxes.tolist():
         if y1 - y0 > 3 * step or y0 < depth or y1 + depth > len(lines) or x0 < step:
             continue
         columns = slice(x0 - step, x1 + step)

@@ -10,8 +10,8 @@ import numpy as np
 from numpy import ndarray
 
 from rendscope.multiview import drafting, lettering
-from rendscope.multiview.dashes import bridged, centre_line_stubs, enclosed
-from rendscope.multiview.frames import Frame
+from rendscope.multiview.dashes import bridged, centre_line_stubs, enclosed, without_webs
+from rendscope.multiview.frames import Frame, within_frame
 from rendscope.multiview.morphology import Box, box_of, filled, grown, opened, shrunk, window
 from rendscope.multiview.pieces import Pieces
 from rendscope.readers.pages import INK_LEVEL, Page
@@ -62,9 +62,8 @@ def find_figures(
 
     `alone` says that the object has no other page, and `one_figure` that this page is one view.
     """
+    page = within_frame(page, frame) if frame else page
     ink = page.ink > INK_LEVEL
-    if frame:
-        ink &= frame.inside & ~frame.lines
     if not ink.any():
         return []
     if _is_solid(ink):
@@ -87,6 +86,8 @@ def find_figures(
         strokes = ink & ~lettering.sure_words(ink)
         lines = ink | bridged(strokes | shrunk(grown(strokes, 1.5), 1.5), gap)
         area = enclosed(lines, gap)
+        if alone or one_figure:
+            area = without_webs(area, ink, gap + width)
     body = _broad(area, width)
     if not (drafted or alone) or not body.any():
         body |= _thin_parts(ink, body, width)

@@ -7,12 +7,15 @@ import cv2
 import numpy as np
 from numpy import ndarray
 
-from rendscope.multiview.morphology import filled, grown, opened
+from rendscope.multiview.morphology import box_of, filled, grown, opened
 from rendscope.multiview.pieces import Pieces
 from rendscope.readers.pages import INK_LEVEL, Page
 
 _SKEWS = np.radians(np.arange(-5, 5.01, 0.1))
 _LEAST_SKEW = np.radians(0.35)
+# Upright, a title block lies along the bottom, at the right. By whether it reaches the left, the top, the right and the
+# bottom, and is wider than high: the clockwise quarter turns that bring it there.
+_TURNS = {(0, 1, 1, 0, 0): 1, (1, 1, 0, 0, 1): 2, (1, 0, 0, 1, 0): 3}
 
 
 def tidied(page: Page) -> Page:
@@ -75,7 +78,13 @@ def find_frame(ink: ndarray) -> Frame | None:
 
     outer = int(sides.prod(1).argmax())
     within = (boxes[:, :2] >= boxes[outer, :2]).all(1) & (boxes[:, 2:] <= boxes[outer, 2:]).all(1)
-    if (sides[~within] > 0.2 * sides[outer]).all(1).any() or not is_rectangle(outer):
+    # Beside a plate stand its other views, which may be thin, but are as long as it is and enclose something.
+    beside = np.flatnonzero(~within & (sides > 0.8 * sides[outer]).any(1)).tolist()
+    if (
+        (sides[~within] > 0.2 * sides[outer]).all(1).any()
+        or any(filled(marks.cut_out(n)).sum() > 1.5 * marks.areas[n] for n in beside)
+        or not is_rectangle(outer)
+    ):
         return None
     rules = (sides > 0.85 * sides[outer]).all(1)
     rules[rules] = [is_rectangle(n) for n in np.flatnonzero(rules).tolist()]
@@ -83,6 +92,30 @@ def find_frame(ink: ndarray) -> Frame | None:
         return None
     largest, lines = int((sides.prod(1) * (within & ~rules)).argmax()), marks.only(rules)
     return Frame(lines, filled(lines), sides[outer], sides[largest] / sides[outer], is_rectangle(largest))
+
+
+def within_frame(page: Page, frame: Frame) -> Page:
+    """Without the frame, its tables and what is outside it, and turned so that the title block is upright."""
+    paper = Pieces(frame.inside & ~grown(frame.lines, 1))
+    ends = paper.runs[paper.of_run == paper.areas.argmax()][:, [1, 0, 2, 0]].reshape(-1, 2)
+    middle, size, angle = cv2.minAreaRect(cv2.convexHull(ends.astype(np.int32)))
+    clearance = 0.004 * frame.size.max()
+    corners = cv2.boxPoints((middle, np.subtract(size, 2 * clearance).tolist(), angle))
+    field = cv2.fillConvexPoly(np.zeros(page.ink.shape, np.uint8), corners.round().astype(np.int32), 1).view(
+        bool
+    )
+    # A table stands in a corner or runs from side to side. A view can reach one side, by a dimension or a leader.
+    hanging = Pieces(frame.lines & field)
+    reaches = abs(hanging.boxes - box_of(field)) < 3 * clearance
+    tables = reaches.sum(1) > 1
+    views = hanging.only(~tables & (hanging.sizes > 8 * clearance).all(1))
+    kept = views | (frame.inside & ~frame.lines)
+    turn = 0
+    # Where the title block is a strip, it is outside the field, and the tables within say nothing.
+    if tables.any() and not reaches[:, 2:].all(1).any() and np.prod(size) > 0.85 * frame.size.prod():
+        block = (hanging.sizes.prod(1) * tables).argmax()
+        turn = _TURNS.get((*reaches[block].tolist(), bool(np.greater(*hanging.sizes[block]))), 0)
+    return replace(page, ink=np.ascontiguousarray(np.rot90(page.ink * kept, -turn)))
 
 
 def are_frames(frames: Sequence[Frame | None]) -> bool:

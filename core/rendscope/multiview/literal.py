@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from rendscope.multiview import agreement, clues
+from rendscope.multiview.dashes import centre_line_stubs
 from rendscope.multiview.figures import Figure, whole_figures
 from rendscope.multiview.morphology import grown, opened
 from rendscope.multiview.pieces import Pieces
-from rendscope.multiview.poses import Pose
+from rendscope.multiview.poses import VIEWS, Pose
 from rendscope.readers.pages import Page
 
 _CLOSE = 0.004
@@ -33,10 +34,14 @@ def _on_three_axes(pages: Sequence[Page], names: dict[Path, str]) -> bool:
     return None not in views and len({Pose(meanings[0]).axis for meanings in views if meanings}) == 3
 
 
-def _is_closed(figure: Figure) -> bool:
-    """One shape, from which no line sticks out."""
+def _is_plain(figure: Figure, mirrored: bool) -> bool:
+    """One shape, from which no line sticks out. If the opposite view shows that line too, it is no dimension."""
     side = int(2 * figure.line_width + 2)
     loose = figure.silhouette & ~grown(opened(figure.silhouette, side), side)
+    if mirrored and loose.any():
+        marks = Pieces(figure.lines)
+        dashes = marks.only((marks.sizes.min(1) <= side) & (marks.longest > side))
+        loose = centre_line_stubs(loose, dashes | loose, figure.line_width)
     return not loose.any() and len(Pieces(figure.silhouette)) == 1
 
 
@@ -44,8 +49,12 @@ def plain_figures(pages: Sequence[Page], names: dict[Path, str]) -> list[Figure]
     """A short cut: all the ink, if the views are closed shapes that agree closely. Otherwise nothing."""
     if len(pages) != len(names) or not _on_three_axes(pages, names):
         return []
-    whole = whole_figures(pages)
-    return whole if all(map(_is_closed, whole)) and _misfit(whole, names) <= _CLOSE else []
+    whole, mirrored = whole_figures(pages), set(names.values()) == set(VIEWS)
+    return (
+        whole
+        if all(_is_plain(figure, mirrored) for figure in whole) and _misfit(whole, names) <= _CLOSE
+        else []
+    )
 
 
 def reread(

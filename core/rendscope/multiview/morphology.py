@@ -17,6 +17,11 @@ def as_bytes(mask: ndarray) -> ndarray:
     return np.ascontiguousarray(mask).view(np.uint8)
 
 
+def transposed(mask: ndarray) -> ndarray:
+    """A copy, made several times as fast as numpy makes it."""
+    return cv2.transpose(as_bytes(mask)).view(bool)
+
+
 def _disc(radius: float) -> ndarray:
     reach = int(radius)
     return (np.hypot(*np.ogrid[-reach : reach + 1, -reach : reach + 1]) <= radius + 0.25).astype(np.uint8)

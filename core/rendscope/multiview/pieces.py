@@ -23,8 +23,13 @@ def runs_of(mask: ndarray) -> ndarray:
 class Pieces:
     """Numbered from 0 in reading order. Pixels that meet at a corner are joined."""
 
-    def __init__(self, mask: ndarray) -> None:
-        self._shape, self.runs = mask.shape, runs_of(mask)
+    def __init__(self, mask: ndarray, shortest: int = 1) -> None:
+        """Runs along a row that are shorter than `shortest` are left out."""
+        runs = runs_of(mask)
+        self._shape, self.runs = (
+            mask.shape,
+            runs[runs[:, 2] - runs[:, 1] >= shortest] if shortest > 1 else runs,
+        )
         # Each run's piece; and each piece's box (N, 4), with the far sides excluded, and its area.
         self.of_run, self.boxes, self.areas = _joined(self.runs)
         self.sizes = self.boxes[:, 2:] - self.boxes[:, :2]

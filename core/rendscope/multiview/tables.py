@@ -6,6 +6,7 @@ import numpy as np
 from numpy import ndarray
 
 from rendscope.multiview.carving.field import NO_FIELD, Field
+from rendscope.multiview.morphology import transposed
 from rendscope.multiview.pieces import runs_of
 from rendscope.multiview.rig import Rig
 from rendscope.ragged import offsets
@@ -35,7 +36,7 @@ def tabulate(rig: Rig, with_implied: bool, field: Field = NO_FIELD) -> Tables:
     runs, counts, sources, layout = [], list[ndarray](), [], []
     for number, view in enumerate(views):
         layout.append([*view.silhouette.shape[::-1], sum(map(len, counts)), view.cut_off])
-        for axis, lines in enumerate(map(runs_of, (view.silhouette, view.silhouette.T))):
+        for axis, lines in enumerate(map(runs_of, (view.silhouette, transposed(view.silhouette)))):
             runs.append(lines[:, 1:])
             counts.append(np.bincount(lines[:, 0], minlength=view.silhouette.shape[axis]))
             if axis == 0 and (with_implied or not view.implied):

@@ -15,6 +15,7 @@ from rendscope.errors import FormatError
 from rendscope.geometry.drawing import Drawing
 from rendscope.readers import kinds, read
 from rendscope.readers.files import first_bytes, foreign_content, open_image
+from rendscope.readers.photos import as_scanned
 
 # The longer side that a page is worked on. On A4 it keeps a 0.18 mm line two pixels wide.
 WORKING_SIDE = 3400
@@ -45,7 +46,7 @@ def read_pages(path: Path) -> Iterator[Page]:
     if suffix not in kinds.PAGES:
         raise FormatError(f"not a type that holds views ({', '.join(kinds.PAGES + kinds.DRAWINGS)})")
     for number, image in enumerate(_pdf_pages(path) if b"%PDF-" in head else image_frames(path)):
-        yield Page(path, number, as_ink(image))
+        yield Page(path, number, as_ink(as_scanned(working_grey(image))))
 
 
 def image_frames(path: Path) -> Iterator[Image.Image]:
@@ -103,12 +104,17 @@ def grey_levels(image: Image.Image) -> ndarray:
     return (paper + (grey.astype(np.float32) - paper) * alpha / 255).astype(np.uint8)
 
 
-def as_ink(image: Image.Image) -> ndarray:
+def working_grey(image: Image.Image) -> ndarray:
+    """Reduced, if it is much larger than a page is worked on."""
     grey = grey_levels(image)
     if max(grey.shape) > 1.25 * WORKING_SIDE:
         factor = WORKING_SIDE / max(grey.shape)
         across, down = (max(factor, 1 / side) for side in grey.shape[::-1])
         grey = cv2.resize(grey, None, fx=across, fy=down, interpolation=cv2.INTER_AREA)
+    return grey
+
+
+def as_ink(grey: ndarray) -> ndarray:
     # The paper is what the border shows, unless that is a scanner's black edge around a light page.
     rims = [
         grey[inset : len(grey) - inset, inset : grey.shape[1] - inset] for inset in (0, min(grey.shape) // 16)
@@ -118,16 +124,14 @@ def as_ink(image: Image.Image) -> ndarray:
     paper = float(np.median(outer) if np.median(outer) >= 128 else np.quantile(outer, 0.93))
     if paper < 128 and np.quantile(inner, 0.25) > 160:
         paper = float(np.median(inner))
-    darkness = (
-        grey.astype(np.int16) - int(paper)
-        if paper - grey.min() < grey.max() - paper
-        else int(paper) - grey.astype(np.int16)
-    )
-    marked = darkness[darkness > max(_FAINTEST, darkness.max() / 3)]
+    level = np.full_like(grey, int(paper))
+    on_dark = paper - grey.min() < grey.max() - paper
+    darkness = cv2.subtract(grey, level) if on_dark else cv2.subtract(level, grey)
+    marked = darkness[darkness > max(_FAINTEST, darkness.max() // 3)]
     if not len(marked):
         return np.zeros_like(grey)
     return cv2.convertScaleAbs(
-        darkness.clip(0), alpha=255 / float(np.quantile(marked[:: len(marked) // 50_000 + 1], 0.9))
+        darkness, alpha=255 / float(np.quantile(marked[:: len(marked) // 50_000 + 1], 0.9))
     )
 
 
@@ -145,13 +149,22 @@ def _drawn(path: Path, drawing: Drawing) -> Page:
         pixels[..., 1] = len(ink) - pixels[..., 1]
     weight, length = drawing.ink.weight[curve], np.linalg.norm(pixels[:, 1] - pixels[:, 0], axis=1)
     # The outlines have the heaviest pen that draws much, apart from any that only draws a frame.
-    spans_page = (abs(pixels[:, 1] - pixels[:, 0]) > 0.8 * (high - low) * scale).any(1)
-    heavy = weight >= 0.72 * np.quantile(
-        weight, 0.93, weights=length * ~spans_page + 1e-9, method="inverted_cdf"
-    )
-    heavy &= weight > 0
+    say = length * ~_in_frame(pixels, weight, ink.shape) + 1e-9
+    heavy = (weight > 0) & (weight >= 0.72 * np.quantile(weight, 0.93, weights=say, method="inverted_cdf"))
     for rows, level in ((~heavy, _FAINT), (heavy, 255)):
         cv2.polylines(
             ink, list(np.round(16 * pixels[rows]).astype(np.int32)), False, level, 2, cv2.LINE_AA, 4
         )
     return Page(path, 0, ink)
+
+
+def _in_frame(segments: ndarray, weight: ndarray, shape: tuple[int, ...]) -> ndarray:
+    """Those that span the page. If they make a rectangle, also what its pen hangs on it, as a title block."""
+    spans = abs(segments[:, 1] - segments[:, 0]) > 0.8 * np.ptp(segments, axis=(0, 1))
+    rules = spans.any(1)
+    if spans.sum(0).min() < 2:
+        return rules
+    own, ends = weight == weight[rules].max(), segments.round().astype(np.int32)
+    drawn = cv2.polylines(np.zeros(shape, np.uint8), list(ends[own]), False, 1, 3)
+    piece = cv2.connectedComponents(drawn)[1][ends[:, 0, 1], ends[:, 0, 0]]
+    return rules | (own & np.isin(piece, piece[own & rules]))
