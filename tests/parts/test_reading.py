@@ -1,7 +1,10 @@
 import csv
 import os
+import re
 import shutil
+import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +16,9 @@ import rendscope
 from rendscope.kernel.process import call
 from rendscope.training.parts.outlines import circle
 from rendscope.training.parts.volumes import WORLD, Volume
+
+ASSEMBLY = Path(__file__).parents[1] / "cases" / "parts" / "assembly.stp"
+TEXT = {"ply": {"encoding": "ascii"}, "stl": {"file_type": "stl_ascii"}}
 
 
 def test_step_iges_and_brep_give_the_same_part_and_hole(machined, tmp_path):
@@ -40,6 +46,7 @@ def test_step_iges_and_brep_give_the_same_part_and_hole(machined, tmp_path):
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
+        lambda text: re.sub(r"(?m)^ +", "\t", text).encode(),
         lambda text: text.replace("'bolt'", "'vis à tête'").encode("cp1252"),
     ],
 )
@@ -57,6 +64,53 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):
     (tmp_path / "a.step").write_bytes(content)
     with pytest.raises(rendscope.FormatError, match=cause):
         rendscope.read_part(tmp_path / "a.step")
+
+
+@pytest.fixture
+def saved_as(machined, tmp_path):
+    def save(suffix):
+        path = tmp_path / f"a.{suffix}"
+        if suffix == "brep":
+            BRepTools.Write_s(machined(), str(path))
+        elif suffix == "igs":
+            (iges := IGESControl_Writer()).AddShape(machined())
+            iges.Write(str(path))
+        else:
+            trimesh.creation.box(bounds=[[-30, -20, -20], [30, 20, 0]]).export(path, **TEXT.get(suffix, {}))
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize("suffix", ["brep", "igs", "off", "ply", "stl", "gltf"])
+@pytest.mark.parametrize("share", [0.8, 0.95])
+def test_a_file_that_is_cut_short_is_not_taken_for_the_whole(saved_as, suffix, share):
+    data = (path := saved_as(suffix)).read_bytes()
+    path.write_bytes(data[: int(share * len(data))])
+    with pytest.raises(rendscope.FormatError, match="cut short"):
+        rendscope.describe(path)
+
+
+@pytest.mark.parametrize("suffix", ["igs", "obj", "off", "ply"])
+def test_windows_text_with_tabs_or_stray_spaces_reads_the_same(saved_as, suffix):
+    facts, text = rendscope.describe(path := saved_as(suffix)), path.read_text()
+    text = text if suffix == "igs" else text.replace(" ", "\t").replace("\nf", "\n  f")
+    path.write_text(text.replace("\n", "  \r\r\n") + "\x1a", "utf-16", newline="")
+    assert rendscope.describe(path) == facts
+
+
+def test_a_step_file_that_lacks_a_face_says_so(sample, tmp_path):
+    (tmp_path / "a.step").write_text(
+        re.sub(r"#\d+ = ADVANCED_FACE[^;]*;", "", sample["block"].read_text(), count=1)
+    )
+    assert rendscope.describe(tmp_path / "a.step")["skipped"]["damaged entity"] == 1
+
+
+def test_a_hang_ends_its_process():
+    code = (
+        "from rendscope.kernel.deadline import deadline\nwith deadline(60), deadline(0): sum(range(10**12))"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=50).returncode == 1
 
 
 def test_a_crash_in_the_kernel_costs_only_that_call(sample):
@@ -85,6 +139,38 @@ def test_every_conformance_file_has_the_faces_of_its_manifest(data):
 def test_any_unit_is_read_as_millimetres(data):
     for path in (data / "brep-conformance" / "units").iterdir():
         assert np.ptp(rendscope.read_part(path).vertices, axis=0) == pytest.approx([1000] * 3, rel=1e-5)
+
+
+@pytest.fixture
+def assembly(tmp_path):
+    """Writes a STEP file that takes its one part from the file with this name."""
+
+    def write(name):
+        (path := tmp_path / "job" / "all.stp").parent.mkdir(exist_ok=True)
+        path.write_text(ASSEMBLY.read_text().replace("member.stp", name), "utf-8")
+        return path
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["tête d''or.stp", r"T\X2\00CA\X0\TE D''OR.STP", r"C:\\cad\\t\X\EAte d''or.stp", "t\\S\\jte d''o\nr.stp"],
+)
+def test_an_assembly_finds_its_part_however_the_name_is_spelt_and_never_replaces_it(assembly, sample, name):
+    path = assembly(name)
+    member = shutil.copy(sample["block"], path.with_name("te\u0302te d'or.stp"))
+    assert rendscope.describe(path)["faces"] == 63
+    with pytest.raises(rendscope.RendscopeError, match="replace an input"):
+        rendscope.export_features(member, {str(path): []})
+
+
+@pytest.mark.parametrize("name", ["../secret.stp", "{top}/secret.stp", "{top}/secret.txt"])
+def test_an_assembly_takes_no_part_from_outside_its_folder(assembly, sample, tmp_path, name):
+    for suffix in ("stp", "txt"):
+        shutil.copy(sample["block"], tmp_path / f"secret.{suffix}")
+    with pytest.raises(rendscope.FormatError, match="no faces"):
+        rendscope.describe(assembly(name.format(top=tmp_path)))
 
 
 def test_an_assembly_lists_the_parts_that_are_missing(data, tmp_path):

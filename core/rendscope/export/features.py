@@ -8,7 +8,7 @@ from typing import Any
 from rendscope.errors import RendscopeError
 from rendscope.export.tables import write_table
 from rendscope.kernel.process import call
-from rendscope.readers.parts import form_of
+from rendscope.readers.parts import form_of, is_assembly
 from rendscope.recognition.cuts import SIZES, Feature, colour_of
 from rendscope.runtime.files import check_output, write_whole
 
@@ -45,4 +45,6 @@ def export_features(path: str | PathLike[str], results: Mapping[str, Sequence[Fe
         ((file, found),) = results.items()
         marks = {face: (each.label, colour_of(each.label)) for each in found for face in each.faces}
         source = Path(file).absolute()
+        if path.exists() and is_assembly(source):
+            check_output(path, call("rendscope.kernel.step.members", source), STEP)
         write_whole(path, call("rendscope.kernel.writing.marked_copy", source, form_of(source), marks))

@@ -1,9 +1,11 @@
 """STEP, IGES and BREP files as shapes, in millimetres."""
 
 import io
+import re
 from collections import Counter
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from OCP.BinTools import BinTools
 from OCP.BRep import BRep_Builder
@@ -15,9 +17,14 @@ from OCP.TopoDS import TopoDS_Shape
 
 from rendscope import limits
 from rendscope.errors import FormatError
+from rendscope.kernel.deadline import deadline
+from rendscope.kernel.meshing import diagonal_of
 from rendscope.kernel.step import load_step
-from rendscope.kernel.topology import explore
-from rendscope.readers.files import as_plain_text
+from rendscope.kernel.topology import compound, explore
+from rendscope.readers.files import as_plain_text, lines_of
+
+_BREP_END = rb"\*\s+[-+ie]\d+ \d+\s"  # after the last shape's list, the shape that the file is
+_FARTHEST = 1e50  # the kernel's infinity is 1e100
 
 
 def load(path: Path, form: str, skipped: Counter[str]) -> TopoDS_Shape:
@@ -34,13 +41,19 @@ def load(path: Path, form: str, skipped: Counter[str]) -> TopoDS_Shape:
             if curves and not others
             else "the file holds no faces" + (f": {', '.join(others)}" if others else "")
         )
+    if not diagonal_of(compound(explore(shape, TopAbs_FACE))) < _FARTHEST:
+        raise FormatError("a face has no border, so the file is damaged")
     return shape
 
 
 def _load_iges(path: Path, skipped: Counter[str]) -> TopoDS_Shape:
-    reader = IGESControl_Reader()
-    if reader.ReadFile(str(path)) != IFSelect_RetDone:
-        raise FormatError("the IGES file is damaged")
+    reader, text = IGESControl_Reader(), _tidy_text(path.read_bytes())
+    if not re.search(rb"T[ 0]{6}1", text[-200:]):
+        raise FormatError("the IGES file is cut short")
+    with TemporaryDirectory() as scratch:  # this reader takes no stream
+        (copy := Path(scratch, "part.igs")).write_bytes(text)
+        if reader.ReadFile(str(copy)) != IFSelect_RetDone:
+            raise FormatError("the IGES file is damaged")
     if failed := reader.NbRootsForTransfer() - reader.TransferRoots():
         skipped["entity that gave no shape"] += failed
     return reader.OneShape()
@@ -48,13 +61,18 @@ def _load_iges(path: Path, skipped: Counter[str]) -> TopoDS_Shape:
 
 def _load_brep(path: Path, skipped: Counter[str]) -> TopoDS_Shape:
     shape, data = TopoDS_Shape(), path.read_bytes()
-    if data.lstrip().startswith(b"Open CASCADE Topology"):
-        BinTools.Read_s(shape, io.BytesIO(data))
-    else:
-        text = b"\n".join(line.rstrip() for line in as_plain_text(data).splitlines()) + b"\n"
-        BRepTools.Read_s(shape, io.BytesIO(text), BRep_Builder())
+    # The parser loops for ever on many a damaged file. A sound one takes it a hundredth of this time.
+    with deadline(5 + 4e-6 * len(data)):
+        if data.lstrip().startswith(b"Open CASCADE Topology"):
+            BinTools.Read_s(shape, io.BytesIO(data))
+        elif re.search(_BREP_END, text := _tidy_text(data)):
+            BRepTools.Read_s(shape, io.BytesIO(text), BRep_Builder())
     if shape.IsNull():
         raise FormatError("the BREP file is damaged or cut short")
     # A mesh that came with the file may be of any quality.
     BRepTools.Clean_s(shape)
     return shape
+
+
+def _tidy_text(data: bytes) -> bytes:
+    return b"\n".join(lines_of(as_plain_text(data).rstrip(b"\0\x1a \r\n"))) + b"\n"

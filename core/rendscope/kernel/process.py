@@ -10,6 +10,7 @@ from typing import Any
 from rendscope import limits
 from rendscope.children import Child, Crash
 from rendscope.errors import FormatError, RendscopeError
+from rendscope.kernel.deadline import deadline
 from rendscope.progress import Progress, silent
 
 
@@ -27,7 +28,9 @@ class _Kernel(Child):
                 try:
                     answer.set_result(self.call(_answer, function, arguments))
                 except Crash:
-                    answer.set_result(FormatError("OpenCASCADE crashed on this file; it is probably damaged"))
+                    answer.set_result(
+                        FormatError("OpenCASCADE crashed or hung on this file; it is probably damaged")
+                    )
 
         Thread(target=relay, daemon=True).start()
         return answer
@@ -79,7 +82,8 @@ def _answer(function: str, arguments: tuple[Any, ...]) -> Any:
     """Functions go by name, so that the caller never loads the kernel. Errors come back as values."""
     module, _, name = function.rpartition(".")
     try:
-        return getattr(import_module(module), name)(*arguments)
+        with deadline(limits.KERNEL_SECONDS + 10):  # the caller, who would stop it sooner, may be killed
+            return getattr(import_module(module), name)(*arguments)
     except (RendscopeError, OSError, MemoryError) as error:
         return error
     except Exception as error:

@@ -6,27 +6,38 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from OCP.collections import DataMap_TCollection_AsciiString_TCollection_AsciiString as Settings
 from OCP.collections import Sequence_TDF_Label
 from OCP.IFSelect import IFSelect_RetDone
 from OCP.STEPCAFControl import STEPCAFControl_Reader
 from OCP.STEPConstruct import STEPConstruct_ExternRefs
 from OCP.STEPControl import STEPControl_Reader
-from OCP.TCollection import TCollection_ExtendedString
+from OCP.TCollection import TCollection_AsciiString, TCollection_ExtendedString
 from OCP.TDocStd import TDocStd_Document
 from OCP.TopoDS import TopoDS_Shape
 from OCP.XCAFDoc import XCAFDoc_DocumentTool
 
 from rendscope import limits
 from rendscope.errors import FormatError
+from rendscope.kernel.meshing import MANY_LOOPS
+from rendscope.kernel.step_text import contents, may_link, without_paths
 from rendscope.kernel.topology import compound
-from rendscope.readers.files import as_plain_text, inside
+from rendscope.readers.files import folded, inside
 
 
 def load_step(path: Path, skipped: Counter[str]) -> TopoDS_Shape:
-    data = _contents(path)
+    data = contents(path)
+    if may_link(data) and len(copies := _copies(path, skipped)) > 1:
+        return _assembled(list(copies.values()))
     reader = _parse(data)
-    if _linked_names(data, reader):
-        return _load_assembly(path, skipped)
+    if damaged := reader.Model().GlobalCheck(True).NbFails():
+        skipped["damaged entity"] += damaged
+    # Mending borders that cross takes time as the square of a face's holes: minutes, on a perforated sheet.
+    if re.search(rb"FACE\s*\([^(;]*\((?:\s*#\d+\s*,){%d}" % MANY_LOOPS, data):
+        settings = Settings()
+        for mode in ("FixSelfIntersectionMode", "FixIntersectingWiresMode"):
+            settings.Bind(TCollection_AsciiString(f"FixShape.{mode}"), TCollection_AsciiString("0"))
+        reader.SetShapeFixParameters(settings)
     reader.TransferRoots()
     broken = reader.WS().TransferReader().TransientProcess().CheckList(True)
     broken.Start()
@@ -36,12 +47,9 @@ def load_step(path: Path, skipped: Counter[str]) -> TopoDS_Shape:
     return reader.OneShape()
 
 
-def _contents(path: Path) -> bytes:
-    limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes in a file")
-    data = as_plain_text(path.read_bytes())
-    if b"END-ISO-10303-21" not in data:
-        raise FormatError(f"the STEP file {path.name} is cut short")
-    return data
+def members(path: Path) -> list[Path]:
+    """An assembly's files, its own first."""
+    return list(_copies(path, Counter()))
 
 
 def _parse(data: bytes) -> STEPControl_Reader:
@@ -51,62 +59,53 @@ def _parse(data: bytes) -> STEPControl_Reader:
     return reader
 
 
-def _linked_names(data: bytes, reader: STEPControl_Reader) -> set[str]:
-    if b"DOCUMENT" not in data:
+def _linked(data: bytes) -> set[str]:
+    if not may_link(data):
         return set()
+    reader = _parse(data)
     links = STEPConstruct_ExternRefs(reader.WS())
     links.LoadExternRefs()
-    names = (links.FileName(number + 1) for number in range(links.NbExternRefs()))
-    # Parts also link to their drawings and data sheets.
-    return {name for name in names if name and re.search(r"(?i)\.(ste?p|p21)$", name.strip())}
+    return {links.FileName(number + 1) for number in range(links.NbExternRefs())}
 
 
 def _sibling(folder: Path, root: Path, name: str) -> Path | None:
     """Links often hold the author's whole path, or other letter case. None leads out of the root's folder."""
-    name = name.strip().replace("\\", "/")
-    last = name.rpartition("/")[2].casefold()
-    options = [folder / name, *(path for path in sorted(folder.iterdir()) if path.name.casefold() == last)]
+    name = name.replace("\\", "/")
+    last = folded(name.rpartition("/")[2])
+    options = [folder / name, *(path for path in sorted(folder.iterdir()) if folded(path.name) == last)]
     return next((path for option in options if (path := inside(root, str(option))) and path.is_file()), None)
 
 
-def _load_assembly(path: Path, skipped: Counter[str]) -> TopoDS_Shape:
-    """The kernel opens whatever a link names, so it gets copies whose links name only each other."""
+def _copies(path: Path, skipped: Counter[str]) -> dict[Path, bytes]:
+    """The kernel opens whatever a link names, so it gets copies whose links name each other: 0.stp, 1.stp and so on."""
+    copies: dict[Path, bytes] = {}
+    root = path.resolve()
+
+    def copy(source: Path, above: tuple[Path, ...]) -> str:
+        if source in above:
+            raise FormatError(f"the assembly {source.name} contains itself")
+        limits.check(len(above), limits.NESTING, "levels of nesting")
+        if source not in copies:
+            copies[source], names = without_paths(contents(source))
+            for stand_in in sorted(_linked(copies[source]) & names.keys()):
+                if target := _sibling(source.parent, root.parent, names[stand_in]):
+                    name = copy(target, (*above, source))
+                    copies[source] = copies[source].replace(f"'{stand_in}'".encode(), f"'{name}'".encode())
+                else:
+                    skipped[f"{names[stand_in]} is not in the assembly's folder"] = 1
+        return f"{list(copies).index(source)}.stp"
+
+    copy(root, ())
+    return copies
+
+
+def _assembled(copies: list[bytes]) -> TopoDS_Shape:
     with TemporaryDirectory() as scratch:
-        copies: dict[Path, str] = {}
-
-        def stage(source: Path, above: tuple[Path, ...]) -> str:
-            if source in above:
-                raise FormatError(f"the assembly {source.name} contains itself")
-            limits.check(len(above), limits.NESTING, "levels of nesting")
-            if source not in copies:
-                data = _contents(source)
-                copies[source] = f"{len(copies)}.stp"
-                # Line breaks mean nothing in STEP, and may fall within a name.
-                data = re.sub(rb"[\r\n]", b"", data)
-                data = re.sub(rb"EXTERNAL_SOURCE\s*\([^;]*;", b"EXTERNAL_SOURCE(IDENTIFIER(''));", data)
-                renamed = {}
-                for name in sorted(_linked_names(data, _parse(data))):
-                    if target := _sibling(source.parent, path.parent, name):
-                        copy = stage(target, (*above, source))
-                    else:
-                        skipped[f"{name} is not in the assembly's folder"], copy = 1, "missing.stp"
-                    renamed[name.replace("'", "''").encode()] = copy.encode()
-                data = _with_links(data, renamed)
-                Path(scratch, copies[source]).write_bytes(data)
-            return copies[source]
-
+        for number, data in enumerate(copies):
+            Path(scratch, f"{number}.stp").write_bytes(data)
         reader, document = STEPCAFControl_Reader(), TDocStd_Document(TCollection_ExtendedString("XmlXCAF"))
-        if not reader.Perform(str(Path(scratch, stage(path.resolve(), ()))), document):
+        if not reader.Perform(str(Path(scratch, "0.stp")), document):
             raise FormatError("the STEP assembly is damaged")
     shapes, roots = XCAFDoc_DocumentTool.ShapeTool_s(document.Main()), Sequence_TDF_Label()
     shapes.GetFreeShapes(roots)
     return compound(shapes.GetShape_s(root) for root in roots)
-
-
-def _with_links(data: bytes, renamed: dict[bytes, bytes]) -> bytes:
-    """Every other text that could be taken for a path loses its separators."""
-
-    def rename(text: re.Match[bytes]) -> bytes:
-        return b"'%s'" % renamed.get(text[1], re.sub(rb"[/\\:]", b"_", text[1]))
-
-    return re.sub(rb"'((?:[^']|'')*)'", rename, data)

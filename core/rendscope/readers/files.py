@@ -6,6 +6,7 @@ import codecs
 import io
 import os
 import re
+import unicodedata
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -70,6 +71,16 @@ def as_plain_text(data: bytes) -> bytes:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", "replace").encode()
     return data.removeprefix(codecs.BOM_UTF8)
+
+
+def lines_of(data: bytes) -> list[bytes]:
+    """Without spaces at their ends, whichever system or editor ended them."""
+    return [line.rstrip() for line in data.replace(b"\r\r\n", b"\n").splitlines()]
+
+
+def folded(name: str) -> str:
+    """A file's name as Windows and macOS compare it."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def inside(folder: Path, name: str) -> Path | None:

@@ -9,12 +9,13 @@ from typing import Any
 from rendscope.errors import FormatError
 from rendscope.geometry.part import Part
 from rendscope.kernel.process import call
+from rendscope.kernel.step_text import may_link
 from rendscope.progress import Progress, silent
 from rendscope.readers.files import as_plain_text, first_bytes, foreign_content
 
 # The content decides, since parts are often saved under another format's name.
 _FORMS = {
-    "STEP": rb"(?s)\s*(/\*.*?\*/\s*)*ISO-10303-21",
+    "STEP": rb"(?s)\s*(/\*.*?\*/\s*)*+ISO-10303-21",
     "IGES": rb".{72}[SG][ 0]{6}1",
     "BREP": rb"(?s).{0,200}CASCADE Topology V",
 }
@@ -29,8 +30,7 @@ def form_of(path: Path) -> str:
 
 def is_assembly(path: str | PathLike[str]) -> bool:
     """Whether a STEP file may take parts from other files."""
-    data = as_plain_text(Path(path).read_bytes())
-    return b"DOCUMENT" in data and bool(re.search(rb"(?i)\.(ste?p|p21)\s*'", data.partition(b"ENDSEC")[2]))
+    return may_link(as_plain_text(Path(path).read_bytes()))
 
 
 def read_part(source: str | PathLike[str], progress: Progress = silent) -> Part:

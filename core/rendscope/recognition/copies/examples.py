@@ -17,6 +17,7 @@ from rendscope.geometry.curves import Curves, Kind, enclosing
 from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.plane import as_points
 from rendscope.recognition.copies.records import reading, write_record
+from rendscope.runtime.files import check_output
 
 if TYPE_CHECKING:
     from rendscope.recognition.copies.index import Index
@@ -53,6 +54,7 @@ class Example:
 
 
 def save_examples(path: str | PathLike[str], examples: Iterable[Example]) -> None:
+    check_output(Path(path), [], [".json"])
     write_record(Path(path), "examples", {"examples": [example.record() for example in examples]})
 
 
