@@ -1,5 +1,6 @@
 import codecs
 import math
+import re
 
 import ezdxf
 import numpy as np
@@ -94,6 +95,11 @@ def test_arc_through_zero_degrees_and_a_rounded_full_ellipse(document, read):
         lambda data: data.replace(b"\n", b"  \n"),
         lambda data: data.replace(b"\n", b"\r"),
         lambda data: codecs.BOM_UTF8 + data,
+        lambda data: data.replace(b"\n", b"\r\r\n"),
+        lambda data: b"\n" + data,
+        lambda data: re.sub(rb"(\d)\.(\d)", rb"\1,\2", data),
+        lambda data: re.sub(rb"(\nLINE\n  5\n)\w+", rb"\g<1>0", data),
+        lambda data: data.replace(b"100\nAcDbLine\n", b"370\n%d\n100\nAcDbLine\n" % 10**19),
         lambda data: data.rstrip(),
         lambda data: data + b"\n\n\x1a",
         lambda data: data[: data.rindex(b"  0\nEOF")],
@@ -101,9 +107,19 @@ def test_arc_through_zero_degrees_and_a_rounded_full_ellipse(document, read):
     ],
 )
 def test_file_as_people_save_it(document, read, change):
-    document.modelspace().add_line((0, 0), (3, 4), {"layer": "Küche"})
+    document.modelspace().add_line((0, 0), (1.5, 2), {"layer": "Küche"})
     drawing = read(change)
-    assert (drawing.length, drawing.layers) == (5, ["Küche"])
+    assert (drawing.length, drawing.layers) == (2.5, ["Küche"])
+
+
+@pytest.mark.parametrize(
+    ("header", "scale"), [("", None), ("0 SECTION 2 HEADER 9 $INSUNITS 70 1 0 ENDSEC", 25.4)]
+)
+def test_a_scripts_bare_file_has_the_units_that_it_declares(tmp_path, header, scale):
+    text = f"{header} 0 SECTION 2 ENTITIES 0 LINE 10 0 20 0 11 3 21 4 0 ENDSEC 0 EOF"
+    (tmp_path / "a.dxf").write_text("\n".join(text.split()))
+    drawing = rendscope.read(tmp_path / "a.dxf")
+    assert (drawing.length, drawing.mm_per_unit) == (5, scale)
 
 
 def test_file_that_is_cut_short_is_refused(document, read):

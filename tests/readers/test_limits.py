@@ -51,7 +51,7 @@ def test_nested_blocks_are_counted_before_any_is_expanded(depth, width, tmp_path
             block.add_blockref(str(level), (0, 0))
     document.modelspace().add_blockref(str(depth), (0, 0))
     document.saveas(tmp_path / "a.dxf")
-    monkeypatch.setattr("rendscope.readers.dxf._placed", pytest.fail)
+    monkeypatch.setattr("rendscope.readers.dxf.placed", pytest.fail)
     with pytest.raises(LimitError, match="every block is expanded"):
         read(tmp_path / "a.dxf")
 

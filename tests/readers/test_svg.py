@@ -61,6 +61,51 @@ def test_clip_path_cuts_strokes(svg):
     assert drawing.bounds == pytest.approx([4, 0, 10, 0], abs=1e-6)
 
 
+ROUND = "M0 5C0 2 2 0 5 0S10 2 10 5 8 10 5 10 0 8 0 5Z"
+WINDOW = '<rect x="2" y="-1" width="3" height="2"'
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'<mask id="m" style="mask-type:alpha">{WINDOW} fill="#D9D9D9"/></mask><g mask="url(#m)">{LINE}</g>',
+        f'<mask id="m" fill="white">{WINDOW}/></mask><g mask="url(#m)">{LINE}</g>',
+        '<clipPath id="a"><rect x="2" y="-1" width="9" height="2"/></clipPath><clipPath id="b" clip-path="url(#a)">'
+        f'<rect x="-4" y="-1" width="9" height="2"/></clipPath><g clip-path="url(#b)">{LINE}</g>',
+        '<clipPath id="c" clipPathUnits="objectBoundingBox"><rect x=".2" width=".3" height=".5"/></clipPath>'
+        '<path d="M0 0H10V8" clip-path="url(#c)"/>',
+        '<line x1="3.5" y1="-1.5" x2="3.5" y2="1.5" '
+        'style="transform-box:fill-box;transform-origin:50% 50%;transform:rotate(90deg)"/>',
+        '<clipPath id="p"><rect width="100" height="100"/></clipPath><g clip-path="url(#p)">'
+        '<rect width="100" height="100" fill="#F5F5F5" stroke="none"/><line x1="2" x2="5"/></g>',
+        *(
+            f'<line x1="2" x2="5"/><rect width="9" height="9" stroke="none" style="fill:{white}"/>'
+            for white in (
+                "light-dark(rgb(255, 255, 255), #000)",
+                "var(--a, #fff)",
+                "#fff icc-color(a, 0)",
+                "#0000",
+            )
+        ),
+    ],
+)
+def test_what_editors_write_leaves_the_line_from_2_to_5(svg, body):
+    drawing = rendscope.read(svg(body, 'viewBox="0 0 100 100"'))
+    assert drawing.bounds == pytest.approx([2, 0, 5, 0], abs=1e-6)
+
+
+def test_a_stroke_that_is_clipped_to_its_own_outline_stays_whole(svg):
+    """This is how editors draw a stroke inside a shape."""
+    plain = rendscope.read(svg(f'<path d="{ROUND}"/>'))
+    body = f'<clipPath id="c"><path d="{ROUND}"/></clipPath><path d="{ROUND}" clip-path="url(#c)"/>'
+    assert rendscope.read(svg(body)).curves.control == pytest.approx(plain.curves.control)
+
+
+def test_layers_are_found_inside_illustrators_wrappers(svg):
+    body = f'<switch><foreignObject requiredExtensions="a"/><g><g id="_x31_st">{LINE}</g></g></switch>'
+    assert rendscope.read(svg(body)).layers == ["1st"]
+
+
 def test_text_is_kept_with_its_place(svg):
     (text,) = rendscope.read(
         svg('<text fill="red" transform="translate(1 2)" x="3" y="4">A <tspan>&lt;b&gt;</tspan></text>')

@@ -19,8 +19,6 @@ from rendscope.geometry.plane import similarity
 if TYPE_CHECKING:
     from rendscope.recognition.detection import Detection
 
-_SVG = "{http://www.w3.org/2000/svg}"
-_INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
 # DXF colour numbers that show on white and on black, each with its RGB.
 _COLOURS = {
     150: "#007fff", 30: "#ff7f00", 94: "#009900", 1: "#ff0000", 200: "#bf00ff", 134: "#009999",
@@ -52,7 +50,7 @@ def marked_svg(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
     """An SVG keeps all that it had. A DXF is drawn afresh from its low left corner, over a table of counts."""
     from lxml import etree
 
-    from rendscope.readers.svg_document import SvgDocument
+    from rendscope.readers.svg_document import INKSCAPE, SVG, SvgDocument
 
     def add(parent: Any, tag: str, text: str | None = None, /, **attributes: object) -> Any:
         values = {
@@ -62,12 +60,12 @@ def marked_svg(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
         element.text, element.tail = text and _printable(text), "\n"
         return element
 
-    classes, namespace, matrix = _classes(detections), _SVG, similarity()
+    classes, namespace, matrix = _classes(detections), SVG, similarity()
     if drawing.y_down:
         root = SvgDocument(source).root
         namespace = root.tag.removesuffix("svg")
     else:
-        root = etree.Element(f"{_SVG}svg", nsmap={None: _SVG[1:-1]})
+        root = etree.Element(f"{SVG}svg", nsmap={None: SVG[1:-1]})
         # Viewers work in single precision, which survey coordinates would not survive.
         x0, y0, x1, y1 = enclosing(np.vstack([drawing.bounds, drawing.annotation.curves.boxes()])).tolist()
         scale = 1000 / (max(x1 - x0, y1 - y0) or 1)
@@ -92,9 +90,7 @@ def marked_svg(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
 
     for label, number, found in classes:
         height, colour = _letter_height(found) * float(matrix[0, 0]), _COLOURS[number]
-        group = add(
-            root, "g", **{f"{_INKSCAPE}groupmode": "layer", f"{_INKSCAPE}label": _LAYER_PREFIX + label}
-        )
+        group = add(root, "g", **{f"{INKSCAPE}groupmode": "layer", f"{INKSCAPE}label": _LAYER_PREFIX + label})
         add(group, "title", f"{len(found)} × {label}")
         for detection in found:
             corners = np.reshape(detection.box, (2, 2)) @ matrix[:, :2].T + matrix[:, 2]

@@ -9,34 +9,42 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import shapely
 from ezdxf import colors, units
 from ezdxf.document import Drawing as Document
 from ezdxf.lldxf.const import DXFError
 from ezdxf.math import Vec3
 from ezdxf.path import from_hatch
 from ezdxf.xclip import XClip
-from numpy import ndarray
 
 from rendscope import limits
 from rendscope.errors import FormatError, cause_of
-from rendscope.geometry.curves import CurveBuilder, Curves
+from rendscope.geometry.curves import CurveBuilder
 from rendscope.geometry.drawing import Drawing, Ink, Picture, Reference, Text
 from rendscope.progress import Progress, watched
-from rendscope.ragged import spread
+from rendscope.readers.dxf_blocks import (
+    BY_BLOCK,
+    BY_LAYER,
+    LAYER,
+    SHOWN_ONLY,
+    Block,
+    Mark,
+    block_of,
+    clipped,
+    inheriting,
+    joined,
+    placed,
+)
 from rendscope.readers.dxf_document import block_name, drawn_space, find_external, open_quickly
-from rendscope.readers.dxf_plain import Alike
 from rendscope.readers.dxf_shapes import SHAPES, add_path
 from rendscope.readers.dxf_text import readable, text_lines
 from rendscope.readers.files import linked_bytes, picture_size
-from rendscope.readers.ink import clip_ink, finish
+from rendscope.readers.ink import finish
 
-_BY_LAYER, _BY_BLOCK = -1, -2
 _TEXTS = ("TEXT", "MTEXT", "ATTRIB", "ATTDEF")
 _ANNOTATIONS = (
     "DIMENSION",
@@ -48,34 +56,10 @@ _ANNOTATIONS = (
     "ACAD_TABLE",
 )
 _COMPOUNDS = ("MLINE", "ACAD_PROXY_ENTITY")
-# The columns that each curve carries through its blocks. Layer 0 is the layer "0".
-_SOURCE, _LAYER, _COLOUR, _WEIGHT, _FILLED, _SHOWN_ONLY = range(6)
-_DEFAULT_WEIGHT = 25  # hundredths of a millimetre
+_HEADER_BYTES = 1 << 18
+_DEFAULT_WEIGHT, _MOST_WEIGHT = 25, 211  # hundredths of a millimetre
 # Of feet, inches, yards and miles, which ezdxf does not convert.
 _SURVEY_MM = {21: 1200e3 / 3937, 22: 100e3 / 3937, 23: 3600e3 / 3937, 24: 6336e6 / 3937}
-
-
-class _Mark(NamedTuple):
-    """A line of text or a picture, placed by an anchor and two vectors from it."""
-
-    content: str | bytes
-    frame: ndarray  # (3, 3)
-    align: tuple[float, float]
-    layer: int
-    colour: int
-
-
-@dataclass
-class _Block:
-    curves: Curves
-    columns: ndarray  # (N, 6)
-    sources: list[str]
-    marks: list[_Mark] = field(default_factory=list)
-    references: list[tuple[Reference, int]] = field(default_factory=list)  # each with its layer
-
-    @property
-    def size(self) -> int:
-        return max(len(self.curves) + limits.TEXT_WEIGHT * len(self.marks), len(self.references))
 
 
 def read_dxf(path: Path, progress: Progress) -> Drawing:
@@ -91,7 +75,7 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
     layer_colours, hidden = np.array(reader.layer_colours), np.array(reader.hidden)
 
     def resolve(layer: Any, colour: Any) -> Any:
-        return np.where(colour == _BY_LAYER, layer_colours[layer], np.maximum(colour, 0))
+        return np.where(colour == BY_LAYER, layer_colours[layer], np.maximum(colour, 0))
 
     source, layer, colour, weight, filled, shown_only = block.columns.T
     ink = Ink(
@@ -114,7 +98,7 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
             shade = int(resolve(mark.layer, mark.colour))
             texts.append(Text(mark.content, complex(*anchor), complex(*u), mark.align, mark.layer, shade))
     analysed, annotation = (ink[~hidden[layer] & (shown_only == flag)] for flag in (0, 1))
-    scale = _mm_per_unit(document)
+    scale = _mm_per_unit(document, path)
     drawing = Drawing(
         analysed, annotation, block.sources, reader.layers, False, scale, texts, pictures, skipped
     )
@@ -127,9 +111,9 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
     return finish(replace(drawing, references=references, externals=reader.externals))
 
 
-def _mm_per_unit(document: Document) -> float | None:
-    # R12 has no units; ezdxf fills in a default of its own.
-    code = document.header.get("$INSUNITS", 0) if (document.loaded_dxfversion or "") > "AC1009" else 0
+def _mm_per_unit(document: Document, path: Path) -> float | None:
+    with path.open("rb") as file:  # for a file with no header, ezdxf makes one up
+        code = document.header.get("$INSUNITS", 0) if b"$INSUNITS" in file.read(_HEADER_BYTES) else 0
     factor = (
         units.METER_FACTOR[code] if isinstance(code, int) and 0 < code < len(units.METER_FACTOR) else None
     )
@@ -141,7 +125,7 @@ def _colour(dxf: Any) -> int:
         return true_colour & 0xFFFFFF
     index = abs(dxf.color)
     # Colour 7 is black on paper.
-    return {0: _BY_BLOCK, 7: 0}.get(index, colors.DXF_DEFAULT_COLORS[index] if index < 256 else _BY_LAYER)
+    return {0: BY_BLOCK, 7: 0}.get(index, colors.DXF_DEFAULT_COLORS[index] if index < 256 else BY_LAYER)
 
 
 class _Reader:
@@ -168,7 +152,7 @@ class _Reader:
             if len(set(kind.simplified_line_pattern()[::2])) > 1
         }
         self._layer_numbers: dict[str, int] = {}
-        self._blocks: dict[str, _Block | None] = {}
+        self._blocks: dict[str, Block | None] = {}
         self._sizes: dict[str, int] = {}
         self.layer("0")
 
@@ -189,7 +173,8 @@ class _Reader:
         inherited, inherited_kind = self._layer_pens[layer]
         if (inherited_kind if kind == "bylayer" else kind) in self._chain_lines:
             return 0
-        return max(1, own if own >= 0 else inherited if inherited >= 0 else _DEFAULT_WEIGHT)
+        weight = own if own >= 0 else inherited if inherited >= 0 else _DEFAULT_WEIGHT
+        return min(max(1, weight), _MOST_WEIGHT)
 
     @contextmanager
     def _forgiving(self, entity: Any) -> Iterator[None]:
@@ -199,13 +184,13 @@ class _Reader:
         except (DXFError, ValueError, ArithmeticError, IndexError, TypeError, AttributeError):
             self.skipped[f"damaged {entity.dxftype()}"] += 1
 
-    def read_block(self, entities: Iterable[Any], depth: int, handle: str | None = None) -> _Block:
+    def read_block(self, entities: Iterable[Any], depth: int, handle: str | None = None) -> Block:
         """With a `handle`, the entities are the parts of the one entity that has it."""
         limits.check(depth, limits.NESTING, "levels of nesting")
         curves, counts, rows = CurveBuilder(3), [], []
         sources: list[str] = []
-        marks: list[_Mark] = []
-        placed: list[_Block] = []
+        marks: list[Mark] = []
+        inner: list[Block] = []
         total = 0
         for entity in entities:
             kind, dxf, before = entity.dxftype(), entity.dxf, len(curves)
@@ -220,8 +205,8 @@ class _Reader:
                 if alike := self.short_cut.behind(entity):
                     if handle is not None:
                         raise ValueError("moved by ezdxf, without those that it stands for")
-                    placed.append(_block_of(alike, layer, colour, self._weight(dxf, layer)))
-                    total += placed[-1].size
+                    inner.append(block_of(alike, layer, colour, self._weight(dxf, layer)))
+                    total += inner[-1].size
                 elif kind == "POLYLINE" and (entity.is_polygon_mesh or entity.is_poly_face_mesh):
                     self.skipped["POLYLINE mesh"] += 1
                 elif kind in SHAPES:
@@ -233,13 +218,13 @@ class _Reader:
                     # In a block, an attribute's definition is only a template.
                     for text, anchor, u, align in text_lines(entity) if kind != "ATTDEF" or not depth else ():
                         marks.append(
-                            _Mark(text, np.array([anchor.xyz, u.xyz, (0, 0, 0)]), align, layer, colour)
+                            Mark(text, np.array([anchor.xyz, u.xyz, (0, 0, 0)]), align, layer, colour)
                         )
                 elif kind == "IMAGE":
                     marks += self._picture(entity, layer)
                 elif kind == "INSERT" or kind in _ANNOTATIONS or kind in _COMPOUNDS:
-                    placed.append(self._compound(entity, name, layer, colour, depth))
-                    total += placed[-1].size
+                    inner.append(self._compound(entity, name, layer, colour, depth))
+                    total += inner[-1].size
                     limits.check(total, limits.CURVES, "curves once every block is expanded")
                 elif kind != "POINT" or handle is None:  # a dimension's own points are never drawn
                     self.skipped[kind] += 1
@@ -258,9 +243,9 @@ class _Reader:
                 sources.append(name)
         limits.check(total + len(curves), limits.CURVES, "curves")
         columns = np.array(rows, int).reshape(-1, 6).repeat(np.array(counts, int), axis=0)
-        return _joined([_Block(curves.build(), columns, sources, marks), *placed])
+        return joined([Block(curves.build(), columns, sources, marks), *inner])
 
-    def _compound(self, entity: Any, name: str, layer: int, colour: int, depth: int) -> _Block:
+    def _compound(self, entity: Any, name: str, layer: int, colour: int, depth: int) -> Block:
         if self._is_frozen(entity):
             self.skipped["block on a frozen layer"] += 1
             return self.read_block([], depth)
@@ -268,11 +253,11 @@ class _Reader:
             entity.render()  # some writers store only the measured points
         if entity.dxftype() != "INSERT":
             block = self.read_block(entity.virtual_entities(), depth + 1, name)
-            block.columns[:, _SHOWN_ONLY] |= entity.dxftype() in _ANNOTATIONS
+            block.columns[:, SHOWN_ONLY] |= entity.dxftype() in _ANNOTATIONS
             block.references.clear()  # arrowheads are no blocks that a person placed
             if not len(block.curves) and not block.marks:
                 self.skipped[entity.dxftype()] += 1
-            return _inheriting(block, layer, colour)
+            return inheriting(block, layer, colour)
         # Expanding the inner blocks of one that is too large would take long.
         limits.check(
             self._least_size(entity.dxf.name, depth), limits.CURVES, "curves once every block is expanded"
@@ -280,7 +265,7 @@ class _Reader:
         block = self._definition(entity.dxf.name, depth)
         clip = XClip(entity)
         if entity.has_extension_dict and clip.has_clipping_path and clip.is_clipping_enabled:
-            block = _clipped(block, clip)
+            block = clipped(block, clip)
         dxf, matrix = entity.dxf, np.array(list(entity.matrix44().rows())).T[:3]
         columns, rows = (
             max(1, count) if step else 1
@@ -294,12 +279,12 @@ class _Reader:
             [ocs.to_wcs(way * dxf.column_spacing).xyz, ocs.to_wcs(way.orthogonal() * dxf.row_spacing).xyz]
         )
         shifts = np.indices((columns, rows)).reshape(2, -1).T @ steps
-        parts = [_placed(block, matrix, shifts, name)]
+        parts = [placed(block, matrix, shifts, name)]
         if not entity.has_extension_dict or block.size:  # a clip can leave nothing
             parts[0].references.append((Reference(block_name(self.document, dxf.name), name, len(shifts)), 0))
         if entity.attribs:
             parts.append(self.read_block(entity.attribs, depth + 1))
-        return _inheriting(_joined(parts), layer, colour)
+        return inheriting(joined(parts), layer, colour)
 
     def _least_size(self, name: str, depth: int) -> int:
         """The entities in a block and in those that it places, as far as that is known without reading them."""
@@ -320,7 +305,7 @@ class _Reader:
     def _is_frozen(self, entity: Any) -> bool:
         return self.frozen[layer := self.layer(entity.dxf.layer)] and layer > 0
 
-    def _definition(self, name: str, depth: int) -> _Block:
+    def _definition(self, name: str, depth: int) -> Block:
         key = name.lower()
         if key not in self._blocks:
             self._blocks[key] = None
@@ -334,7 +319,7 @@ class _Reader:
             raise FormatError(f"the block {readable(name)!r} contains itself")
         return block
 
-    def _external(self, layout: Any, depth: int) -> _Block | None:
+    def _external(self, layout: Any, depth: int) -> Block | None:
         """Another drawing's model. Its layers are named `reference|layer`, and the host's table overrides them."""
         link = readable(layout.block.dxf.xref_path or layout.name)
         if layout.block.is_xref_overlay and len(self.paths) > 1:
@@ -354,9 +339,9 @@ class _Reader:
             number.append(mine := self.layer(f"{layout.name}|{name}"))
             if not self.document.layers.has_entry(f"{layout.name}|{name}"):
                 self.layer_colours[mine], self.hidden[mine] = other.layer_colours[own], other.hidden[own]
-        block.columns[:, _LAYER] = np.array(number)[block.columns[:, _LAYER]]
+        block.columns[:, LAYER] = np.array(number)[block.columns[:, LAYER]]
         base = np.array(Vec3(document.header.get("$INSBASE", (0, 0, 0))).xyz)
-        return _Block(
+        return Block(
             block.curves.transformed(np.column_stack([np.eye(3), -base])),
             block.columns,
             block.sources,
@@ -367,7 +352,7 @@ class _Reader:
             [(reference, number[layer]) for reference, layer in block.references],
         )
 
-    def _picture(self, entity: Any, layer: int) -> list[_Mark]:
+    def _picture(self, entity: Any, layer: int) -> list[Mark]:
         data, dxf = (
             linked_bytes(self.paths[-1].parent, readable(entity.image_def.dxf.filename), self.skipped),
             entity.dxf,
@@ -375,71 +360,4 @@ class _Reader:
         if data is None or not picture_size(data, self.skipped):
             return []
         across, up = dxf.u_pixel * dxf.image_size.x, dxf.v_pixel * dxf.image_size.y
-        return [_Mark(data, np.array([(dxf.insert + up).xyz, across.xyz, (-up).xyz]), (0, 0), layer, 0)]
-
-
-def _block_of(alike: Alike, layer: int, colour: int, weight: int) -> _Block:
-    columns = np.tile([0, layer, colour, weight, 0, 0], (len(alike.curves), 1))
-    columns[:, _SOURCE] = spread(np.diff(alike.ends, prepend=0))[0]
-    return _Block(alike.curves.build(), columns, alike.names)
-
-
-def _joined(blocks: list[_Block]) -> _Block:
-    if len(blocks) == 1:
-        return blocks[0]
-    columns = np.concatenate([block.columns for block in blocks])
-    first_sources = np.cumsum([0, *(len(block.sources) for block in blocks[:-1])])
-    columns[:, _SOURCE] += first_sources.repeat([len(block.columns) for block in blocks])
-    sources = [source for block in blocks for source in block.sources]
-    marks = [mark for block in blocks for mark in block.marks]
-    references = [reference for block in blocks for reference in block.references]
-    return _Block(Curves.join([block.curves for block in blocks]), columns, sources, marks, references)
-
-
-def _placed(block: _Block, matrix: ndarray, shifts: ndarray, handle: str) -> _Block:
-    """A new copy of the block for each shift (C, 3), after the map `matrix` (3, 4)."""
-    rows = np.tile(np.arange(len(block.curves)), len(shifts))
-    curves = block.curves.transformed(matrix)[rows]
-    curves.control[:] += shifts.repeat(len(block.curves), axis=0)[:, None]
-    marks = [
-        mark._replace(frame=mark.frame @ matrix[:, :3].T + np.outer([1, 0, 0], matrix[:, 3] + shift))
-        for mark in block.marks
-        for shift in shifts
-    ]
-    references = [
-        (Reference(name, f"{handle}/{source}", copies * len(shifts)), layer)
-        for (name, source, copies), layer in block.references
-    ]
-    sources = [f"{handle}/{source}" for source in block.sources]
-    return _Block(curves, block.columns[rows], sources, marks, references)
-
-
-def _inheriting(block: _Block, layer: int, colour: int) -> _Block:
-    """What is on layer 0 takes its reference's layer, and what is coloured by block takes its colour."""
-    block.columns[block.columns[:, _LAYER] == 0, _LAYER] = layer
-    block.columns[block.columns[:, _COLOUR] == _BY_BLOCK, _COLOUR] = colour
-    block.marks = [
-        mark._replace(layer=mark.layer or layer, colour=colour if mark.colour == _BY_BLOCK else mark.colour)
-        for mark in block.marks
-    ]
-    block.references = [(reference, own or layer) for reference, own in block.references]
-    return block
-
-
-def _clipped(block: _Block, clip: XClip) -> _Block:
-    path = clip.get_block_clipping_path()
-    corners = [(point.x, point.y) for point in path.inner_polygon()]
-    region = shapely.LineString(corners).envelope if len(corners) == 2 else shapely.Polygon(corners).buffer(0)
-    rows = np.arange(len(block.curves))
-    flat = block.curves.transformed(np.eye(2, 4))
-    if path.is_inverted_clip:
-        region = shapely.multipoints(flat.boxes().reshape(-1, 2)).envelope.buffer(region.length) - region
-    area = np.where(block.columns[:, _FILLED], block.columns[:, _SOURCE], -1)
-    ink = clip_ink(Ink(flat, rows, rows, rows, rows, area), np.zeros_like(rows), [region])
-    columns = block.columns[ink.source]
-    columns[:, _FILLED] = ink.area >= 0
-    marks = [mark for mark in block.marks if shapely.intersects_xy(region, *mark.frame[0, :2])]
-    left = {block.sources[source] for source in np.unique(columns[:, _SOURCE])}
-    holders = {name[:end] for name in left for end, letter in enumerate(name) if letter == "/"}
-    references = [entry for entry in block.references if entry[0].source in holders]
-    return _Block(ink.curves.transformed(np.eye(3) * [1, 1, 0]), columns, block.sources, marks, references)
+        return [Mark(data, np.array([(dxf.insert + up).xyz, across.xyz, (-up).xyz]), (0, 0), layer, 0)]

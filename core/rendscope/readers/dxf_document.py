@@ -15,14 +15,14 @@ from ezdxf.document import Drawing as Document
 from ezdxf.filemanagement import dxf_file_info, readfile
 from ezdxf.layouts.layout import Layout
 from ezdxf.lldxf.const import DXFError
-from ezdxf.lldxf.types import DXFTag
+from ezdxf.lldxf.types import DXFTag, tag_type
 from ezdxf.lldxf.validator import is_dxf_file
 
 from rendscope.errors import FormatError
 from rendscope.progress import Progress
 from rendscope.readers.dxf_plain import UNSUITED, ShortCut
 from rendscope.readers.dxf_text import readable
-from rendscope.readers.files import first_bytes, inside
+from rendscope.readers.files import first_bytes, folded, inside, lines_of
 
 # ezdxf remarks on every oddity in a file. What matters to a person is in the reader's own report.
 logging.getLogger("ezdxf").addHandler(logging.NullHandler())
@@ -49,13 +49,22 @@ def open_document(path: Path, skipped: Counter[str]) -> Document:
         if b"EOF" not in tail and not tail.rstrip().endswith(b"ENDSEC"):
             raise FormatError("the file is cut short: it ends before its EOF mark") from first
         try:
-            # With spaces after a section's name, recovery would drop the whole section in silence.
-            lines = (line.rstrip() for line in path.read_bytes().splitlines())
-            document, auditor = recover.read(io.BytesIO(b"\n".join(lines)))
+            document, auditor = recover.read(io.BytesIO(_tidied(path.read_bytes())))
         except Exception as second:
             raise FormatError(f"the DXF is damaged: {second or first}") from second
     skipped["damaged item"] += len(auditor.errors)
     return document
+
+
+def _tidied(data: bytes) -> bytes:
+    """Recovery loses a section with spaces after its name, and digits after a comma. It fails on the handle 0."""
+    lines = lines_of(data.lstrip())
+    for at in range(1, len(lines), 2):
+        if b"," in lines[at] and tag_type(int(lines[at - 1])) is float:
+            lines[at] = lines[at].replace(b",", b".")
+        elif lines[at] == b"0" and int(lines[at - 1]) == 5:
+            lines[at - 1] = b"999"  # a comment
+    return b"\n".join(lines)
 
 
 def open_quickly(path: Path, skipped: Counter[str], progress: Progress) -> tuple[Document, ShortCut]:
@@ -95,7 +104,7 @@ def find_external(link: str, hosts: Sequence[Path]) -> Path:
     named = {
         file.suffix.lower(): file
         for file in reversed(files)
-        if file.stem.lower() == given.stem.lower() and file.is_file() and inside(top, str(file))
+        if folded(file.stem) == folded(given.stem) and file.is_file() and inside(top, str(file))
     }
     if ".dxf" not in named:
         raise FormatError("save the DWG as DXF" if ".dwg" in named else "not in the drawing's folder")

@@ -10,7 +10,7 @@ from numpy import ndarray
 
 from rendscope.errors import FormatError
 from rendscope.geometry.clipping import clip
-from rendscope.geometry.curves import Curves
+from rendscope.geometry.curves import FLAT_STEP, Curves, Kind
 from rendscope.geometry.drawing import Drawing, Ink
 
 # Far beyond any real coordinate, and low enough that its fourth power is still a float.
@@ -23,9 +23,10 @@ def _is_possible(curves: Curves) -> ndarray:
 
 def filled_region(ink: Ink) -> shapely.Geometry:
     """The union of the areas that each source's curves outline."""
-    areas = []
+    areas, ink = [], ink[_is_possible(ink.curves)]
     for source in np.unique(ink.source):
-        segments = ink.curves[ink.source == source].segments()[0]
+        curves = ink.curves[ink.source == source]
+        segments, owner = curves.segments()
         gaps = np.linalg.norm(segments[1:, 0] - segments[:-1, 1], axis=1) > 1e-9 * np.ptp(segments)
         outline = shapely.Polygon()
         for ring in np.split(segments, np.flatnonzero(gaps) + 1):
@@ -34,16 +35,29 @@ def filled_region(ink: Ink) -> shapely.Geometry:
                 outline ^= shapely.make_valid(
                     shapely.Polygon(points), method="structure", keep_collapsed=False
                 )
-        areas.append(outline)
+        # Curves bulge past their chords, and a stroke is often clipped to its own outline.
+        chords = np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1)[curves.kind[owner] != Kind.LINE]
+        areas.append(outline.buffer(chords.max(initial=0) * FLAT_STEP / 4, join_style="mitre"))
     return shapely.union_all(areas)
+
+
+def mapped_region(region: shapely.Geometry, matrix: ndarray) -> shapely.Geometry:
+    """After an affine map (2, 3), which may flatten it."""
+    region = shapely.transform(region, lambda points: points @ matrix[:, :2].T + matrix[:, 2])
+    _check_regions([region])
+    return shapely.make_valid(region, method="structure", keep_collapsed=False)
+
+
+def _check_regions(regions: Sequence[shapely.Geometry]) -> None:
+    if not (abs(shapely.get_coordinates(regions)) < _FARTHEST).all():
+        raise FormatError("a clip or a viewport has impossible coordinates")
 
 
 def clip_ink(ink: Ink, region: ndarray, regions: Sequence[shapely.Geometry]) -> Ink:
     """Cut each curve to `regions[region]`. A curve whose region is -1 stays whole."""
     if not (region >= 0).any():
         return ink
-    if not (shapely.length(regions) < _FARTHEST).all():
-        raise FormatError("a clip or a viewport has impossible coordinates")
+    _check_regions(regions)
     whole = (region < 0) | ~_is_possible(ink.curves)  # `finish` drops these
     boxes = shapely.box(*ink.curves[~whole].boxes().T)
     shapely.prepare(regions)

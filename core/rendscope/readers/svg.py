@@ -15,18 +15,25 @@ from lxml.etree import _Element
 from numpy import ndarray
 
 from rendscope import limits
-from rendscope.geometry.curves import CurveBuilder, Curves
+from rendscope.geometry.curves import CurveBuilder, Curves, enclosing
 from rendscope.geometry.drawing import Drawing, Ink, Picture, Reference, Text
 from rendscope.progress import REPORT_EVERY, Progress, silent
 from rendscope.readers import svg_values as values
 from rendscope.readers.files import linked_bytes, picture_size
-from rendscope.readers.ink import clip_ink, filled_region, finish
-from rendscope.readers.svg_document import SvgDocument, link_of, name_of
+from rendscope.readers.ink import clip_ink, filled_region, finish, mapped_region
+from rendscope.readers.svg_document import (
+    INKSCAPE,
+    SvgDocument,
+    applies,
+    layer_name,
+    link_of,
+    mm_per_unit,
+    name_of,
+)
 from rendscope.readers.svg_shapes import SHAPES, add_shape
 from rendscope.readers.svg_style import INHERITED, Cascade, Style, is_hidden, is_zero, look_of, paint_of
 from rendscope.readers.svg_values import Size, affine, length
 
-_INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
 # The ids that cairo, MuPDF and matplotlib give to text that they have turned into outlines.
 _LETTERING = re.compile(r"glyph-?\d+-\d+|font_\d+_\d+|text_\d+")
 _DRAWN = frozenset({*SHAPES, "g", "a", "svg", "switch", "use", "text", "image", "foreignObject", "flowRoot"})
@@ -44,6 +51,7 @@ class _State(NamedTuple):
     prefix: str = ""  # the ids of the uses that lead here
     depth: int = 0
     lettering: bool = False
+    top: bool = True  # no group above, but for wrappers
 
 
 class _Shape(NamedTuple):
@@ -73,24 +81,13 @@ def read_svg(path: Path, progress: Progress) -> Drawing:
             reader.source_ids,
             list(reader.layers),
             y_down=True,
-            mm_per_unit=_mm_per_unit(root, box),
+            mm_per_unit=mm_per_unit(root, box),
             texts=reader.texts,
             pictures=reader.pictures,
             skipped=reader.skipped,
             references=reader.references,
         )
     )
-
-
-def _mm_per_unit(root: _Element, box: list[float] | None) -> float | None:
-    """Known only if the page's size is given in a physical unit."""
-    scales = []
-    for axis, side in enumerate(("width", "height")):
-        size, unit = values.quantity(root.get(side)) or (0, "")
-        if size > 0 and unit in values.PIXELS:
-            scales.append((size * values.PIXELS[unit] / box[2 + axis] if box else 1) / values.PIXELS["mm"])
-    pick = max if "slice" in root.get("preserveAspectRatio", "") else min
-    return float(f"{pick(scales):.12g}") if scales else None
 
 
 class _Reader:
@@ -102,7 +99,7 @@ class _Reader:
         page: list[float] | None,
         progress: Progress = silent,
     ) -> None:
-        """Without a `page`, this reads a clip path: there every shape counts, whatever its paint."""
+        """Without a `page`, this only measures: every shape counts, whatever its paint, and none is clipped."""
         self.document, self.cascade, self.folder, self.page = document, cascade, folder, page
         self.progress, self.paper = progress, 0xFFFFFF
         self.lettering: list[int] = []  # the shapes that are text turned into outlines
@@ -112,6 +109,8 @@ class _Reader:
         self.layers: dict[str, int] = {}
         self.regions: list[shapely.Geometry] = []
         self.clips: dict[tuple[_Element, bytes, int], int] = {}
+        self.outlines: dict[tuple[_Element, Size], shapely.Geometry | None] = {}  # of clip paths and masks
+        self.boxes: dict[tuple[_Element, Size], ndarray] = {}
         self.texts: list[Text] = []
         self.pictures: list[Picture] = []
         self.images: dict[_Element, tuple[bytes, tuple[int, int] | None]] = {}
@@ -132,12 +131,14 @@ class _Reader:
 
     def visit(self, element: _Element, state: _State, use: _Element | None = None) -> None:
         tag = name_of(element)
-        if not (tag in _DRAWN or (tag == "symbol" and use is not None)) or not _applies(element):
+        if not (tag in _DRAWN or (tag == "symbol" and use is not None)) or not applies(element):
             return
         own = self.cascade.declared(element)
         if (own.get("display") == "none" and tag != "symbol") or is_zero(own.get("opacity")):
             return
-        state = self._enter(element, tag, own, state)
+        self._draw(element, tag, own, self._enter(element, tag, own, state), use)
+
+    def _draw(self, element: _Element, tag: str, own: Style, state: _State, use: _Element | None) -> None:
         if tag in SHAPES:
             self._shape(element, tag, state)
         elif tag == "use":
@@ -153,46 +154,97 @@ class _Reader:
                 state = self._viewport(element, use, own, state)
             children = list(element)
             if tag == "switch":
-                children = [child for child in children if name_of(child) in _DRAWN and _applies(child)][:1]
+                children = [child for child in children if name_of(child) in _DRAWN and applies(child)][:1]
             for child in children:
                 self.visit(child, state)
 
     def _enter(self, element: _Element, tag: str, own: Style, state: _State) -> _State:
         limits.check(state.depth, limits.NESTING, "levels of nesting")
-        matrix, layer = state.matrix, state.layer
+        matrix, layer, top = state.matrix, state.layer, state.top and (tag == "switch" or not state.depth)
         if "transform" in own and tag != "symbol" and state.depth:
+            frame = affine(a=state.viewport[0], d=state.viewport[1])
+            if own.get("transform-box") in ("fill-box", "stroke-box"):
+                frame = self._box(element, tag, own, state)
             words = own.get("transform-origin", "0 0").replace("center", "50%").split()
-            x, y = (length(word, whole) for word, whole in zip([*words, "50%", "50%"], state.viewport))
+            x, y = frame[:2, 2] + [
+                length(*pair) for pair in zip([*words, "50%", "50%"], frame.diagonal()[:2])
+            ]
             matrix = matrix @ affine(e=x, f=y) @ values.transform(own["transform"]) @ affine(e=-x, f=-y)
-        if tag == "g" and (state.depth == 1 or element.get(_INKSCAPE + "groupmode") == "layer"):
-            layer = element.get(_INKSCAPE + "label") or element.get("data-name") or element.get("id") or layer
+        if tag == "g" and (state.top or element.get(INKSCAPE + "groupmode") == "layer"):
+            layer = layer_name(element) or layer
+            top = state.top and not layer_name(element) and _is_only_group(element)
         style = state.style | {name: value for name, value in own.items() if name in INHERITED}
         lettering = state.lettering or bool(_LETTERING.fullmatch(element.get("id", "")))
         font = length(own.get("font-size"), state.font, state.font, state.font) or state.font
         state = _State(
-            matrix, state.viewport, style, font, state.clip, layer, state.prefix, state.depth + 1, lettering
+            matrix,
+            state.viewport,
+            style,
+            font,
+            state.clip,
+            layer,
+            state.prefix,
+            state.depth + 1,
+            lettering,
+            top,
         )
-        if own.get("transform-box") in ("fill-box", "stroke-box") and "transform" in own:
-            self.skipped["transform-box (the transform is about the page's origin)"] += 1
-        if own.get("mask", "none") != "none":
-            self.skipped["mask (its content is kept whole)"] += 1
-        if self.page and (link := re.search(r"#[^)'\"]+", own.get("clip-path", ""))):
-            state = self._clip_path(self.document.target(link[0]), state)
+        for name in ("clip-path", "mask"):
+            if self.page and name in own and (path := self._target(own[name])) is not None:
+                in_box = "objectBoundingBox" in (path.get("clipPathUnits"), path.get("maskContentUnits"))
+                placed = matrix @ self._box(element, tag, own, state) if in_box else matrix
+                state = self._clip_path(path, placed, state)
         return state
 
-    def _clip_path(self, path: _Element | None, state: _State) -> _State:
-        if path is None:
+    def _target(self, url: str) -> _Element | None:
+        link = re.search(r"#[^)'\"]+", url)
+        return self.document.target(link[0]) if link else None
+
+    def _measurer(self) -> _Reader:
+        inner = _Reader(self.document, self.cascade, self.folder, None)
+        inner.boxes, inner.images = self.boxes, self.images
+        return inner
+
+    def _box(self, element: _Element, tag: str, own: Style, state: _State) -> ndarray:
+        """The map from the unit square to the bounds of an element's shapes."""
+        if (key := (element, state.viewport)) not in self.boxes:
+            inner, start = (
+                self._measurer(),
+                _State(affine(), state.viewport, {}, state.font, depth=state.depth + 1),
+            )
+            inner._draw(element, tag, own, start, None)
+            boxes = inner.ink().curves.boxes()
+            x0, y0, x1, y1 = enclosing(boxes) if len(boxes) else (0, 0, *state.viewport)
+            self.boxes[key] = affine(x1 - x0, 0, 0, y1 - y0, x0, y0)
+        return self.boxes[key]
+
+    def _outline(self, path: _Element, state: _State) -> shapely.Geometry | None:
+        """What a clip path or a mask lets through. None for a mask that is more than a plain shape."""
+        inner, own = self._measurer(), self.cascade.declared(path)
+        matrix, style = (
+            values.transform(own.get("transform", "")),
+            {k: own[k] for k in INHERITED & own.keys()},
+        )
+        for child in path:
+            inner.visit(child, _State(matrix, state.viewport, style, depth=state.depth))
+        ink = inner.ink()
+        if name_of(path) == "mask":
+            opaque = (ink.area >= 0) & ((ink.colour == 0xFFFFFF) | (own.get("mask-type") == "alpha"))
+            if inner.pictures or inner.texts or not len(ink) or not opaque.all():
+                return None
+        return filled_region(ink)
+
+    def _clip_path(self, path: _Element, matrix: ndarray, state: _State) -> _State:
+        if (shape := (path, state.viewport)) not in self.outlines:
+            self.outlines[shape] = self._outline(path, state)
+        if (outline := self.outlines[shape]) is None:
+            self.skipped["mask (its content is kept whole)"] += 1
             return state
-        if path.get("clipPathUnits") == "objectBoundingBox":
-            self.skipped["clip path in box units (its content is kept whole)"] += 1
-            return state
-        key = path, state.matrix.tobytes(), state.clip
-        if key not in self.clips:
-            inner = _Reader(self.document, self.cascade, self.folder, None)
-            matrix = state.matrix @ values.transform(path.get("transform", ""))
-            for child in path:
-                inner.visit(child, _State(matrix, state.viewport, {}, depth=state.depth))
-            self.clips[key] = self._clipped(filled_region(inner.ink()), state)
+        if (key := (path, matrix.tobytes(), state.clip)) not in self.clips:
+            # A clip path can be clipped itself. If that leads back here, it ends at this entry.
+            self.clips[key] = state.clip
+            if (outer := self._target(self.cascade.declared(path).get("clip-path", ""))) is not None:
+                state = self._clip_path(outer, matrix, state)
+            self.clips[key] = self._clipped(mapped_region(outline, matrix[:2]), state)
         return state._replace(clip=self.clips[key])
 
     def _clipped(self, region: shapely.Geometry, state: _State) -> int:
@@ -207,10 +259,8 @@ class _Reader:
         width, height = side("width", state.viewport[0]), side("height", state.viewport[1])
         state = self._shifted(element, state)
         if own.get("overflow") not in ("visible", "auto"):
-            corners = (
-                np.array([[0, 0, 1], [width, 0, 1], [width, height, 1], [0, height, 1]]) @ state.matrix[:2].T
-            )
-            state = state._replace(clip=self._clipped(shapely.Polygon(corners).buffer(0), state))
+            window = mapped_region(shapely.box(0, 0, width, height), state.matrix[:2])
+            state = state._replace(clip=self._clipped(window, state))
         if box := values.view_box(element.get("viewBox")):
             matrix = state.matrix @ values.fit(box, (width, height), element.get("preserveAspectRatio"))
             return state._replace(matrix=matrix, viewport=(box[2], box[3]))
@@ -240,7 +290,7 @@ class _Reader:
         if look.hidden or (self.page and stroke is None and fill is None):
             return
         if self.page and stroke is None and fill is not None:
-            is_background = not self.shapes and state.clip < 0 and self._covers_page(element, tag, state)
+            is_background = not self.shapes and self._covers_page(element, tag, state)
             self.paper = fill if is_background else self.paper
             if fill == self.paper:
                 self.skipped["page background" if is_background else "fill in the page's own colour"] += 1
@@ -269,7 +319,10 @@ class _Reader:
             return False
         x, y, width, height = self.page
         page = shapely.box(x, y, x + width, y + height).buffer(-0.005 * min(width, height))
-        return _hull(outline.build().transformed(state.matrix[:2])).covers(page)
+        clips = [self.regions[state.clip]] if state.clip >= 0 else []
+        return bool(
+            shapely.covers([_hull(outline.build().transformed(state.matrix[:2])), *clips], page).all()
+        )
 
     def _text(self, element: _Element, state: _State) -> None:
         """Each part with a position of its own becomes one line of text."""
@@ -325,12 +378,10 @@ class _Reader:
             return b""
 
 
+def _is_only_group(group: _Element) -> bool:
+    beside = (next(group.itersiblings("{*}g", preceding=before), None) for before in (True, False))
+    return all(other is None for other in beside)
+
+
 def _hull(curves: Curves) -> shapely.Geometry:
     return shapely.multipoints(curves.control.reshape(-1, 2)).convex_hull
-
-
-def _applies(element: _Element) -> bool:
-    """Conditional processing, for an English reader with no extensions."""
-    languages = element.get("systemLanguage")
-    spoken = languages is None or any(tag.strip().split("-")[0] == "en" for tag in languages.split(","))
-    return spoken and element.get("requiredExtensions") is None

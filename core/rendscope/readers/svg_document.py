@@ -12,9 +12,11 @@ from lxml.etree import _Element
 from rendscope import limits
 from rendscope.errors import FormatError
 from rendscope.geometry.curves import CurveBuilder
+from rendscope.readers import svg_values as values
 from rendscope.readers.svg_shapes import SHAPES, add_shape
 
-_SVG = "{http://www.w3.org/2000/svg}"
+SVG = "{http://www.w3.org/2000/svg}"
+INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
 # .NET declares this in a text that is then saved as UTF-8. In true UTF-16 these bytes cannot occur.
 _FALSE_UTF16 = re.compile(rb"(?i)\s*<\?xml[^>]*utf-16")
 _WEIGHTS = {"text": limits.TEXT_WEIGHT, "image": limits.PICTURE_WEIGHT}
@@ -23,11 +25,35 @@ _LETTERS_A_CURVE = 20
 
 def name_of(element: _Element) -> str:
     """An SVG element's name; a foreign element keeps its namespace."""
-    return element.tag.removeprefix(_SVG) if isinstance(element.tag, str) else ""
+    return element.tag.removeprefix(SVG) if isinstance(element.tag, str) else ""
 
 
 def link_of(element: _Element) -> str:
     return (element.get("href") or element.get("{http://www.w3.org/1999/xlink}href") or "").strip()
+
+
+def applies(element: _Element) -> bool:
+    """Conditional processing, for an English reader with no extensions."""
+    languages = element.get("systemLanguage")
+    spoken = languages is None or any(tag.strip().split("-")[0] == "en" for tag in languages.split(","))
+    return spoken and element.get("requiredExtensions") is None
+
+
+def layer_name(group: _Element) -> str:
+    """Illustrator writes a letter that no id may hold as its code, such as `_x31_`."""
+    own = re.sub(r"_x([0-9A-F]{2})_", lambda found: chr(int(found[1], 16)), group.get("id", ""))
+    return group.get(INKSCAPE + "label") or group.get("data-name") or own
+
+
+def mm_per_unit(root: _Element, box: list[float] | None) -> float | None:
+    """Known only if the page's size is given in a physical unit."""
+    scales = []
+    for axis, side in enumerate(("width", "height")):
+        size, unit = values.quantity(root.get(side)) or (0, "")
+        if size > 0 and unit in values.PIXELS:
+            scales.append((size * values.PIXELS[unit] / box[2 + axis] if box else 1) / values.PIXELS["mm"])
+    pick = max if "slice" in root.get("preserveAspectRatio", "") else min
+    return float(f"{pick(scales):.12g}") if scales else None
 
 
 class SvgDocument:

@@ -20,6 +20,7 @@ _PROPERTIES = INHERITED | {
     "overflow",
     "clip-path",
     "mask",
+    "mask-type",
     "transform",
     "transform-origin",
     "transform-box",
@@ -71,9 +72,12 @@ def _split(declarations: Iterable[Any]) -> tuple[Style, Style]:
     """The ordinary declarations, and the important ones."""
     blocks: tuple[Style, Style] = {}, {}
     for item in declarations:
-        if item.type == "declaration" and item.lower_name in _PROPERTIES:
+        name = item.lower_name if item.type == "declaration" else ""
+        if name in _PROPERTIES:
             value = tinycss2.serialize(token for token in item.value if token.type != "comment")
-            blocks[item.important][item.lower_name] = value.strip()
+            blocks[item.important][name] = value.strip()
+        elif name == "font" and (sizes := [each for each in item.value if each.type == "dimension"]):
+            blocks[item.important]["font-size"] = sizes[0].serialize()
     return blocks
 
 

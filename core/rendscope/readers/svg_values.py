@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 from numpy import ndarray
-from tinycss2.color3 import RGBA, parse_color
+from tinycss2 import parse_component_value_list
+from tinycss2.color4 import Color, parse_color
 
 _NUMBER = r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d+)?"
 _QUANTITY = re.compile(rf"({_NUMBER})([a-zA-Z%]*)")
@@ -108,8 +109,10 @@ def paint(text: str) -> int | None:
     """0xRRGGBB, or None for a paint that leaves no mark. Gradients and patterns are grey."""
     if text.lower() == "none":
         return None
-    colour = parse_color(text)
-    if not isinstance(colour, RGBA):
+    # Of a theme's two colours the light one, and of a variable its fallback. A print colour may follow the first.
+    text = re.sub(r"light-dark\(|var\([^,()]*,", "", text)
+    colour = parse_color(parse_component_value_list(text.strip())[0]) if text.strip() else None
+    if not isinstance(colour, Color) or colour.space not in ("srgb", "hsl", "hwb"):
         return 0x808080
-    red, green, blue = (min(255, max(0, round(255 * part))) for part in colour[:3])
+    red, green, blue = (round(255 * min(1, max(0, part or 0))) for part in colour.to("srgb").coordinates)
     return red << 16 | green << 8 | blue if colour.alpha > 0 else None
