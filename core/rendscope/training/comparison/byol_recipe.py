@@ -11,7 +11,7 @@ from rendscope.rendnet.encoders import PartEncoder, PointEncoder
 from rendscope.runtime.models import load
 from rendscope.training import freecad
 from rendscope.training.comparison.byol import PACKS_PER_STEP, Pack, fit, untrained
-from rendscope.training.comparison.probe import Faces, accuracy, calibrated
+from rendscope.training.comparison.probe import Faces, accuracy
 from rendscope.training.data import Data
 from rendscope.training.loop import Schedule
 from rendscope.training.parts import datasets
@@ -71,7 +71,7 @@ def evaluate(trial: Trial) -> Scores:
         return {
             "faces": len(scored.labels),
             "trained": accuracy(trained, fitted, scored),
-            "untrained": accuracy(calibrated(untrained(trial.recipe).to(device), fitted), fitted, scored),
+            "untrained": accuracy(untrained(trial.recipe).to(device).eval(), fitted, scored),
             "commonest class": 100
             * np.unique(scored.labels, return_counts=True)[1].max()
             / len(scored.labels),

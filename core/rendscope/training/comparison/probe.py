@@ -50,12 +50,3 @@ class Faces:
 def accuracy(model: Encoder, fitted: Faces, scored: Faces) -> float:
     probe = make_pipeline(StandardScaler(), LogisticRegression(max_iter=2000, tol=1e-3))
     return 100 * probe.fit(fitted.features(model), fitted.labels).score(scored.features(model), scored.labels)
-
-
-def calibrated(model: Encoder, faces: Faces) -> Encoder:
-    """An untrained network's batch norms still need the data's statistics, or the baseline would be too weak."""
-    for module in model.modules():
-        if isinstance(module, torch.nn.BatchNorm1d):
-            module.momentum = 1
-    faces.features(model.train())
-    return model.eval()

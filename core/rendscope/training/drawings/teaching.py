@@ -34,7 +34,8 @@ from rendscope.training.runs import Run, check_writable
 from rendscope.workspace.takeoff import Takeoff
 
 _RATE = 1e-3
-_REMEMBERED_PLANS = 100
+# How many generated plans have the old model's answers replayed, and how many of them in each step.
+_REMEMBERED_PLANS, _REPLAYED = 200, 2
 
 
 def teach(
@@ -81,13 +82,14 @@ def teach(
     to_classes = torch.eye(len(network.classes) + 1)[[*places, -1]]
     remembered = [
         Recalled.by(base, prepared(lessons.generated, CLASSES), to_classes)
-        for _ in watched(range(min(steps, _REMEMBERED_PLANS)), "Recalling", progress)
+        for _ in watched(range(min(steps * _REPLAYED, _REMEMBERED_PLANS)), "Recalling", progress)
     ]
 
     def losses() -> dict[str, Tensor]:
         # A few small crops say nothing of the statistics that the normalisation has learnt.
         network.eval()
-        batch = [prepared(lessons.taught, network.classes), remembered[rng.integers(len(remembered))]]
+        batch = [prepared(lessons.taught, network.classes)]
+        batch += [remembered[number] for number in rng.integers(len(remembered), size=_REPLAYED)]
         return spotter_losses(network, batch, rng)
 
     with TemporaryDirectory() as scratch:

@@ -16,6 +16,7 @@ import torch
 import torch.nn.functional as F
 from numpy import ndarray
 
+from rendscope.errors import RendscopeError
 from rendscope.hypergraph.solid.prepared import prepare_part
 from rendscope.progress import Progress, watched
 from rendscope.readers.parts import read_part
@@ -57,6 +58,8 @@ class Catalogue(NamedTuple):
         sizes = same.sum(1)
         alike = (same & ~np.eye(len(rows), dtype=bool)) / (sizes * (sizes - 1)).clip(1)
         unlike = (self.families[rows, None] != self.families[rows]) / np.outer(sizes, sizes)
+        if not (alike.any() and unlike.any()):
+            raise RendscopeError("this copy of freecad-library has too few parts to make pairs from")
         drawn = [rng.choice(odds.size, count, p=odds.ravel() / odds.sum()) for odds in (alike, unlike)]
         return rows[np.column_stack(np.divmod(np.hstack(drawn), len(rows)))], np.arange(2 * count) < count
 
