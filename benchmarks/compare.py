@@ -31,7 +31,7 @@ def rows(scratch: Path) -> Iterator[Row]:
 
     desk, panes = window.desk, panes_for([path])
     first, shown = timed(partial(desk.set_panes, panes)), desk.shown_in(0)
-    assert shown and shown.subject
+    assert shown and shown.painted
     changes = {
         "Another stream": partial(desk.set_panes, [replace(pane, stream="raster") for pane in panes]),
         "Another stage": partial(desk.set_panes, [replace(pane, stage=2) for pane in panes]),
@@ -41,6 +41,10 @@ def rows(scratch: Path) -> Iterator[Row]:
     }
     for name, change in changes.items():
         yield Row(
-            name, timed(change), f"the first run, {len(shown.subject.cloud):,} fragments", first, "10 or more"
+            name,
+            timed(change),
+            f"the first run, {len(shown.painted.colours):,} fragments",
+            first,
+            "10 or more",
         )
     window.close()

@@ -6,11 +6,10 @@ from argparse import Namespace
 from pathlib import Path
 
 import rendscope
-from rendscope.errors import RendscopeError
 from rendscope.progress import Progress
 from rendscope_app.cli.options import Commands, as_json, count, device
 from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_table, printable, progress_bar
-from rendscope_app.display import has_display
+from rendscope_app.display import check_display
 
 
 def add_commands(commands: Commands) -> None:
@@ -67,8 +66,7 @@ def run_features(options: Namespace) -> int:
 def run_compare(options: Namespace) -> int:
     if len(options.paths) * max(1, len(options.model)) > 4:
         raise WrongCall("there is a pane for each file with each model, and at most 4")
-    if not has_display():
-        raise RendscopeError("there is no display for the window; use `rendscope snapshot --compare`")
+    check_display()
     from rendscope_app.compare.launch import run_comparison
 
     return run_comparison(options.paths, options.model, options.device)

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from rendscope import DEFAULT_MODEL
 from rendscope.features.choices import LETTERS, TRUTH, Colouring, Pane
-from rendscope.progress import Progress
 from rendscope.readers.kinds import PARTS
 from rendscope_app.compare.camera import Camera
+from rendscope_app.compare.errands import Summary
 from rendscope_app.compare.pictures import Selection, Spot, shared_frame
+from rendscope_app.compare.results import Maker, Results
 from rendscope_app.jobs import Job, Jobs
 from rendscope_app.theme import Theme
 
 if TYPE_CHECKING:
-    from rendscope.features.comparison import Shown
-    from rendscope_app.compare.results import Maker, Results
+    from rendscope.features.subject import Subject
 
 FIGURE_7 = ("byol", "pointnet")
 
@@ -66,11 +67,10 @@ class Desk(QObject):
 
     def __init__(self, parent: QObject, device: str, theme: Theme) -> None:
         super().__init__(parent)
-        self.theme, self._device = theme, device
+        self.theme, self._maker = theme, Maker(device)
         self.jobs, self.drawing, self.viewpoint = Jobs(self), Jobs(self), Viewpoint(self)
         self.panes, self.colouring, self.active = list[Pane](), Colouring(), 0
         self.files, self.models = list[Path](), list[str]()  # on offer, besides the bundled models
-        self.maker: Maker | None = None
         self.results: Results | None = None
         self.selection: Selection = {}
         self.hovered: Spot | None = None
@@ -80,15 +80,19 @@ class Desk(QObject):
     def busy(self) -> bool:
         return bool(self.jobs.active or self.drawing.active or self.viewpoint.moving.isActive())
 
-    def shown_in(self, pane: int) -> Shown | None:
+    def shown_in(self, pane: int) -> Summary | None:
         """The results may be a moment behind the choices, and have fewer panes."""
         return next(iter(self.results.panes[pane:]), None) if self.results else None
+
+    def _subjects(self) -> dict[Any, Subject | None]:
+        """By file."""
+        shown = zip(self.results.panes, self.results.subjects) if self.results else ()
+        return {each.pane.file: subject for each, subject in shown}
 
     @property
     def picked(self) -> Spot | None:
         file, fragment = self.colouring.picked or (None, 0)
-        shown = self.results.panes if self.results else ()
-        subject = next((each.subject for each in shown if each.pane.file == file), None)
+        subject = self._subjects().get(file)
         return (subject, fragment) if subject and fragment < len(subject.cloud) else None
 
     def set_panes(self, panes: Sequence[Pane]) -> None:
@@ -100,8 +104,7 @@ class Desk(QObject):
         self.models = list(dict.fromkeys([*self.models, *(pane.model for pane in panes)]))
         if new_files:
             self.jobs.cancel(self)
-            panes = self.panes
-            self._start(lambda progress: self._made_ready().outline(panes, progress))
+            self._start(None)
         self._refresh()
 
     def change(self, number: int, **choices: Any) -> None:
@@ -123,8 +126,8 @@ class Desk(QObject):
     def step_stages(self, by: int) -> None:
         panes = list(self.panes)
         for number, shown in enumerate(self.results.panes[: len(panes)] if self.results else ()):
-            if shown.trace:
-                last, stage = len(shown.trace.stages) - 1, panes[number].stage
+            if shown.stages:
+                last, stage = len(shown.stages) - 1, panes[number].stage
                 stage = min(last, max(0, (last if stage < 0 else min(stage, last)) + by))
                 panes[number] = replace(panes[number], stage=stage)
         self.set_panes(panes)
@@ -152,8 +155,8 @@ class Desk(QObject):
         self._refresh()
 
     def pick(self, at: Spot | None) -> None:
-        shown = self.results.panes if self.results else ()
-        self.colour(picked=at and next(((e.pane.file, at[1]) for e in shown if e.subject is at[0]), None))
+        files = {subject: file for file, subject in self._subjects().items()}
+        self.colour(picked=(files[at[0]], at[1]) if at and at[0] in files else None)
 
     def select(self, selection: Selection) -> None:
         self.selection = selection
@@ -168,26 +171,19 @@ class Desk(QObject):
         self._stale = False
         self.jobs.cancel(self)
 
-    def _made_ready(self) -> Maker:
-        if self.maker is None:
-            from rendscope_app.compare.results import Maker  # with torch, which takes seconds
-
-            self.maker = Maker(self._device)
-        return self.maker
-
     def _refresh(self) -> None:
         """Choices that come while work is going on wait for it, and only the last of them is worked out."""
         self._stale = self.jobs.of(self) is not None
         if not self._stale:
-            choices = self.panes, self.colouring, self.active
-            self._start(lambda progress: self._made_ready().make(*choices, progress))
+            self._start(self.colouring)
         self.chosen.emit()
 
-    def _start(self, work: Callable[[Progress], Results]) -> None:
+    def _start(self, colouring: Colouring | None) -> None:
+        work = partial(self._maker.make, self.panes, colouring, self.active)
         self.jobs.start("compare", Job(self, self._show, self._fail), work)
 
     def _show(self, results: Results) -> None:
-        self.results, subjects = results, {each.subject for each in results.panes}
+        self.results, subjects = results, results.subjects
         self.selection = {subject: rows for subject, rows in self.selection.items() if subject in subjects}
         if self._stale:
             self._refresh()
@@ -200,10 +196,10 @@ class Desk(QObject):
 
     def shut_down(self) -> None:
         """A file that is being saved is finished first."""
-        while any(job.lane == "write" for job in self.jobs.active):
-            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        self.jobs.finish("write")
         self.blockSignals(True)
         self.viewpoint.blockSignals(True)
         self.jobs.shut_down()
         self.drawing.shut_down()
+        self._maker.close()
         shared_frame.cache_clear()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,13 +19,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-import rendscope
 from rendscope.errors import RendscopeError, cause_of
 from rendscope.progress import Progress
 from rendscope.readers.kinds import DRAWINGS, PARTS
 from rendscope.runtime.files import check_output
+from rendscope_app.apart import run_apart
 from rendscope_app.compare.desk import Desk
+from rendscope_app.compare.errands import save_arrays
 from rendscope_app.compare.figures import DEFAULT_WIDTH, SUFFIXES, Plate, save_figure
+from rendscope_app.compare.results import LANE
 from rendscope_app.jobs import Job
 from rendscope_app.panels.widgets import make
 from rendscope_resources import samples
@@ -108,9 +111,11 @@ class Dialogs(QObject):
             path := ask_path(self._window, "Export the features", stem.with_name(f"{stem.name}.npz"))
         ):
             pane = shown.pane
-            model = shown.run.checkpoints[pane.checkpoint] if shown.run else pane.model
-            arrays = partial(rendscope.feature_arrays, pane.file, model, pane.off, self._device)
-            self._write(path, [".npz"], lambda progress: arrays(progress).save(path))
+            if shown.run:
+                pane = replace(pane, model=str(shown.run.checkpoints[pane.checkpoint]))
+            self._write(
+                path, [".npz"], partial(run_apart, LANE, partial(save_arrays, path, pane, self._device))
+            )
 
     def _write(self, path: Path, suffixes: Sequence[str], work: Callable[[Progress], None]) -> None:
         desk, status = self._desk, self._window.statusBar()

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QBuffer, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QImageWriter, QPainter, QPicture, QStaticText
 from PySide6.QtSvg import QSvgGenerator
@@ -52,7 +53,7 @@ def figures_of(
             )
         ]
         for letter, shown, picture in zip(LETTERS, results.panes, results.pictures)
-        if picture and shown.features
+        if picture and shown.stages
     }
     figures = {"All panes": [plates[0] for plates in panes.values()], **panes}
     if scatter := results.scatter:
@@ -83,12 +84,13 @@ def render_figure(plates: Sequence[Plate], suffix: str, width: int = DEFAULT_WID
         device.setViewBox(whole)
     else:
         device = QImage(size, QImage.Format.Format_RGB32)
-        device.fill(Qt.GlobalColor.white)
+        np.frombuffer(device.bits(), np.uint8).fill(255)  # unlike Qt, numpy lets other threads run
     with QPainter(device) as painter:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         if isinstance(device, QImage):
             painter.scale(width / whole.width(), width / whole.width())
-        painter.fillRect(whole, Qt.GlobalColor.white)
+        else:
+            painter.fillRect(whole, Qt.GlobalColor.white)
         for number, plate in enumerate(plates):
             x, y = (
                 cell.width() * (number % columns) + _MARGIN,

@@ -84,7 +84,7 @@ def take_comparison(
         wait_until_drawn(window)
         panes = window.desk.results.panes if window.desk.results else []
         failures |= {given[Path(each.pane.file)]: each.problem for each in panes if each.problem}
-        depth = max((len(each.trace.stages) - 1 for each in panes if each.trace), default=block)
+        depth = max((len(each.stages) - 1 for each in panes if each.stages), default=block)
         if block > depth:
             raise RendscopeError(f"no stage {stage}: the deeper model has {depth} blocks")
         if len(failures) < len(given):

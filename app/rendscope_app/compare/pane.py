@@ -123,9 +123,9 @@ class PaneView(QWidget):
         desk, number, dialogs = self._desk, self._number, self._dialogs
         if number >= len(desk.panes):
             return
-        pane, bundled = desk.panes[number], desk.maker.bundled if desk.maker else {}
+        pane, bundled = desk.panes[number], desk.results.bundled if desk.results else {}
         shown = desk.shown_in(number)
-        trace, run = (shown.trace, shown.run) if shown else (None, None)
+        stages, off, run = (shown.stages, shown.off, shown.run) if shown else ((), (), None)
         self.letter.setChecked(number == desk.active)
         self.remove.setEnabled(len(desk.panes) > 2)
         self.file.offer([*_named(desk.files), ("Open…", partial(dialogs.open_file, number))], Path(pane.file))
@@ -136,14 +136,13 @@ class PaneView(QWidget):
             ("Load a run's folder…", partial(dialogs.load_run, number)),
         ]
         self.model.offer([*_named(list(models)), *loaders], pane.model)
-        stages = trace.stages if trace else []
         stage = min(pane.stage, len(stages) - 1) % max(1, len(stages))
         self.stage.offer([(stage_title(each), each) for each in range(len(stages))], stage)
         self.stream.offer(
             [(name.capitalize(), name) for name in (stages[stage] if stages else ())], pane.stream
         )
         for stream, switch in self.switches.items():
-            switch.setVisible(bool(trace and (stream in trace.stages[-1] or stream in trace.off)))
+            switch.setVisible(bool(stages and (stream in stages[-1] or stream in off)))
             switch.setChecked(stream not in pane.off)
         roomy = len(desk.panes) != 3
         self._streams.setVisible(roomy and not all(switch.isHidden() for switch in self.switches.values()))

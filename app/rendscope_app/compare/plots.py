@@ -112,9 +112,8 @@ class Plots(QSplitter):
         self._sections[3].setVisible(curves is not None)
         if not results:
             return
-        features = shown.features if (shown := desk.shown_in(desk.active)) else None
-        if features and features.space != self._space:
-            self._space, self.scatter.viewpoint.camera = features.space, Camera()
+        if (shown := desk.shown_in(desk.active)) and shown.space not in (None, self._space):
+            self._space, self.scatter.viewpoint.camera = shown.space, Camera()
         self.scatter.show_picture(results.scatter)
         self._axes.show_legend(results.scatter.legend if results.scatter else None)
         self.matrix.show_plot(results.matrix)

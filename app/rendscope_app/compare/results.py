@@ -1,29 +1,40 @@
-"""Everything that the window shows for one set of choices. It is worked out off the interface thread."""
+"""Everything that the window shows for one set of choices. The networks run in another process; see `errands`."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import secrets
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rendscope.features.agreement import Match
+from rendscope.errors import RendscopeError
 from rendscope.features.choices import LETTERS, Colouring, Pane
-from rendscope.features.comparison import Comparer, Comparison, Shown
-from rendscope.features.legends import Painted, blank
-from rendscope.features.networks import bundled_for
-from rendscope.features.subject import Subject
-from rendscope.progress import Progress
-from rendscope.training.comparison.truth import true_labels
+from rendscope.progress import Progress, silent
+from rendscope_app.apart import run_apart
+from rendscope_app.compare import errands
 from rendscope_app.compare.drawing import Curves, Matrix
+from rendscope_app.compare.errands import Plotted, Summary
 from rendscope_app.compare.pictures import Picture
-from rendscope_app.compare.shapes import Flat, Shape, shape_of
+
+if TYPE_CHECKING:
+    from rendscope.features.agreement import Match
+    from rendscope.features.subject import Subject
+    from rendscope_app.compare.shapes import Shape
+
+LANE = "compare"
 
 
 @dataclass(frozen=True)
 class Results:
-    panes: Sequence[Shown]
+    panes: Sequence[Summary]
+    subjects: Sequence[Subject | None]
     pictures: Sequence[Picture | None]
+    bundled: Mapping[bool, Sequence[str]]  # models, by whether they are for parts
     # The rest is about the active pane.
     scatter: Picture | None = None
     matrix: Matrix | None = None
@@ -33,65 +44,61 @@ class Results:
 
 
 class Maker:
+    """For one window, off its thread. A file crosses from the other process once, and its shape is kept here."""
+
     def __init__(self, device: str) -> None:
-        self._comparer, self._shapes = Comparer(device, true_labels), dict[Subject, Shape]()
-        self.bundled = {part: bundled_for(part) for part in (False, True)}
+        self._window, self._device = secrets.token_hex(8), device
+        self._held: dict[str, tuple[Subject, Shape]] = {}
 
-    def _picture(self, shown: Shown) -> Picture | None:
-        if not (shown.subject and shown.painted):
-            return None
-        if shown.subject not in self._shapes:
-            self._shapes[shown.subject] = shape_of(shown.subject)
-        return Picture(
-            self._shapes[shown.subject], [shown.subject], shown.painted.colours, shown.painted.legend
-        )
+    def make(
+        self, panes: Sequence[Pane], colouring: Colouring | None, active: int, progress: Progress
+    ) -> Results:
+        """With no colouring, the files alone, to look at while the networks run."""
+        asked = partial(errands.report, self._window, self._device, set(self._held), panes, colouring, active)
+        report = run_apart(LANE, asked, progress)
+        from rendscope_app.compare.shapes import shape_of
 
-    def outline(self, panes: Sequence[Pane], progress: Progress) -> Results:
-        """The files alone, to look at while the networks run."""
-        shown = [self._comparer.open(pane, progress) for pane in panes]
-        shown = [
-            replace(each, painted=blank(len(each.subject.cloud), "Running the network…"))
-            if each.subject
-            else each
-            for each in shown
+        held = self._held | {key: (subject, shape_of(subject)) for key, subject in report.subjects.items()}
+        self._held = {each.key: held[each.key] for each in report.panes if each.key}
+        subjects = [held[each.key][0] if each.key else None for each in report.panes]
+        pictures = [
+            Picture(held[each.key][1], [subject], each.painted.colours, each.painted.legend)
+            if subject and each.painted
+            else None
+            for each, subject in zip(report.panes, subjects)
         ]
-        return Results(shown, [self._picture(each) for each in shown])
+        results = Results(report.panes, subjects, pictures, report.bundled)
+        return _with_plots(results, report.plotted, active) if report.plotted else results
 
-    def make(self, panes: Sequence[Pane], colouring: Colouring, active: int, progress: Progress) -> Results:
-        comparison = self._comparer.compare(panes, colouring, progress)
-        shown, results = (
-            comparison.panes,
-            Results(comparison.panes, list(map(self._picture, comparison.panes))),
-        )
-        self._shapes = {each.subject: self._shapes[each.subject] for each in shown if each.subject}
-        if not shown[active].features:
-            return results
-        first, second = sorted((active, comparison.partner(active)))
-        names = [f"{LETTERS[n]}: {shown[n].model_title}" for n in (first, second)]
-        stages = [features.space.stage for n in (first, second) if (features := shown[n].features)]
-        run = shown[active].run
-        return replace(
-            results,
-            scatter=_scatter(comparison, active),
-            matrix=Matrix(comparison.cka(first, second), (names[0], names[1]), (stages[0], stages[1])),
-            pair=(first, second),
-            matches=comparison.matches(active),
-            curves=Curves(run.curves, run.step(shown[active].pane.checkpoint))
-            if run and run.curves
-            else None,
-        )
+    def close(self) -> None:
+        """Has the other process let go of this window's features, without waiting for it."""
+
+        def forget() -> None:
+            with suppress(RendscopeError):  # a process that has crashed holds nothing
+                run_apart(LANE, partial(errands.forget, self._window), silent)
+
+        threading.Thread(target=forget, daemon=True).start()
 
 
-def _scatter(comparison: Comparison, active: int) -> Picture:
-    """The active pane's fragments, over those of other files in the same space."""
-    own, layers = comparison.panes[active].features, dict[Subject, tuple[int, Painted]]()
-    for number in [*range(len(comparison.panes)), active]:
-        shown = comparison.panes[number]
-        if own and shown.features and shown.painted and shown.features.space == own.space:
-            layers.pop(shown.features.subject, None)
-            layers[shown.features.subject] = number, shown.painted
-    points, explained = zip(*(comparison.components(number) for number, _ in layers.values()))
-    colours = np.vstack([painted.colours for _, painted in layers.values()])
-    title = f"Across: PC1, {explained[0][0]:.0%}. Up: PC2, {explained[0][1]:.0%}"
-    legend = replace(list(layers.values())[-1][1].legend, title=title, explained=())
-    return Picture(Flat.of_points(np.vstack(points)[:, :2]), list(layers), colours, legend)
+def _with_plots(results: Results, plotted: Plotted, active: int) -> Results:
+    from rendscope_app.compare.shapes import Flat
+
+    layers = [picture for number in plotted.layers if (picture := results.pictures[number])]
+    title = f"Across: PC1, {plotted.explained[0]:.0%}. Up: PC2, {plotted.explained[1]:.0%}"
+    scatter = Picture(
+        Flat.of_points(plotted.points),
+        [each.subjects[0] for each in layers],
+        np.vstack([each.colours for each in layers]),
+        replace(layers[-1].legend, title=title, explained=()),
+    )
+    rows, columns = (f"{LETTERS[number]}: {results.panes[number].model_title}" for number in plotted.pair)
+    first, second = (results.panes[number].stage for number in plotted.pair)
+    run, checkpoint = results.panes[active].run, results.panes[active].pane.checkpoint
+    return replace(
+        results,
+        scatter=scatter,
+        matrix=Matrix(plotted.cka, (rows, columns), (first, second)),
+        pair=plotted.pair,
+        matches=plotted.matches,
+        curves=Curves(run.curves, run.step(checkpoint)) if run and run.curves else None,
+    )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence
-from PySide6.QtWidgets import QFrame, QGridLayout, QMainWindow, QProgressBar, QSpinBox, QSplitter, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QMainWindow, QSpinBox, QSplitter, QWidget
 
 from rendscope.features.choices import COLOURINGS, LETTERS, MOST_CLUSTERS, TRUTH
 from rendscope_app.compare.camera import Camera
@@ -18,7 +18,8 @@ from rendscope_app.compare.pane import Choice, PaneView
 from rendscope_app.compare.plots import Plots
 from rendscope_app.palette import add_help_menu
 from rendscope_app.panels.banner import Banner
-from rendscope_app.panels.widgets import add_action, button, column, label, make
+from rendscope_app.panels.progress import JobBar
+from rendscope_app.panels.widgets import add_action, column, label, make
 from rendscope_app.theme import Theme, apply_theme, system_theme
 from rendscope_resources import ICON
 
@@ -61,10 +62,8 @@ class CompareWindow(QMainWindow):
         self.setCentralWidget(centre)
         self._add_menus()
         self._add_toolbar()
-        self._step, self._about = label(name="muted"), label(name="muted")
-        self._bar = make(QProgressBar, textVisible=False, accessibleName="Progress", maximumWidth=150)
-        self._cancel = button("Cancel", self._stop, "Stop the work")
-        for widget in (self._step, self._bar, self._cancel, self._about):
+        self._progress, self._about = JobBar(self._stop), label(name="muted")
+        for widget in (self._progress, self._about):
             self.statusBar().addPermanentWidget(widget)
         self.statusBar().setMinimumHeight(30)  # so that the panes stay still as the progress comes and goes
 
@@ -206,20 +205,14 @@ class CompareWindow(QMainWindow):
         desk, job = self.desk, next(iter(self.desk.jobs.active), None)
         # Recolouring is over before it reports a step, and shows no bar.
         working = job is not None and job.step not in ("Waiting", "Starting")
-        for widget in (self._step, self._bar, self._cancel):
-            widget.setVisible(working or (job is not None and desk.results is None))
-        if job:
-            self._step.setText(job.step)
-            self._bar.setRange(0, 100 * (job.share > 0))
-            self._bar.setValue(int(100 * job.share))
-        shown = desk.shown_in(desk.active)
-        trace, selected = shown and shown.trace, sum(map(len, desk.selection.values()))
-        facts = [f"{selected:,} selected"] * bool(selected)
-        if trace:
-            facts += [f"{len(trace.subject.cloud):,} fragments", "GPU" if trace.device == "cuda" else "CPU"]
+        self._progress.show_job(job if working or desk.results is None else None, job.step if job else "")
+        shown, selected = desk.shown_in(desk.active), sum(map(len, desk.selection.values()))
+        facts, ready = [f"{selected:,} selected"] * bool(selected), bool(shown and shown.stages)
+        if shown and shown.painted and ready:
+            facts += [f"{len(shown.painted.colours):,} fragments", "GPU" if shown.device == "cuda" else "CPU"]
         self._about.setText("  " + "   ·   ".join(facts) + "  ")
         self.export.setEnabled(bool(self.figures()))
-        self._arrays.setEnabled(bool(trace))
+        self._arrays.setEnabled(ready)
 
     def _show_hover(self) -> None:
         desk, facts = self.desk, []
@@ -228,8 +221,8 @@ class CompareWindow(QMainWindow):
             place = ", ".join(f"{value:.6g}" for value in subject.cloud.points[fragment])
             facts = [f"Fragment {fragment:,} {subject.describe(fragment)} at {place}"] + [
                 f"{letter}: {shown.painted.values[fragment]:.3g}"
-                for letter, shown in zip(LETTERS, desk.results.panes)
-                if shown.subject is subject and shown.painted and shown.painted.values is not None
+                for letter, shown, own in zip(LETTERS, desk.results.panes, desk.results.subjects)
+                if own is subject and shown.painted and shown.painted.values is not None
             ]
         self.statusBar().showMessage("   ·   ".join(facts))
 

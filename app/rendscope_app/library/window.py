@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
     QMainWindow,
-    QProgressBar,
     QSplitter,
     QStackedWidget,
     QWidget,
@@ -25,6 +24,7 @@ from rendscope_app.library.comparison import Comparison
 from rendscope_app.library.gallery import Gallery
 from rendscope_app.library.map_view import COLOURS, MapView
 from rendscope_app.panels.banner import Banner
+from rendscope_app.panels.progress import JobBar
 from rendscope_app.panels.widgets import action_button, add_action, button, column, label, make, row
 from rendscope_app.views.panes import pane
 
@@ -60,18 +60,7 @@ class LibraryWindow(QMainWindow):
         self.setCentralWidget(centre)
         self._add_commands()
 
-        self._step, self._bar = (
-            label(name="muted"),
-            make(QProgressBar, textVisible=False, accessibleName="Progress"),
-        )
-        self._bar.setFixedWidth(150)
-        self._progress = QWidget()
-        row(
-            self._progress,
-            self._step,
-            self._bar,
-            button("Cancel", browser.cancel, "Stop; what is indexed is kept"),
-        )
+        self._progress = JobBar(browser.cancel)
         self.statusBar().addPermanentWidget(self._progress)
         self.statusBar().setMinimumHeight(32)
         self.setAcceptDrops(True)
@@ -155,11 +144,7 @@ class LibraryWindow(QMainWindow):
         self.by.setVisible(browser.query_is_part)
         self.top.setVisible(bool(browser.query))
         job = browser.jobs.of(browser, "library") or browser.jobs.of(browser)
-        self._progress.setVisible(job is not None)
-        if job:
-            self._step.setText(job.step)
-            self._bar.setRange(0, 100 * (job.share > 0))
-            self._bar.setValue(int(100 * job.share))
+        self._progress.show_job(job, job.step if job else "")
         for actions, enabled in (
             ((self._files, self._folder), library),
             ((self.like_chosen, self.open_chosen), browser.chosen is not None),

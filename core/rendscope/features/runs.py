@@ -6,13 +6,11 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from rendscope.errors import RendscopeError
-from rendscope.progress import Progress
-from rendscope.runtime.files import write_whole
 
 
 @dataclass(frozen=True)
@@ -46,31 +44,3 @@ def _rows(log: Path) -> Iterator[dict[str, float]]:
             row = {name: value for name, value in json.loads(line).items() if isinstance(value, int | float)}
             if "step" in row:
                 yield row
-
-
-@contextmanager
-def keeping_checkpoints(out: Path, progress: Progress) -> Iterator[Progress]:
-    """Training writes over `out` at each report. Give it this progress, and each version is kept in a folder."""
-    folder, log = out.with_suffix(""), out.with_suffix(".jsonl")
-
-    def version() -> int:
-        return out.stat().st_mtime_ns if out.exists() else 0
-
-    seen = version()
-
-    def keep() -> None:
-        nonlocal seen
-        if seen == (seen := version()):
-            return
-        kept = [folder / f"step-{row['step']}.safetensors" for row in _rows(log)]
-        for stale in set(folder.glob("step-*.safetensors")) - set(kept):  # of the run that this one replaced
-            stale.unlink()
-        write_whole(kept[-1], out.read_bytes())
-        write_whole(folder / log.name, log.read_bytes())
-
-    def report(step: str, share: float) -> None:
-        keep()
-        progress(step, share)
-
-    yield report
-    keep()
