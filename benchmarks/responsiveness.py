@@ -18,7 +18,7 @@ from benchmarks.pulse import block_row, longest_block
 from benchmarks.sheets import PLAN, large_dxf
 from benchmarks.timing import Row, data_folder
 from rendscope_app.display import ensure_display
-from rendscope_app.exporting import exports_of
+from rendscope_app.exporting import Export, exports_of
 from rendscope_app.launch import application, scratch_window
 from rendscope_app.selection import Pick
 from rendscope_app.window import Window
@@ -41,15 +41,16 @@ def rows(scratch: Path) -> Iterator[Row]:
 
 
 def _exports(window: Window, kind: str, out: Path) -> Steps:
-    state = window.state
-    assert state.current
-    listed = partial(exports_of, state, state.current)
+    def listed() -> list[Export]:
+        assert window.state.current
+        return exports_of(window.state, window.state.current)
+
+    def write(number: int, path: Path) -> None:
+        window.dialogs.write(path, listed()[number].write)
+
     for number, export in enumerate(listed()):
         path = out / f"{number}{export.suffix}"
-        yield (
-            f"every export of {kind}",
-            lambda n=number, path=path: window.dialogs.write(path, listed()[n].write),
-        )
+        yield f"every export of {kind}", partial(write, number, path)
         assert path.exists()
     for number, suffix in product((0, 1), (".png", ".svg")):
         path = out / f"figure{number}{suffix}"

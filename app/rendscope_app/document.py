@@ -35,6 +35,12 @@ if TYPE_CHECKING:
 _DRAWN_STEP = np.radians(4)
 
 
+def extents_of(segments: ndarray) -> ndarray:
+    """(5, S): each one's least x and y, its greatest, and the longer side of that box."""
+    start, end = np.ascontiguousarray(segments.transpose(1, 2, 0))
+    return np.vstack([np.minimum(start, end), np.maximum(start, end), np.maximum(*abs(end - start))])
+
+
 @dataclass(frozen=True)
 class Outline:
     """A drawing as segments."""
@@ -44,6 +50,7 @@ class Outline:
     scale: ndarray  # (2,) sheet units for each of the file's
     size: ndarray  # (2,) on the sheet
     ink: ndarray  # (S, 2, 2)
+    ink_extents: ndarray
     ink_curve: ndarray  # (S,)
     annotation: ndarray
     annotation_curve: ndarray
@@ -73,16 +80,10 @@ class Outline:
             i.curves.segments(_DRAWN_STEP) for i in (drawing.ink, drawing.annotation)
         )
         size = np.maximum((high - low) / side, 0.02)
+        ink, notes = (ink - centre) * scale, (notes - centre) * scale
+        extents = extents_of(ink)
         return Outline(
-            drawing,
-            centre,
-            scale,
-            size,
-            (ink - centre) * scale,
-            ink_curve,
-            (notes - centre) * scale,
-            note_curve,
-            _by_length(ink),
+            drawing, centre, scale, size, ink, extents, ink_curve, notes, note_curve, _longest_first(extents)
         )
 
     @cached_property
@@ -102,13 +103,19 @@ class Results:
     """An analysis on the sheet."""
 
     analysis: rendscope.Analysis
-    sheet: Sheet
     nodes: ndarray  # (N, 2)
     fragments: ndarray  # (P, 2)
     edges: ndarray  # (S, 2, 2)
+    edge_extents: ndarray
     edge_of_segment: ndarray  # (S,)
     by_length: ndarray  # rows of `edges`, the longest first
+    spacing: float  # the usual distance between fragments
     projections: list[Projection]
+
+    @property
+    def sheet(self) -> Sheet:
+        assert self.analysis.sheet
+        return self.analysis.sheet
 
     @staticmethod
     def of(outline: Outline, model: str | None, device: str, progress: Progress) -> Results | None:
@@ -121,15 +128,18 @@ class Results:
 
         graph, fragments = analysis.sheet.graph, analysis.sheet.fragments
         segments, edge = graph.edges.segments()
+        extents = extents_of(segments := outline.to_sheet(segments))
+        steps = graph.edges.length / np.diff(fragments.starts)
         return Results(
             # Once they are colours, only the stage that proposes look-alikes is needed.
             replace(analysis, stages=[analysis.stages[len(analysis.stages) // 2]]),
-            analysis.sheet,
             outline.to_sheet(graph.nodes),
             outline.to_sheet(fragments.points),
-            outline.to_sheet(segments),
+            segments,
+            extents,
             edge,
-            _by_length(segments),
+            _longest_first(extents),
+            float(np.median(steps[fragments.edge]) * outline.scale[0]),
             project_stages(fragments, analysis.stages),
         )
 
@@ -147,8 +157,8 @@ class Results:
         return np.where(backward[:, None, None], segments[:, ::-1], segments)
 
 
-def _by_length(segments: ndarray) -> ndarray:
-    return np.argsort(-abs(segments[:, 0] - segments[:, 1]).sum(1))
+def _longest_first(extents: ndarray) -> ndarray:
+    return np.argsort(-extents[4])
 
 
 def rows_among(owners: ndarray, chosen: ndarray) -> ndarray:

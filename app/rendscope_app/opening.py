@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import copy
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from inspect import getfile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from rendscope import DEFAULT_MODEL
 from rendscope.progress import Progress
 from rendscope.readers import kinds
 from rendscope.workspace.digests import digest_of
@@ -43,8 +46,8 @@ def read_document(blank: Document, device: str, progress: Progress) -> tuple[Doc
         warm_up(
             "analyse", "rendscope_app.document", "rendscope.recognition.analysis", "rendscope.features.pca"
         )
-        # While the other process starts, rather than once it has read.
-        import_module("rendscope.workspace.takeoff")
+        # This process needs it for the answer, and can load it while the other reads.
+        threading.Thread(target=import_module, args=["rendscope.workspace.takeoff"]).start()
         return run_apart("read", partial(_read_drawing, blank), progress)
     from rendscope.workspace.corrections import corrections_of
     from rendscope_app.solids.solid import Solid, compute
@@ -73,10 +76,37 @@ def _read_drawing(blank: Document, progress: Progress) -> tuple[Document, str]:
     return replace(blank, takeoff=takeoff, outline=outline, digest=takeoff.digest), notice
 
 
-def analyse_drawing(outline: Outline, model: str | None, device: str, progress: Progress) -> Results | None:
-    results = run_apart("analyse", partial(Results.of, outline, model, device), progress)
-    # The drawing came back as a copy.
-    return results and replace(results, analysis=replace(results.analysis, drawing=outline.drawing))
+def analyse_drawing(
+    outline: Outline, digest: str, model: str | None, device: str, progress: Progress
+) -> Results | None:
+    """`digest` is that of the drawing's files. Results in the cache need no other process."""
+    from rendscope.runtime.cache import file_digest, model_digest, remembered
+
+    def key() -> list[Any]:
+        frame = outline.centre.tolist(), outline.scale.tolist()
+        return [
+            file_digest(Path(getfile(Results))),
+            digest,
+            frame,
+            model_digest(model or DEFAULT_MODEL),
+            device,
+        ]
+
+    fields = remembered(
+        key, partial(run_apart, "analyse", partial(_analyse, outline, model, device), progress)
+    )
+    return (
+        Results(**fields | {"analysis": replace(fields["analysis"], drawing=outline.drawing)})
+        if fields
+        else None
+    )
+
+
+def _analyse(outline: Outline, model: str | None, device: str, progress: Progress) -> dict[str, Any]:
+    """The fields of the results, less the drawing, which the window has."""
+    if not (results := Results.of(outline, model, device, progress)):
+        return {}
+    return vars(results) | {"analysis": replace(results.analysis, drawing=None)}  # type: ignore[arg-type]
 
 
 def snapshot(document: Document) -> Callable[[], Entry]:

@@ -65,7 +65,8 @@ class Work:
         if part:
             work, note = partial(part.analyse, state.part_model, state.device), "Looking for features…"
         elif outline:
-            work, note = partial(analyse_drawing, outline, state.model, state.device), "Looking for symbols…"
+            work = partial(analyse_drawing, outline, document.digest, state.model, state.device)
+            note = "Looking for symbols…"
         else:
             return
 

@@ -48,10 +48,10 @@ def held(monkeypatch, in_process):
     """Holds the analysis at its start until released. `stopped` is set if it was then interrupted."""
     release, stopped, analyse = threading.Event(), threading.Event(), rendscope.analyse
 
-    def slow(*arguments):
+    def slow(*arguments, **options):
         release.wait(60)
         try:
-            return analyse(*arguments)
+            return analyse(*arguments, **options)
         except Exception:
             stopped.set()
             raise
@@ -208,6 +208,19 @@ def test_dialog_then_recent_list(window, settle, svg, monkeypatch):
     window.commands.recent.actions()[0].trigger()
     settle()
     assert window.state.current.path == path
+
+
+def test_a_drawing_seen_before_needs_no_analysis_unless_it_changed(cache, window, settle, svg, monkeypatch):
+    def nodes(body):
+        window.state.close_all()
+        window.state.open([svg(body)])
+        settle()
+        assert window.state.results.analysis.drawing is window.state.outline.drawing
+        return len(window.state.results.nodes)
+
+    assert (nodes('<path d="M0 0H9V9"/>'), nodes('<path d="M0 0H9V9H0"/>')) == (3, 4)
+    monkeypatch.setattr("rendscope_app.opening._analyse", print)
+    assert nodes('<path d="M0 0H9V9"/>') == 3
 
 
 def test_choosing_a_model_runs_it(qtbot, window, settle, state):

@@ -17,7 +17,7 @@ from rendscope.geometry.part import Part
 from rendscope.progress import Progress
 from rendscope.ragged import max_by, min_by, offsets, spread
 from rendscope.readers.parts import is_assembly, read_part
-from rendscope.runtime.cache import digest, model_digest, remembered, remembered_for
+from rendscope.runtime.cache import digest, file_digest, model_digest, remembered, remembered_for
 from rendscope_app.apart import run_apart, warm_up
 
 if TYPE_CHECKING:
@@ -96,7 +96,9 @@ class PartResults:
 
         content = digest(part.vertices, part.triangles, part.vertex_face, part.body, part.shapes.kind)
         return PartResults(
-            *remembered(lambda: ["shown", content, model and model_digest(model), device], make)
+            *remembered(
+                lambda: [file_digest(Path(__file__)), content, model and model_digest(model), device], make
+            )
         )
 
     @cached_property

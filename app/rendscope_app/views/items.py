@@ -22,6 +22,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsPixmapItem, QWidget
 
 from rendscope.geometry.plane import as_complex
+from rendscope_app.document import extents_of
 
 # Smoothing costs several times the paint itself, so it is left to views that have few segments in sight.
 _SMOOTH_SEGMENTS = 25_000
@@ -98,7 +99,8 @@ class ScreenItem(pg.GraphicsObject):
         painter.restore()
 
     def draw_through(self, painter: QPainter, matrix: QTransform, screen: QRectF) -> None:
-        self.draw(painter, *np.array([[matrix.m11(), matrix.m22()], [matrix.dx(), matrix.dy()]]), screen)
+        zoom, shift = np.array([[matrix.m11(), matrix.m22()], [matrix.dx(), matrix.dy()]])
+        self.draw(painter, zoom, shift, screen)
 
     def draw(self, painter: QPainter, zoom: ndarray, shift: ndarray, screen: QRectF) -> None:
         """A sheet point p is at the pixel p * zoom + shift."""
@@ -149,16 +151,17 @@ class Strokes(ScreenItem):
         colours: Sequence[QColor | str],
         group: ndarray | None = None,
         width: float = 1,
+        extents: ndarray | None = None,
     ) -> None:
+        """Those of a whole drawing have their `extents` worked out in its job."""
         super().__init__()
         group = np.zeros(len(segments), np.int32) if group is None else group.astype(np.int32)
         if (group[1:] < group[:-1]).any():
             order = np.argsort(group, kind="stable")
-            segments, group = segments.take(order, 0), group[order]
+            segments, group, extents = segments.take(order, 0), group[order], None
         self.segments, self._group = segments, group
-        start, end = np.ascontiguousarray(segments.transpose(1, 2, 0))
-        self._low, self._high = np.minimum(start, end).T, np.maximum(start, end).T
-        self._size = np.maximum(*abs(end - start))
+        extents = extents_of(segments) if extents is None else extents
+        self._low, self._high, self._size = extents[:2].T, extents[2:4].T, extents[4]
         self._colours, self._width = colours, width
         self._crowd: tuple[object, _Raster] | None = None  # kept for repaints of the same view
 

@@ -69,7 +69,7 @@ class _Target:
     """A framebuffer with colour, depth and stencil."""
 
     def __init__(self) -> None:
-        self.handle, self._shape = gl.glCreateFramebuffer(), (0, 0, 0)
+        self.handle, self._shape = gl.glCreateFramebuffer(), tuple[int, ...]()
         self._stores = {kind: gl.glCreateRenderbuffer() for kind in (_RGB, _DEPTH_AND_STENCIL)}
 
     def bind(self, *shape: int) -> None:
@@ -214,6 +214,8 @@ class Screen(QtBaseCanvasBackend, QWidget):
     def paintEvent(self, _: QEvent) -> None:
         if isinstance(self.redirected(QPoint()), QPixmap):  # the window's picture is being taken
             self.catch_up()
+        elif not self._image.isNull() and self._image.devicePixelRatio() != self.devicePixelRatioF():
+            self._vispy_update()  # it has moved to another screen
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self._vispy_canvas.bgcolor.hex))
             painter.drawImage(0, 0, self._image)

@@ -24,6 +24,7 @@ Items = list[QGraphicsItem]
 
 # Filling is slow, and beyond this many the areas are specks at the zoom that shows them all.
 _MOST_AREAS = 3000
+_MOST_BORDER_SEGMENTS = 100_000
 _REGION_SHADES = 8
 
 
@@ -47,22 +48,29 @@ def _ink(
     colouring: str,
     theme: Theme,
     opacity: float,
+    extents: ndarray | None = None,
 ) -> Items:
     if hidden:
         visible = ~np.isin(ink.layer, list(hidden))[curve]
-        segments, curve = segments.compress(visible, 0), curve[visible]
+        segments, curve, extents = segments.compress(visible, 0), curve[visible], None
     colours, group = _shades(ink, colouring, theme)
-    # An area's segments are in one run. Each area is an item, as overlapping ones must not cancel.
-    filled = ink.area[curve]
-    starts = np.flatnonzero(np.diff(filled, prepend=-2, append=-2))
-    runs = [(a, b) for a, b in zip(starts, starts[1:]) if filled[a] >= 0]
-    runs = runs if len(runs) <= _MOST_AREAS else []
-    areas = [area(segments[a:b], faded(colours[group[curve[a]]], 0.13)) for a, b in runs]
-    return [*areas, Strokes(segments, [faded(colour, opacity) for colour in colours], group[curve])]
+    # An area's curves are in one run. Each area is an item, as overlapping ones must not cancel.
+    firsts = np.flatnonzero(np.diff(ink.area, prepend=-2, append=-2))
+    runs = np.searchsorted(curve, np.column_stack([firsts[:-1], firsts[1:]])[ink.area[firsts[:-1]] >= 0])
+    runs = runs[runs[:, 0] < runs[:, 1]]
+    areas = [
+        area(segments[a:b], faded(colours[group[curve[a]]], 0.13))
+        for a, b in runs
+        if len(runs) <= _MOST_AREAS
+    ]
+    pens, shade = [faded(colour, opacity) for colour in colours], group[curve] if len(colours) > 1 else None
+    return [*areas, Strokes(segments, pens, shade, extents=extents)]
 
 
 def drawing(outline: Outline, hidden: frozenset[int], colouring: str, theme: Theme) -> Items:
-    return _ink(outline.drawing.ink, outline.ink, outline.ink_curve, hidden, colouring, theme, 1)
+    return _ink(
+        outline.drawing.ink, outline.ink, outline.ink_curve, hidden, colouring, theme, 1, outline.ink_extents
+    )
 
 
 def annotation(outline: Outline, hidden: frozenset[int], colouring: str, theme: Theme) -> Items:
@@ -93,32 +101,29 @@ def annotation(outline: Outline, hidden: frozenset[int], colouring: str, theme: 
 
 def regions(results: Results) -> Items:
     graph = results.sheet.graph
-    borders = np.bincount(graph.hyperedges.surface, graph.edges.length[graph.hyperedges.half_edge // 2])
-    largest = np.argsort(-borders)[:_MOST_AREAS]
+    surface, edge = graph.hyperedges.surface, graph.hyperedges.half_edge // 2
+    largest = np.argsort(-np.bincount(surface, graph.edges.length[edge]))[:_MOST_AREAS]
+    segments = np.bincount(surface, np.bincount(results.edge_of_segment)[edge])[largest]
+    largest = largest[segments.cumsum() <= _MOST_BORDER_SEGMENTS]
     shades = [(shade, largest[largest % _REGION_SHADES == shade]) for shade in range(_REGION_SHADES)]
     return [area(results.region_outlines(rows), faded(category(shade), 0.2)) for shade, rows in shades]
 
 
-def _spacing(outline: Outline, results: Results) -> float:
-    """The usual distance between fragments, on the sheet."""
-    steps = results.sheet.graph.edges.length / np.diff(results.sheet.fragments.starts)
-    return float(np.median(steps[results.sheet.fragments.edge]) * outline.scale[0])
+def _edges(results: Results, theme: Theme, opacity: float) -> Strokes:
+    return Strokes(results.edges, [faded(theme.ink, opacity)], extents=results.edge_extents)
 
 
-def graph(outline: Outline, results: Results, theme: Theme) -> Items:
-    nodes = Dots(results.nodes, rgb(theme.accent), _spacing(outline, results), (1.4, 4))
-    return [Strokes(results.edges, [faded(theme.ink, 0.6)]), nodes]
+def graph(results: Results, theme: Theme) -> Items:
+    return [_edges(results, theme, 0.6), Dots(results.nodes, rgb(theme.accent), results.spacing, (1.4, 4))]
 
 
-def fragments(outline: Outline, results: Results) -> Items:
-    return [Dots(results.fragments, rgb(category(1)), 0.5 * _spacing(outline, results), (1, 2.5))]
+def fragments(results: Results) -> Items:
+    return [Dots(results.fragments, rgb(category(1)), 0.5 * results.spacing, (1, 2.5))]
 
 
-def features(outline: Outline, results: Results, stage: int, theme: Theme) -> Items:
-    dots = Dots(
-        results.fragments, results.projections[stage].colours, 1.3 * _spacing(outline, results), (1.6, 5)
-    )
-    return [Strokes(results.edges, [faded(theme.ink, 0.22)]), dots]
+def features(results: Results, stage: int, theme: Theme) -> Items:
+    dots = Dots(results.fragments, results.projections[stage].colours, 1.3 * results.spacing, (1.6, 5))
+    return [_edges(results, theme, 0.22), dots]
 
 
 def detections(shown: Shown, theme: Theme) -> Items:

@@ -105,9 +105,9 @@ class SheetView(PlaneView):
         if results:
             makers |= {
                 Layer.REGIONS: (None, lambda: sheet_layers.regions(results)),
-                Layer.GRAPH: (None, lambda: sheet_layers.graph(outline, results, theme)),
-                Layer.FRAGMENTS: (None, lambda: sheet_layers.fragments(outline, results)),
-                Layer.FEATURES: (stage, lambda: sheet_layers.features(outline, results, stage, theme)),
+                Layer.GRAPH: (None, lambda: sheet_layers.graph(results, theme)),
+                Layer.FRAGMENTS: (None, lambda: sheet_layers.fragments(results)),
+                Layer.FEATURES: (stage, lambda: sheet_layers.features(results, stage, theme)),
             }
         for layer, (key, make) in makers.items():
             visible = isinstance(layer, str) or layer in state.drawn_layers
