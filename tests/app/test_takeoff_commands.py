@@ -46,6 +46,14 @@ def test_find_names_an_unknown_id_and_never_replaces_its_drawing(capsys):
         main(["find", "valves.svg", "--like", "a", "-o", "valves.svg"])
 
 
+@pytest.mark.parametrize("command", [["export"], ["find", "valves.svg", "--examples"]])
+@pytest.mark.parametrize(("content", "cause"), [("", "the file is empty"), ("{", "not a Rendscope")])
+def test_a_bad_workspace_or_examples_file_is_named_with_the_cause(command, content, cause, capsys):
+    Path("bad").write_text(content)
+    assert main([*command, "bad"]) == 1
+    assert capsys.readouterr().err.startswith(f"rendscope: bad: {cause}")
+
+
 def test_export_gives_a_workspaces_reviewed_items():
     assert main(["export", "job.rendscope", "-o", "out.csv"]) == 0
     rows = csv.DictReader(Path("out.csv").read_text("utf-8-sig").splitlines())

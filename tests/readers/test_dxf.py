@@ -46,6 +46,14 @@ def test_block_content_inherits_layer_and_colour(document, read):
     assert list(drawing.ink.colour) == [0xFF0000, 0x0000FF, 0x00FF00]
 
 
+def test_dashes_halve_a_pens_weight_and_a_chain_line_has_none(document, read):
+    document.linetypes.add("HIDDEN", [3, 2, -1])
+    document.linetypes.add("CENTER", [9, 6, -1, 1, -1])
+    for kind in ("CONTINUOUS", "HIDDEN", "CENTER"):
+        document.modelspace().add_line((0, 0), (9, 0), {"linetype": kind, "lineweight": 50})
+    assert read().ink.weight.tolist() == [50, 25, 0]
+
+
 def test_freezing_hides_a_whole_reference_and_switching_off_only_its_layer(document, read):
     document.layers.add("frozen").freeze()
     document.layers.add("off").off()

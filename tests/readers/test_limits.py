@@ -11,6 +11,7 @@ import rendscope
 from rendscope import FormatError, LimitError, limits
 from rendscope.readers import dxf_shapes, read
 from rendscope.readers.files import inside
+from rendscope.readers.meshes import read_mesh
 from rendscope.readers.pages import read_pages
 
 
@@ -41,10 +42,10 @@ def test_long_numbers_in_a_used_path_count_as_the_curves_that_they_are(svg, monk
     assert len(read(svg(by_tens(f'<path d="M0 0h1.{"0" * 100}"/>', 2))).curves) == 100
 
 
-@pytest.mark.parametrize(("depth", "width"), [(12, 10), (40, 2)])
-def test_nested_blocks_are_counted_before_any_is_expanded(depth, width, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("depth", "width", "points"), [(12, 10, 2), (40, 2, 2), (6, 10, 8)])
+def test_nested_blocks_are_counted_before_any_is_expanded(depth, width, points, tmp_path, monkeypatch):
     document = ezdxf.new()
-    document.blocks.new("0").add_line((0, 0), (1, 0))
+    document.blocks.new("0").add_lwpolyline([(x, x % 2) for x in range(points)])
     for level in range(depth):
         block = document.blocks.new(str(level + 1))
         for _ in range(width):
@@ -114,6 +115,13 @@ def test_a_file_under_the_wrong_name_is_told_what_it_is(suffix, content, cause, 
     (path := tmp_path / f"a{suffix}").write_bytes(content)
     with pytest.raises(FormatError, match=cause):
         rendscope.describe(path)
+
+
+def test_a_dwg_is_told_how_to_become_a_dxf_whatever_was_asked(tmp_path):
+    (path := tmp_path / "plan.DWG").write_bytes(b"AC1032\0\0")
+    for use in (read, rendscope.reconstruct, read_mesh):
+        with pytest.raises(FormatError, match="save it as DXF"):
+            use(path)
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes")

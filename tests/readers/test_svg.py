@@ -101,6 +101,13 @@ def test_a_stroke_that_is_clipped_to_its_own_outline_stays_whole(svg):
     assert rendscope.read(svg(body)).curves.control == pytest.approx(plain.curves.control)
 
 
+def test_dashes_halve_a_pens_weight_and_a_chain_line_has_none(svg):
+    body = "".join(
+        f'<line x2="9" stroke-width="2" stroke-dasharray="{d}"/>' for d in ("none", "1,0", "3", "6 1 1 1")
+    )
+    assert rendscope.read(svg(body)).ink.weight.tolist() == [2, 2, 1, 0]
+
+
 def test_layers_are_found_inside_illustrators_wrappers(svg):
     body = f'<switch><foreignObject requiredExtensions="a"/><g><g id="_x31_st">{LINE}</g></g></switch>'
     assert rendscope.read(svg(body)).layers == ["1st"]

@@ -4,6 +4,8 @@ import json
 import math
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -76,6 +78,16 @@ def add_commands(commands: Commands) -> None:
     export.set_defaults(run=run_export)
 
 
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    """For a file without which the command cannot go on."""
+    try:
+        yield
+    except rendscope.RendscopeError as error:
+        remedy = "; to open them, add --allow-outside" * isinstance(error, rendscope.OutsideError)
+        raise rendscope.RendscopeError(printable(f"{path}: {error}{remedy}")) from error
+
+
 def run_find(options: Namespace) -> int:
     picked = options.like or options.box
     if not (picked or options.examples):
@@ -89,7 +101,8 @@ def run_find(options: Namespace) -> int:
         check_call(options.save_examples, [*options.paths, options.examples], [".json"])
         if options.out and options.out.resolve() == options.save_examples.resolve():
             raise WrongCall(f"{options.out}: the results would replace the examples")
-    saved = rendscope.load_examples(options.examples) if options.examples else []
+    with _naming(options.examples):
+        saved = rendscope.load_examples(options.examples) if options.examples else []
 
     def work(path: str, progress: Progress) -> Found:
         finder = rendscope.Finder(path, progress)
@@ -105,16 +118,8 @@ def run_find(options: Namespace) -> int:
 
 
 def _loaded(options: Namespace, path: str) -> "rendscope.Workspace":
-    from rendscope.runtime.trust import OutsideError
-
-    try:
+    with _naming(path):
         return rendscope.Workspace.load(path, options.allow_outside or None)
-    except OutsideError as error:
-        raise rendscope.RendscopeError(
-            printable(f"{path}: {error}; to open them, add --allow-outside")
-        ) from error
-    except rendscope.RendscopeError as error:
-        raise rendscope.RendscopeError(printable(f"{path}: {error}")) from error
 
 
 def _opened(workspace: "rendscope.Workspace", path: str, progress: Progress) -> "rendscope.Takeoff":

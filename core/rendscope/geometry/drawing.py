@@ -46,7 +46,7 @@ class Ink:
     source: ndarray  # (N,) into `Drawing.source_ids`
     layer: ndarray  # (N,) into `Drawing.layers`
     colour: ndarray  # (N,) 0xRRGGBB
-    weight: ndarray  # (N,) the pen's width, in any unit; 0 for a chain line, which marks a centre or a cut
+    weight: ndarray  # (N,) the pen's width in any unit; half if dashed; 0 for a chain line: a centre or a cut
     area: ndarray  # (N,) the curves that outline one filled area share a number; -1 for none
 
     def __len__(self) -> int:

@@ -6,6 +6,7 @@ Each block is read once, in 3D, and then placed as arrays.
 from __future__ import annotations
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -56,6 +57,8 @@ _ANNOTATIONS = (
     "ACAD_TABLE",
 )
 _COMPOUNDS = ("MLINE", "ACAD_PROXY_ENTITY")
+_LEAST_CURVES = {"TEXT": limits.TEXT_WEIGHT, "MTEXT": limits.TEXT_WEIGHT}
+_EXPANDED = "curves once every block is expanded"
 _HEADER_BYTES = 1 << 18
 _DEFAULT_WEIGHT, _MOST_WEIGHT = 25, 211  # hundredths of a millimetre
 # Of feet, inches, yards and miles, which ezdxf does not convert.
@@ -70,6 +73,7 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
     chosen = [entity for entity in drawn_space(document) if entity.dxftype() != "VIEWPORT"]
     every = [entity for space in document.layouts for entity in space if entity.dxftype() != "VIEWPORT"]
     skipped["entity in paper space"] += reader.short_cut.count(every) - reader.short_cut.count(chosen)
+    reader.check_size(chosen, 0)
     block = reader.read_block(watched(chosen, "Reading", progress), 0)
 
     layer_colours, hidden = np.array(reader.layer_colours), np.array(reader.hidden)
@@ -128,6 +132,12 @@ def _colour(dxf: Any) -> int:
     return {0: BY_BLOCK, 7: 0}.get(index, colors.DXF_DEFAULT_COLORS[index] if index < 256 else BY_LAYER)
 
 
+def _cells(dxf: Any) -> list[int]:
+    """The columns and rows of a reference that is an array."""
+    sides = (dxf.column_count, dxf.column_spacing), (dxf.row_count, dxf.row_spacing)
+    return [max(1, count) if step else 1 for count, step in sides]
+
+
 class _Reader:
     def __init__(
         self,
@@ -146,10 +156,10 @@ class _Reader:
         self.hidden: list[bool] = []
         self.frozen: list[bool] = []
         self._layer_pens: list[tuple[int, str]] = []
-        self._chain_lines = {
-            kind.dxf.name.lower()
+        # How many lengths of dash each line type has. A chain line has more than one.
+        self._dashes = {
+            kind.dxf.name.lower(): len(set(kind.simplified_line_pattern()[::2]))
             for kind in self.document.linetypes
-            if len(set(kind.simplified_line_pattern()[::2])) > 1
         }
         self._layer_numbers: dict[str, int] = {}
         self._blocks: dict[str, Block | None] = {}
@@ -171,10 +181,9 @@ class _Reader:
     def _weight(self, dxf: Any, layer: int) -> int:
         own, kind = dxf.lineweight, dxf.linetype.lower()
         inherited, inherited_kind = self._layer_pens[layer]
-        if (inherited_kind if kind == "bylayer" else kind) in self._chain_lines:
-            return 0
-        weight = own if own >= 0 else inherited if inherited >= 0 else _DEFAULT_WEIGHT
-        return min(max(1, weight), _MOST_WEIGHT)
+        dashes = self._dashes.get(inherited_kind if kind == "bylayer" else kind, 0)
+        weight = min(own if own >= 0 else inherited if inherited >= 0 else _DEFAULT_WEIGHT, _MOST_WEIGHT)
+        return 0 if dashes > 1 else max(1, weight // (1 + dashes))
 
     @contextmanager
     def _forgiving(self, entity: Any) -> Iterator[None]:
@@ -225,7 +234,7 @@ class _Reader:
                 elif kind == "INSERT" or kind in _ANNOTATIONS or kind in _COMPOUNDS:
                     inner.append(self._compound(entity, name, layer, colour, depth))
                     total += inner[-1].size
-                    limits.check(total, limits.CURVES, "curves once every block is expanded")
+                    limits.check(total, limits.CURVES, _EXPANDED)
                 elif kind != "POINT" or handle is None:  # a dimension's own points are never drawn
                     self.skipped[kind] += 1
             if len(curves) > before:
@@ -258,21 +267,13 @@ class _Reader:
             if not len(block.curves) and not block.marks:
                 self.skipped[entity.dxftype()] += 1
             return inheriting(block, layer, colour)
-        # Expanding the inner blocks of one that is too large would take long.
-        limits.check(
-            self._least_size(entity.dxf.name, depth), limits.CURVES, "curves once every block is expanded"
-        )
         block = self._definition(entity.dxf.name, depth)
         clip = XClip(entity)
         if entity.has_extension_dict and clip.has_clipping_path and clip.is_clipping_enabled:
             block = clipped(block, clip)
         dxf, matrix = entity.dxf, np.array(list(entity.matrix44().rows())).T[:3]
-        columns, rows = (
-            max(1, count) if step else 1
-            for count, step in ((dxf.column_count, dxf.column_spacing), (dxf.row_count, dxf.row_spacing))
-        )
-        size = max(1, block.size)
-        limits.check(columns * rows * size, limits.CURVES, "curves once every block is expanded")
+        columns, rows = _cells(dxf)
+        limits.check(columns * rows * max(1, block.size), limits.CURVES, _EXPANDED)
         # An array's spacing turns with the reference but is not scaled.
         way, ocs = Vec3.from_deg_angle(dxf.rotation), entity.ocs()
         steps = np.array(
@@ -286,21 +287,22 @@ class _Reader:
             parts.append(self.read_block(entity.attribs, depth + 1))
         return inheriting(joined(parts), layer, colour)
 
-    def _least_size(self, name: str, depth: int) -> int:
-        """The entities in a block and in those that it places, as far as that is known without reading them."""
-        if (key := name.lower()) not in self._sizes:
-            limits.check(depth, limits.NESTING, "levels of nesting")
-            self._sizes[key] = 0  # `_definition` tells of a block that contains itself
-            entities = list(self.document.blocks.get(name) or [])
-            self._sizes[key] = len(entities) + sum(
-                self._least_size(each.dxf.name, depth + 1)
-                for each in entities
-                if each.dxftype() == "INSERT"
-                and each.dxf.name
-                and not each.has_extension_dict
-                and not self._is_frozen(each)
-            )
-        return self._sizes[key]
+    def check_size(self, entities: Iterable[Any], depth: int) -> int:
+        """The curves that these expand to, as far as that is known without reading them. Expanding takes long."""
+        limits.check(depth, limits.NESTING, "levels of nesting")
+        total = 0
+        for entity in entities:
+            if alike := self.short_cut.behind(entity):
+                total += len(alike.curves)
+            elif (kind := entity.dxftype()) != "INSERT":
+                total += len(entity) - 1 if kind == "LWPOLYLINE" else _LEAST_CURVES.get(kind, 1)
+            elif entity.dxf.name and not entity.has_extension_dict and not self._is_frozen(entity):
+                if (key := entity.dxf.name.lower()) not in self._sizes:
+                    self._sizes[key] = 0  # `_definition` tells of a block that contains itself
+                    self._sizes[key] = self.check_size(self.document.blocks.get(key) or [], depth + 1)
+                total += math.prod(_cells(entity.dxf)) * max(1, self._sizes[key])
+        limits.check(total, limits.CURVES, _EXPANDED)
+        return total
 
     def _is_frozen(self, entity: Any) -> bool:
         return self.frozen[layer := self.layer(entity.dxf.layer)] and layer > 0
@@ -313,6 +315,7 @@ class _Reader:
             if layout is None:
                 self.skipped["block that is not in the file"] += 1
             external = self._external(layout, depth) if layout is not None and layout.block.is_xref else None
+            self.check_size(layout or [], depth + 1)
             self._blocks[key] = external or self.read_block(layout or [], depth + 1)
         block = self._blocks[key]
         if block is None:
@@ -334,6 +337,7 @@ class _Reader:
             return None
         self.externals[link] = path
         document, number = other.document, [0]
+        other.check_size(document.modelspace(), depth + 1)
         block = other.read_block(document.modelspace(), depth + 1)
         for own, name in list(enumerate(other.layers))[1:]:
             number.append(mine := self.layer(f"{layout.name}|{name}"))

@@ -20,11 +20,9 @@ if TYPE_CHECKING:
 
 IMAGE_FORMATS = ["PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP"]
 _HEAD_BYTES = 2048
+_DWG = "this is a DWG file; save it as DXF from a CAD program, or use ODA File Converter"
 _FOREIGN = [
-    (
-        rb"AC10\d\d|AC[12]\.\d",
-        "this is a DWG file; save it as DXF from a CAD program, or use ODA File Converter",
-    ),
+    (rb"AC10\d\d|AC[12]\.\d", _DWG),
     (rb"%PDF", "this is a PDF file, not {expected}"),
     (
         rb"\x89PNG|\xff\xd8\xff|GIF8|II\*\x00|MM\x00\*",
@@ -56,6 +54,8 @@ def first_bytes(path: Path) -> bytes:
         head = file.read(_HEAD_BYTES)
     if len(head) < _HEAD_BYTES and not as_plain_text(head).strip():
         raise FormatError("the file is empty")
+    if path.suffix.lower() == ".dwg":
+        raise FormatError(_DWG)
     return head
 
 

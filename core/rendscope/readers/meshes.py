@@ -1,6 +1,7 @@
 """Triangle meshes."""
 
 import io
+import logging
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,9 @@ from rendscope.errors import FormatError, LimitError
 from rendscope.readers import kinds
 from rendscope.readers.files import as_plain_text, first_bytes, foreign_content, inside, lines_of
 from rendscope.readers.parts import read_part
+
+# It would print a traceback for each oddity that it gets past.
+logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True)

@@ -95,10 +95,12 @@ def look_of(properties: tuple[tuple[str, str], ...], width: float, font: float) 
     style = dict(properties)
     pen = length(style.get("stroke-width"), width, font, 1)
     # A chain line has dashes of more than one length.
-    chain = len(set(numbers(style.get("stroke-dasharray"))[::2])) > 1
+    pattern = numbers(style.get("stroke-dasharray"))
+    dashes = len(set(pattern[::2])) if any((pattern * 2)[1::2]) else 0
+    weight = 0 if dashes > 1 else pen / (1 + dashes)
     markers = any(name.startswith("marker") and value != "none" for name, value in properties)
     stroke = paint_of(style, "stroke", "none") if pen > 0 else None
-    return Look(stroke, paint_of(style, "fill", "black"), 0 if chain else pen, is_hidden(style), markers)
+    return Look(stroke, paint_of(style, "fill", "black"), weight, is_hidden(style), markers)
 
 
 def is_hidden(style: Style) -> bool:

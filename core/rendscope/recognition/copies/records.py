@@ -26,7 +26,7 @@ def reading(path: Path, kind: str) -> Iterator[dict[str, Any]]:
         if saved["rendscope"] != kind:
             raise ValueError(saved["rendscope"])
         if saved["format"] > FORMAT_VERSION:
-            raise FormatError(f"{path.name} was made by a newer Rendscope; upgrade to use it")
+            raise FormatError("it was made by a newer Rendscope; upgrade to use it")
         yield saved
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
-        raise FormatError(f"{path.name} is not a Rendscope {kind} file, or it is damaged") from error
+        raise FormatError(f"not a Rendscope {kind} file, or it is damaged") from error
