@@ -150,6 +150,9 @@ class Results:
         """The borders of these hyperedges as segments (S, 2, 2) that follow each other around each ring."""
         hyperedges = self.sheet.graph.hyperedges
         half = hyperedges.half_edge[rows_among(hyperedges.surface, surfaces)]
+        start, end = (self.sheet.graph.edges.nodes.ravel()[each] for each in (half, half ^ 1))
+        if (start[:-1] == end[1:]).sum() > (end[:-1] == start[1:]).sum():
+            half = half[::-1]  # a graph that was built mirrored lists its rings backwards
         first, last = (np.searchsorted(self.edge_of_segment, half // 2, side) for side in ("left", "right"))
         owner, place = spread(last - first)
         backward = (half & 1).astype(bool)[owner]

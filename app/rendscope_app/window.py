@@ -43,6 +43,8 @@ if TYPE_CHECKING:
     from rendscope_app.parts.page import PartsPage
     from rendscope_app.solids.page import SolidsPage
 
+_SPACE_MODULES = {"solids": "cloud_view", "parts": "part_view"}
+
 
 class Window(QMainWindow):
     def __init__(
@@ -174,8 +176,11 @@ class Window(QMainWindow):
         """Loading a page's code, building it and showing it would be too much for one turn of the event loop."""
         name = "solids" if document.pages else "parts" if document.is_part else ""
         if name and not getattr(self, f"_{name}"):
+            modules = ["page", _SPACE_MODULES[name]] if self.panes.space else ["page"]
             job = Job(document, lambda _: getattr(self, name), partial(self.state.failed.emit, document.path))
-            self.state.jobs.start("read", job, lambda _: import_module(f"rendscope_app.{name}.page"))
+            self.state.jobs.start(
+                "read", job, lambda _: [import_module(f"rendscope_app.{name}.{each}") for each in modules]
+            )
 
     def _follow_system(self) -> None:
         self.theme = system_theme()

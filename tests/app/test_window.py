@@ -108,9 +108,13 @@ def test_a_fragment_shows_its_weights_and_a_node_its_neighbours(qtbot, window, s
     assert len(window.panes.space.selected_dots.positions) == 18
 
 
-def test_a_click_inside_a_region_picks_it(window, settle, svg):
-    window.state.open([svg('<rect width="100" height="60"/><circle cx="70" cy="30" r="20"/>')])
+@pytest.mark.parametrize("y", [25, 35], ids=["as drawn", "mirrored"])
+def test_a_region_is_tinted_and_a_click_inside_picks_it(window, settle, svg, y):
+    window.state.open([svg(f'<rect width="100" height="60"/><circle cx="70" cy="{y}" r="20"/>')])
     settle()
+    window.state.set_stage("hypergraph")
+    inside = QPointF(*window.state.outline.to_sheet(np.array([20, 20])))
+    assert sum(tint.path().contains(inside) for tint in window.panes.sheet.layers[Layer.REGIONS][1]) == 1
     document, nodes = window.state.current, []
     for point in ([20, 20], [70, 32], [-10, 20]):
         pick = pick_at(

@@ -28,7 +28,7 @@ from rendscope_app.document import extents_of
 _SMOOTH_SEGMENTS = 25_000
 _MOST_CAPTIONS = 600
 _LEAST_TEXT_PIXELS = 3.5
-_AREA_AT_ONCE, _LENGTH_AT_ONCE = 250_000, 2000  # pixels
+_AREA_AT_ONCE, _LENGTH_AT_ONCE = 100_000, 2000  # pixels
 
 
 def as_path(segments: ndarray) -> QPainterPath:
