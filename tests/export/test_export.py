@@ -11,7 +11,7 @@ from rendscope.training.drawings.variants import through_a_file
 
 def test_names_stay_text_in_csv(tmp_path):
     detection = rendscope.Detection("=1+1", 0.5, (-1, 0, 1, 2), np.zeros(0), np.zeros(0), ("@a", 'b,"c"'))
-    rendscope.export_detections(tmp_path / "out.csv", {"-Küche.svg": [detection]})
+    rendscope.export_detections(tmp_path / "out.csv", {"-K\udcc3\udcbcche.svg": [detection]})
     with open(tmp_path / "out.csv", encoding="utf-8", newline="") as file:
         assert list(csv.reader(file))[1] == ["'-Küche.svg", "'=1+1", "0.5", "-1", "0", "1", "2", '\'@a b,"c"']
 

@@ -1,10 +1,13 @@
 from dataclasses import replace
+from pathlib import Path
 
 import ezdxf
+import numpy as np
 import pytest
 from lxml import etree
 
 import rendscope
+from rendscope.kernel.process import call
 
 NAME = '=<b>&"%%d/\\U+0041'
 
@@ -29,6 +32,21 @@ def test_a_marked_dxf_has_the_drawing_and_a_layer_for_each_class(source, tmp_pat
     assert list(marks.values()) == pytest.approx([2 * (x1 - x0 + y1 - y0) * scale] * 2)
     assert copy.length - sum(marks.values()) >= takeoff.drawing.length * scale * 0.9999
     assert {"door", NAME} <= {text.text for text in copy.texts}
+
+
+@pytest.mark.parametrize("saved", ["cp1251", "utf-8-sig"])
+def test_a_marked_dxf_keeps_names_that_its_code_page_has_or_lacks(saved, tmp_path):
+    text = (Path(__file__).parents[1] / "cases/dxf/code-page-1251.dxf").read_text("cp1251")
+    (tmp_path / "a.dxf").write_text(text, saved)
+    item = rendscope.Detection("Tür", 1, (0, 0, 1, 1), np.zeros(0), np.zeros(0), ())
+    rendscope.export_detections(tmp_path / "out.dxf", {str(tmp_path / "a.dxf"): [item]})
+    assert rendscope.read(tmp_path / "out.dxf").layers == ["Двери", "RENDSCOPE_Tür"]
+
+
+def test_names_stay_text_in_step(sample):
+    marks = {0: ("');#9=X('\\ü", "#ff0000")}
+    text = call("rendscope.kernel.writing.marked_copy", sample["bolt"], "STEP", marks)
+    assert rb"ADVANCED_FACE(''');#9=X(''\X2\005C00FC\X0\'," in text
 
 
 def test_a_marked_svg_has_a_box_for_each_item_and_names_stay_text(source, tmp_path):

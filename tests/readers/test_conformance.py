@@ -12,7 +12,9 @@ from rendscope.readers import svg_values
 # The files whose outlines differ from their reference picture, and why. docs/formats.md gives the same list.
 DIFFERENT = {
     "a clip cuts a filled shape, and the cut is no curve of the file": [
+        "painting/display/bBox-impact",
         "painting/display/none-on-clipPath",
+        *(f"painting/visibility/bbox-impact-{n}" for n in (1, 2)),
         "structure/svg/deeply-nested-svg",
         "structure/svg/nested-svg-one-with-rect-and-one-with-viewBox",
         "structure/svg/nested-svg-with-rect",
@@ -38,10 +40,6 @@ DIFFERENT = {
             f"structure/style/{name}"
             for name in ("attribute-selector", "combined-selectors", "type-selector")
         ),
-    ],
-    "a clip path in box units is not applied": [
-        "painting/display/bBox-impact",
-        *(f"painting/visibility/bbox-impact-{n}" for n in (1, 2)),
     ],
     "a unit of fonts or of the browser's window": [
         f"shapes/rect/{unit}-values"

@@ -140,7 +140,14 @@ def marked_dxf(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
             _add_text(space, label, (x0, y1 + height / 3), height, name)
     stream = io.StringIO()
     document.write(stream)
-    return document.encode(stream.getvalue())
+
+    def spelt(letter: re.Match[str]) -> str:
+        """ezdxf escapes a Latin letter that the code page lacks in a way that no program reads."""
+        return (
+            letter[0] if letter[0].encode(document.output_encoding, "ignore") else f"\\U+{ord(letter[0]):04X}"
+        )
+
+    return document.encode(re.sub(r"[\x80-\xff]", spelt, stream.getvalue()))
 
 
 def _new_layer(document: Any, wanted: str, colour: int) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,12 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, 
     writer = csv.writer(text)
     writer.writerow(columns)
     writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
-    write_whole(path, text.getvalue().encode(errors="replace"))
+    write_whole(path, re.sub("[\udc80-\udcff]+", _as_utf8, text.getvalue()).encode(errors="replace"))
+
+
+def _as_utf8(raw: re.Match[str]) -> str:
+    """A file's name comes as bytes where the locale is not UTF-8."""
+    return raw[0].encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _cell(value: Any) -> Any:

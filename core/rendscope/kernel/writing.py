@@ -1,6 +1,7 @@
 """Shapes as STEP files."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -61,4 +62,9 @@ def as_step(shape: TopoDS_Shape, name: str, marks: Mapping[int, Mark]) -> bytes:
 
 
 def _text(text: str) -> TCollection_ExtendedString:
-    return TCollection_ExtendedString("".join(c if c.isprintable() else "?" for c in text), True)
+    """In STEP's own escapes, which the kernel does not write. It does double an apostrophe."""
+
+    def escaped(found: re.Match[str]) -> str:
+        return f"\\X2\\{found[0].encode('utf-16-be', 'replace').hex().upper()}\\X0\\"
+
+    return TCollection_ExtendedString(re.sub(r"[^ -\[\]-~]+", escaped, text), True)

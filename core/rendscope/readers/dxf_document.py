@@ -32,6 +32,9 @@ _TAIL_BYTES = 4096
 
 def open_document(path: Path, skipped: Counter[str]) -> Document:
     try:
+        if _is_marked(path):
+            with path.open(encoding="utf-8-sig", errors="surrogateescape") as text:
+                return Document.read(text)
         return readfile(path)
     except MemoryError:
         raise
@@ -56,6 +59,11 @@ def open_document(path: Path, skipped: Counter[str]) -> Document:
     return document
 
 
+def _is_marked(path: Path) -> bool:
+    """An editor that adds UTF-8's mark has also recoded the text, whatever the header still says."""
+    return first_bytes(path).startswith(codecs.BOM_UTF8)
+
+
 def _tidied(data: bytes) -> bytes:
     """Recovery loses a section with spaces after its name, and digits after a comma. It fails on the handle 0."""
     lines = lines_of(data.lstrip())
@@ -72,9 +80,7 @@ def open_quickly(path: Path, skipped: Counter[str], progress: Progress) -> tuple
     short_cut, size = ShortCut(), path.stat().st_size
     tags: deque[DXFTag] = deque()
     with suppress(DXFError, StopIteration, *UNSUITED):
-        # An editor that adds the mark has also recoded the text, whatever the header still says.
-        marked = first_bytes(path).startswith(codecs.BOM_UTF8)
-        if marked or is_dxf_file(str(path)):
+        if (marked := _is_marked(path)) or is_dxf_file(str(path)):
             encoding = "utf-8-sig" if marked else dxf_file_info(path).encoding
             with path.open("rb") as raw, io.TextIOWrapper(raw, encoding, "surrogateescape") as text:
                 tags = deque(short_cut.tags(text, lambda: progress("Reading", raw.tell() / size)))
