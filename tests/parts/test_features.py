@@ -207,3 +207,8 @@ def test_every_opening_of_a_perforated_plate_is_found(tmp_path):
 def test_geometry_alone_names_only_a_closed_ring_of_a_known_shape(machined, part_of, outline, depth, label):
     prepared = prepare_part(part_of(machined(Volume(WORLD, outline, -depth, 1))).moved(TURN, 1, 7))
     assert [name for name, _ in find_prisms(prepared)] == [label] * bool(label)
+
+
+@pytest.mark.parametrize("name", ["surf114.igs", "splinecage.stp"])
+def test_nothing_is_cut_from_loose_sheets(data, name):
+    assert rendscope.detect(data / "brep-conformance" / "pythonocc" / name) == []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -44,12 +45,13 @@ def analyse(
     device: str = "auto",
     progress: Progress = silent,
     keep_stages: bool = True,
+    cached: bool = True,
 ) -> Analysis:
-    """Run a model, bundled or from a file, on a drawing."""
+    """Run a model, bundled or from a file, on a drawing. Unless `cached`, the result is not looked up or kept."""
     drawing = source if isinstance(source, Drawing) else read(source, progress)
-    sheet, stages, found, classes, used = remembered(
-        lambda: ["analysis", keep_stages, *_key(drawing, model, device)],
-        lambda: _run(drawing, model, device, progress, keep_stages),
+    run = partial(_run, drawing, model, device, progress, keep_stages)
+    sheet, stages, found, classes, used = (
+        remembered(lambda: ["analysis", keep_stages, *_key(drawing, model, device)], run) if cached else run()
     )
     return Analysis(drawing, sheet, stages, _with_sources(found, drawing), classes, used)
 

@@ -34,6 +34,7 @@ def find_features(
     count, stock = len(surfaces), classes.index(STOCK)
     label = chances.argmax(1)
     label = np.where(chances[:, stock] < 0.5, np.argmax(chances * (names != STOCK), 1), label)
+    label[_is_loose_sheet(prepared)] = stock
     breaks = np.isin(names[label], ("round", "chamfer"))
     cut = (label != stock) & ~breaks
     sure = cut[a] & cut[b] & (together > _SURELY)
@@ -81,6 +82,13 @@ def find_features(
         x, y, z, u, v, w = (np.r_[position, direction].round(9) + 0).tolist()
         features.append(Feature(name, score, tuple(faces.tolist()), sizes, (x, y, z), (u, v, w), said))
     return [features[row] for rows in like_features(features).values() for row in rows]
+
+
+def _is_loose_sheet(prepared: Prepared) -> ndarray:
+    """(S,) in a body whose borders are mostly open. It has no inside, so nothing can have been cut from it."""
+    graph, body = prepared.graph, prepared.graph.surfaces.body
+    open_less_shared = np.where(graph.sides.min(1) < 0, 1, -1) * graph.edges.length
+    return np.bincount(body[graph.sides.max(1)], open_less_shared, body.max() + 1)[body] > 0
 
 
 def _parted_by_a_cut(prepared: Prepared, piece: ndarray, rows: ndarray) -> ndarray:

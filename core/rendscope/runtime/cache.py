@@ -22,7 +22,7 @@ from rendscope.runtime import packing
 from rendscope.runtime.files import opened_whole
 from rendscope_resources import bundled_models
 
-DAMAGE = (OSError, ValueError, TypeError, AttributeError, ImportError)
+DAMAGE = (OSError, ValueError, TypeError, AttributeError, ImportError, ArithmeticError, LookupError)
 _SUFFIX = ".rendscope-cache"
 _LIBRARIES = ("ezdxf", "lxml", "numpy", "OCP", "scipy", "shapely", "tinycss2", "torch")
 
