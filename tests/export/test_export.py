@@ -35,12 +35,6 @@ def test_curves_survive_being_written(tmp_path, dxf):
     builder.conic((9, 0), (1, 2), (-4, 1), 2.5, 0.4)
     builder.cubic((0, 0), (1, 3), (4, 3), (5, -1))
     curves = builder.build()
-    through_a_file(curves, tmp_path, dxf)
-    drawing = rendscope.read(next(tmp_path.iterdir()))
-    # Ids rise through the file, which the curves of a DXF need not.
-    back = drawing.curves[
-        np.argsort([int(name.lstrip("#"), 16) for name in drawing.sources_of(np.arange(4))])
-    ]
-    assert back.kind.tolist()[:3] == curves.kind.tolist()[:3]
+    back = through_a_file(curves, tmp_path, dxf)
     assert back.boxes() == pytest.approx(curves.boxes(), abs=1e-6)
     assert back.lengths() == pytest.approx(curves.lengths())

@@ -12,17 +12,17 @@ from rendscope.readers.dxf_text import readable
 
 
 def rows_of(drawing):
-    """Every curve with all that is known of it, in an order that the reader has no say in."""
+    """Every curve with all that is known of it."""
     rows = []
     for ink in (drawing.ink, drawing.annotation):
         geometry = np.hstack([ink.curves.control.reshape(-1, 8), ink.curves.angles]).tolist()
         layers = [drawing.layers[layer] for layer in ink.layer]
-        rows.append(sorted(zip(geometry, layers, ink.colour.tolist(), ink.weight.tolist(), ink.area >= 0)))
+        rows.append(list(zip(geometry, layers, ink.colour.tolist(), ink.weight.tolist(), ink.area >= 0)))
     return rows, drawing.layers, drawing.skipped, drawing.block_counts, len(drawing.texts)
 
 
 def ids_of(drawing):
-    return sorted(zip([drawing.source_ids[n] for n in drawing.ink.source], drawing.curves.boxes().tolist()))
+    return [drawing.source_ids[n] for n in drawing.ink.source]
 
 
 def both_ways(path, monkeypatch):

@@ -36,6 +36,7 @@ from rendscope.readers.dxf_blocks import (
     Mark,
     block_of,
     clipped,
+    in_order,
     inheriting,
     joined,
     placed,
@@ -199,8 +200,11 @@ class _Reader:
         curves, counts, rows = CurveBuilder(3), [], []
         sources: list[str] = []
         marks: list[Mark] = []
+        plain: list[Block] = []
         inner: list[Block] = []
-        total = 0
+        positions: list[int] = []
+        plain_positions: list[int] = []
+        total = position = 0
         for entity in entities:
             kind, dxf, before = entity.dxftype(), entity.dxf, len(curves)
             if not dxf.is_supported("layer"):
@@ -209,13 +213,15 @@ class _Reader:
             if dxf.get("invisible"):
                 continue
             layer, colour, name = self.layer(dxf.layer), _colour(dxf), handle or dxf.handle or ""
+            position = self.short_cut.positions.get(dxf.handle, position + 1)
             hatch = kind in ("HATCH", "MPOLYGON")
             with self._forgiving(entity):
                 if alike := self.short_cut.behind(entity):
                     if handle is not None:
                         raise ValueError("moved by ezdxf, without those that it stands for")
-                    inner.append(block_of(alike, layer, colour, self._weight(dxf, layer)))
-                    total += inner[-1].size
+                    plain.append(block_of(alike, layer, colour, self._weight(dxf, layer)))
+                    plain_positions += alike.positions
+                    total, position = total + plain[-1].size, alike.positions[0]
                 elif kind == "POLYLINE" and (entity.is_polygon_mesh or entity.is_poly_face_mesh):
                     self.skipped["POLYLINE mesh"] += 1
                 elif kind in SHAPES:
@@ -250,9 +256,11 @@ class _Reader:
                     )
                 )
                 sources.append(name)
+                positions.append(position)
         limits.check(total + len(curves), limits.CURVES, "curves")
         columns = np.array(rows, int).reshape(-1, 6).repeat(np.array(counts, int), axis=0)
-        return joined([Block(curves.build(), columns, sources, marks), *inner])
+        own = joined([Block(curves.build(), columns, sources, marks), *plain])
+        return joined([in_order(own, positions + plain_positions) if plain else own, *inner])
 
     def _compound(self, entity: Any, name: str, layer: int, colour: int, depth: int) -> Block:
         if self._is_frozen(entity):

@@ -1,6 +1,6 @@
 """What a DXF block draws, as arrays in 3D, and what a reference does to that."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +59,15 @@ def joined(blocks: list[Block]) -> Block:
     marks = [mark for block in blocks for mark in block.marks]
     references = [reference for block in blocks for reference in block.references]
     return Block(Curves.join([block.curves for block in blocks]), columns, sources, marks, references)
+
+
+def in_order(block: Block, positions: list[int]) -> Block:
+    """With the curves sorted by their sources' positions."""
+    place = np.array(positions, int)[block.columns[:, SOURCE]]
+    if (np.diff(place) >= 0).all():
+        return block
+    rows = np.argsort(place, kind="stable")
+    return replace(block, curves=block.curves[rows], columns=block.columns[rows])
 
 
 def placed(block: Block, matrix: ndarray, shifts: ndarray, handle: str) -> Block:

@@ -17,7 +17,7 @@ from ezdxf.math import OCS, Vec3
 
 from rendscope import limits
 from rendscope.geometry.curves import CurveBuilder
-from rendscope.readers.dxf_shapes import WORLD, add_arc, add_bulged
+from rendscope.readers.dxf_shapes import SHAPES, WORLD, add_arc, add_bulged
 
 Entity = tuple[list[int], list[str]]  # its tags' codes and values
 Tags = dict[int, str]
@@ -27,6 +27,7 @@ _CHUNK_LETTERS = 1 << 18
 _LOOK = (330, 8, 6, 62, 420, 370, 60)  # owner, layer, line type, colour, true colour, weight, invisible
 _PARTS = ("VERTEX", "SEQEND")
 _COMMENT = 999
+_SPARE_HANDLES = 0xF0000000
 # ezdxf copies and moves the entities of the blocks that draw dimensions, tables and arrowheads, so it needs them all.
 # These blocks are small, or have such names.
 _SMALL_BLOCK, _DRAWN_BY_EZDXF = 200, ("*D", "*T")
@@ -39,12 +40,14 @@ class Alike:
     curves: CurveBuilder = field(default_factory=lambda: CurveBuilder(3))
     names: list[str] = field(default_factory=list)
     ends: list[int] = field(default_factory=list)  # the number of curves after each entity
+    positions: list[int] = field(default_factory=list)  # in the file
 
 
 class ShortCut:
     def __init__(self) -> None:
         self._mark = f"R{secrets.token_hex(8)}"  # a name for extended data that no file has
         self._groups: list[Alike] = []
+        self.positions: dict[str, int] = {}  # in the file, of the entities that go to ezdxf, by handle
 
     def behind(self, entity: Any) -> Alike | None:
         """The entities that this one stands for, itself included."""
@@ -71,6 +74,7 @@ class ShortCut:
                 before = len(alike.curves)
                 _SHAPES[kind](alike.curves, entity, tags)
                 alike.names.append(tags.get(5) or f"#{position}")
+                alike.positions.append(position)
                 alike.ends.append(len(alike.curves))
                 total += alike.ends[-1] - before
                 limits.check(total, limits.CURVES, "curves")
@@ -81,6 +85,10 @@ class ShortCut:
                     first = position + _SMALL_BLOCK
                 else:
                     first = position if name == "ENTITIES" else math.inf
+            if 5 not in codes and kind in SHAPES:
+                codes, values = [0, 5, *codes[1:]], [kind, f"{_SPARE_HANDLES + position:X}", *values[1:]]
+            if 5 in codes:
+                self.positions[values[codes.index(5)]] = position
             yield from map(DXFTag, codes, values)
             if kind == "EOF":
                 return

@@ -87,7 +87,7 @@ def inside(folder: Path, name: str) -> Path | None:
     """Where a name given by a file leads, unless that is out of the folder."""
     top, named = Path(os.path.realpath(folder)), Path(os.path.abspath(folder / name))
     # Even asking about a path elsewhere can call the machine that it names.
-    if "\0" in name or not any(map(named.is_relative_to, (top, os.path.abspath(folder)))):
+    if "\0" in name or not (named.is_relative_to(top) or named.is_relative_to(os.path.abspath(folder))):
         return None
     try:
         path = Path(os.path.realpath(named))

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from rendscope.runtime.trust import Trust
 
@@ -20,7 +21,7 @@ class Links:
         near = Path(os.path.relpath(full, folder)) if full.drive == folder.drive else full
         return [near.as_posix(), full.as_posix(), self._trust.seal(near.as_posix(), full.as_posix())]
 
-    def follow(self, link: list[str]) -> Path | None:
+    def follow(self, link: Any) -> Path | None:
         """The first place that has the file, or where it is missing from. None if it may be in a refused place."""
         if not isinstance(link, list) or "\0" in "".join(link):
             raise ValueError(link)
