@@ -8,7 +8,6 @@ import random
 import re
 import shutil
 import sys
-import time
 import traceback
 from collections.abc import Callable
 from contextlib import chdir, suppress
@@ -17,9 +16,13 @@ from tempfile import mkdtemp
 from typing import NamedTuple
 
 import numpy as np
+import psutil
 
 import rendscope
 from rendscope import RendscopeError
+from rendscope.readers.meshes import read_mesh
+from rendscope.runtime import cache
+from rendscope.runtime.packing import from_json
 
 CASES = Path(__file__).parent / "cases"
 STORED = CASES / "stored"
@@ -93,6 +96,10 @@ def damage_text(data, rng):
             end = line + 2 * rng.randint(1, 4)
             data = b"\n".join(lines[:line] + lines[line:end] * rng.choice([0, 0, 2]) + lines[end:])
     return data
+
+
+def damage_either(data, rng):
+    return (damage_bytes if b"\0" in data else damage_text)(data, rng)
 
 
 def damage_json(data, rng):
@@ -174,6 +181,17 @@ def use_pages(path):
     list(read_pages(path))
 
 
+def use_solid(path):
+    json.dumps(rendscope.describe(path), allow_nan=False)
+    read_mesh(path)
+
+
+def use_cache(path):
+    """An entry's checksum stops damage before this; a batch's journal has none."""
+    with suppress(*cache.DAMAGE):
+        from_json(path.read_bytes())
+
+
 class Format(NamedTuple):
     files: list[Path]
     damage: Callable
@@ -182,8 +200,11 @@ class Format(NamedTuple):
 
 FORMATS = {
     "svg": Format(sorted(CASES.glob("svg/*.svg")), damage_text, use_drawing),
-    "dxf": Format(sorted(CASES.glob("dxf/*.dxf")), damage_text, use_drawing),
+    "dxf": Format(sorted(CASES.glob("dxf/*")), damage_either, use_drawing),
     "pages": Format(sorted(CASES.glob("views/*/front.*")), damage_bytes, use_pages),
+    "parts": Format(sorted(CASES.glob("parts/*")), damage_text, use_solid),
+    "meshes": Format(sorted(CASES.glob("meshes/*")), damage_either, use_solid),
+    "cache": Format([CASES / "packed" / "results.json"], damage_json, use_cache),
     "workspace": Format([STORED / "room.rendscope"], damage_json, use_workspace),
     "examples": Format([STORED / "examples.json"], damage_json, use_examples),
     "corrections": Format([STORED / "plate/front.png.rendscope.json"], damage_json, use_views),
@@ -197,7 +218,7 @@ def try_case(form, seed, folder):
     """Raises what the product should not have. The damaged file is left in `folder`."""
     rng = random.Random(seed)
     good = rng.choice(form.files)
-    if good.is_relative_to(STORED) and not (folder / good.name).exists():
+    if good.is_relative_to(CASES) and not (folder / good.name).exists():
         shutil.copytree(good.parent, folder, dirs_exist_ok=True)
     path = folder / good.name
     path.write_bytes(form.damage(good.read_bytes(), rng))
@@ -205,15 +226,21 @@ def try_case(form, seed, folder):
         form.use(path)
 
 
+def cpu_seconds():
+    """With those of the kernel's processes, alive or not."""
+    own = psutil.Process()
+    return sum(sum(each.cpu_times()[:4]) for each in (own, *own.children()))
+
+
 def main(name, seconds, *more):
     form = FORMATS[name]._replace(files=[*FORMATS[name].files, *map(Path, more)])
     folder, seen = Path(mkdtemp(prefix=f"fuzz-{name}-")), set()
     first = seed = random.randrange(10**9)
-    while (start := time.process_time()) < float(seconds):
+    while (start := cpu_seconds()) < float(seconds):
         seed += 1
         try:
             try_case(form, seed, folder)
-            assert time.process_time() - start < 10, "too slow"
+            assert cpu_seconds() - start < 10 or seed == first + 1, "too slow"  # the first one compiles
         except Exception as error:
             places = [
                 frame
@@ -225,6 +252,8 @@ def main(name, seconds, *more):
                 seen.add(place)
                 case = folder / random.Random(seed).choice(form.files).name
                 print(place, str(error)[:100], shutil.copy(case, f"{folder}-{seed}{case.suffix}"), flush=True)
+        except KeyboardInterrupt:
+            break
     print(f"{name}: {seed - first:,} cases in {start:.0f} s of CPU")
 
 

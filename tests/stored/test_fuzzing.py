@@ -2,7 +2,7 @@ import pytest
 
 from tests.fuzzing import FORMATS, try_case
 
-CASES = {"svg": 150, "dxf": 30, "corrections": 8, "cameras": 30, "pages": 30}
+CASES = {"svg": 150, "dxf": 30, "corrections": 8, "cameras": 30, "pages": 30, "parts": 8}
 
 
 @pytest.mark.filterwarnings("ignore")
