@@ -162,14 +162,7 @@ class _Reader:
         limits.check(state.depth, limits.NESTING, "levels of nesting")
         matrix, layer, top = state.matrix, state.layer, state.top and (tag == "switch" or not state.depth)
         if "transform" in own and tag != "symbol" and state.depth:
-            frame = affine(a=state.viewport[0], d=state.viewport[1])
-            if own.get("transform-box") in ("fill-box", "stroke-box"):
-                frame = self._box(element, tag, own, state)
-            words = own.get("transform-origin", "0 0").replace("center", "50%").split()
-            x, y = frame[:2, 2] + [
-                length(*pair) for pair in zip([*words, "50%", "50%"], frame.diagonal()[:2])
-            ]
-            matrix = matrix @ affine(e=x, f=y) @ values.transform(own["transform"]) @ affine(e=-x, f=-y)
+            matrix = matrix @ self._transform(element, tag, own, state)
         if tag == "g" and (state.top or element.get(INKSCAPE + "groupmode") == "layer"):
             layer = layer_name(element) or layer
             top = state.top and not layer_name(element) and _is_only_group(element)
@@ -195,6 +188,16 @@ class _Reader:
                 state = self._clip_path(path, placed, state)
         return state
 
+    def _transform(self, element: _Element, tag: str, own: Style, state: _State) -> ndarray:
+        matrix, (x, y), (width, height) = values.transform(own["transform"]), (0, 0), state.viewport
+        if own.get("transform-box") in ("fill-box", "stroke-box"):
+            (width, _, x), (_, height, y), _ = self._box(element, tag, own, state)
+        elif "transform-origin" not in own:
+            return matrix
+        words = [*own.get("transform-origin", "0 0").replace("center", "50%").split(), "50%", "50%"]
+        across, down = x + length(words[0], width), y + length(words[1], height)
+        return affine(e=across, f=down) @ matrix @ affine(e=-across, f=-down)
+
     def _target(self, url: str) -> _Element | None:
         link = re.search(r"#[^)'\"]+", url)
         return self.document.target(link[0]) if link else None
@@ -207,10 +210,8 @@ class _Reader:
     def _box(self, element: _Element, tag: str, own: Style, state: _State) -> ndarray:
         """The map from the unit square to the bounds of an element's shapes."""
         if (key := (element, state.viewport)) not in self.boxes:
-            inner, start = (
-                self._measurer(),
-                _State(affine(), state.viewport, {}, state.font, depth=state.depth + 1),
-            )
+            inner = self._measurer()
+            start = _State(affine(), state.viewport, {}, state.font, depth=state.depth + 1)
             inner._draw(element, tag, own, start, None)
             boxes = inner.ink().curves.boxes()
             x0, y0, x1, y1 = enclosing(boxes) if len(boxes) else (0, 0, *state.viewport)
@@ -220,10 +221,8 @@ class _Reader:
     def _outline(self, path: _Element, state: _State) -> shapely.Geometry | None:
         """What a clip path or a mask lets through. None for a mask that is more than a plain shape."""
         inner, own = self._measurer(), self.cascade.declared(path)
-        matrix, style = (
-            values.transform(own.get("transform", "")),
-            {k: own[k] for k in INHERITED & own.keys()},
-        )
+        matrix = values.transform(own.get("transform", ""))
+        style = {name: own[name] for name in INHERITED & own.keys()}
         for child in path:
             inner.visit(child, _State(matrix, state.viewport, style, depth=state.depth))
         ink = inner.ink()
