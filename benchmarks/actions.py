@@ -198,15 +198,18 @@ def _all_freed(held: WeakValueDictionary[int, object]) -> bool:
 
 def main(count: int = 2000, seed: int = 0) -> None:
     ensure_display()
-    blocks, own = [], psutil.Process()
+    used, own = [], psutil.Process()
     with TemporaryDirectory() as scratch, scratch_window() as window:
         for done in rounds(window, copied_samples(Path(scratch)), count, seed):
-            blocks.append(sys.getallocatedblocks())
-            objects = f"{blocks[-1]:,} Python blocks, {len(window.findChildren(QObject)):,} Qt objects"
-            others = sum(child.memory_info().rss for child in own.children(recursive=True))
-            resident = f"{own.memory_info().rss >> 20} MiB resident, {others >> 20} MiB in other processes"
-            print(f"{done:5} actions: {objects}, {resident}", flush=True)
-    assert blocks[-1] < 1.01 * blocks[len(blocks) // 2], "memory grew"
+            used.append((blocks := sys.getallocatedblocks(), resident := own.memory_info().rss >> 20))
+            others = sum(child.memory_info().rss for child in own.children(recursive=True)) >> 20
+            objects = f"{blocks:,} Python blocks, {len(window.findChildren(QObject)):,} Qt objects"
+            print(
+                f"{done:5} actions: {objects}, {resident} MiB resident, {others} in other processes",
+                flush=True,
+            )
+    earlier_blocks, earlier_resident = used[len(used) // 2]
+    assert blocks < 1.01 * earlier_blocks and resident < 1.15 * earlier_resident, "memory grew"
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QObject, QSettings, Qt
+from PySide6.QtCore import QObject, QSettings
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMainWindow, QMessageBox
 
 import rendscope
@@ -44,7 +44,7 @@ class Dialogs(QObject):
         self._window, self._state, self._settings = window, state, settings
         self._reviewer, self._session = reviewer, session
         self.attended = True  # whether there is a person to ask
-        state.opened.connect(lambda document: self._remember(*document.pages or [document.path]))
+        state.opened.connect(self._opened)
         session.used.connect(self._remember)
         state.workspace_chosen.connect(lambda path: session.open(path, self.may_close_all, self._may_reach))
 
@@ -52,6 +52,10 @@ class Dialogs(QObject):
         """For each document, its files."""
         stored = self._settings.value("recent", [], list)
         return [str(entry).split("\n") for entry in stored] if isinstance(stored, list) else []
+
+    def _opened(self, document: Document) -> None:
+        if document.key not in self._state.kept:  # a workspace's files would push it off the list
+            self._remember(*document.pages or [document.path])
 
     def _remember(self, *paths: Path) -> None:
         if paths[0] not in samples():
@@ -207,7 +211,7 @@ class Dialogs(QObject):
         state, document = self._state, self._state.current
         if document and document.solid and document.solid.mesh is None:
             state.save_corrections(document)
-            if not self._session.path:
+            if not (self._session.path or self._session.unsaved):
                 return
         self.save_workspace(self._session.path)
 
@@ -223,7 +227,6 @@ class Dialogs(QObject):
     def _ask(self, text: str, answers: dict[QMessageBox.StandardButton, str]) -> int:
         """One of the `answers`, which may have titles of their own, or Cancel."""
         question = QMessageBox(QMessageBox.Icon.Question, "Rendscope", text, _Button.Cancel, self._window)
-        question.setTextFormat(Qt.TextFormat.PlainText)
         for answer, title in answers.items():
             added = question.addButton(answer)
             added.setText(title or added.text())

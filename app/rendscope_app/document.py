@@ -120,7 +120,8 @@ class Results:
     @staticmethod
     def of(outline: Outline, model: str | None, device: str, progress: Progress) -> Results | None:
         progress("Loading the network", 0)
-        analysis = rendscope.analyse(outline.drawing, model, device, progress)
+        # The window keeps these results in the cache, and they hold all that it needs of the analysis.
+        analysis = rendscope.analyse(outline.drawing, model, device, progress, cached=False)
         if analysis.sheet is None:
             return None
         progress("Colouring features", 1)

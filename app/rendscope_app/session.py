@@ -68,7 +68,8 @@ class Session(QObject):
     def _wait(self, path: Path, work: Callable[[], _Result]) -> _Result | None:
         """The window goes on painting, but takes no input that could change what is being written."""
         future = self._disk.submit(work)
-        while wait([future], 0.02).not_done:
+        while not future.done():
+            wait([future], 0.005)
             QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
         try:
             return future.result()

@@ -115,9 +115,8 @@ class State(QObject):
 
     def open_entries(self, entries: Sequence[Entry], recovered: bool) -> None:
         for entry in entries:
-            self._open(Document(entry.path, entry.pages, entry=entry)).recovered = (
-                recovered and entry.has_work
-            )
+            document = self._open(Document(entry.path, entry.pages, entry=entry))
+            document.recovered = recovered and entry.has_work
         self.documents_changed.emit()
         self.show(self.documents[0] if self.documents else None)
 
@@ -246,9 +245,9 @@ class State(QObject):
         self.shown = Shown(self.outline, items, counts, colours)
 
     def pick_of(self, items: Sequence[Item]) -> Pick | None:
-        """An item is known by its box, which no choice changes."""
-        rows = {item.box: row for row, item in enumerate(self.shown.items)}
-        return Pick.of("detection", [rows[item.box] for item in items if item.box in rows])
+        """A choice keeps its item's own array of curves. After another search, only the box is the same."""
+        rows = {key: row for row, item in enumerate(self.shown.items) for key in (item.box, id(item.curves))}
+        return Pick.of("detection", [rows.get(id(i.curves), rows[i.box]) for i in items if i.box in rows])
 
     def _relist(self) -> None:
         before, pick = self.shown, self.selection

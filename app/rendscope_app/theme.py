@@ -41,12 +41,14 @@ _CATEGORIES = (
     "#6a9a12", "#5560d6", "#b5533c", "#3d8f86", "#9a8a00", "#7a6aa8", "#d1606f", "#5b84a8",
 )  # fmt: skip
 
+# Message boxes are made plain here, as those of Qt's own file dialog also show the names of files.
 _STYLE = """
 QSplitter::handle {{ background: {border}; }}
 QToolBar {{ border: 0; border-bottom: 1px solid {border}; padding: 4px 6px; spacing: 4px; }}
 QStatusBar {{ color: {muted}; border-top: 1px solid {border}; }}
 QStatusBar::item {{ border: 0; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 4px 9px; }}
+QMessageBox {{ qproperty-textFormat: PlainText; }}
 QFileDialog QToolButton {{ padding: 1px; }}
 QToolButton:hover {{ background: {border}; }}
 QToolButton:focus {{ border-color: {accent}; }}

@@ -7,8 +7,8 @@ import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLabel, QMessageBox
+from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLabel, QLineEdit, QMessageBox
 
 import rendscope
 from rendscope_app.selection import Pick
@@ -97,6 +97,12 @@ def test_a_boxed_symbol_is_counted_then_reviewed_by_key_and_undone(person, windo
         for _ in range(3):
             action.trigger()
         assert person.counted == expected
+
+
+def test_of_two_items_in_one_box_the_selected_one_stays_selected(person, window):
+    for label, diagonal in (("tap", 0), ("pipe", 2)):
+        window.reviewer.add_items(label, [[diagonal]])
+        assert [(item.label, item.box) for item in window.reviewer.items] == [(label, (0, 0, 6, 3))]
 
 
 def test_clicked_strokes_become_an_item_and_a_box_or_layers_limit_the_count(person, window):
@@ -289,6 +295,28 @@ def test_names_stay_text(person, window):
     assert MARKUP in window.inspector.facts.toPlainText()
     rich = [each for each in window.findChildren(QLabel) if each.textFormat() != Qt.TextFormat.PlainText]
     assert not any(MARKUP in each.text() for each in rich)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have file dialogs of their own")
+def test_names_stay_text_in_questions_even_in_qts_own(person, window, tmp_path):
+    (tmp_path / "<b>old.csv").touch()
+    asked = []
+
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        if isinstance(dialog, QMessageBox):
+            asked.append(dialog.textFormat())
+            dialog.reject()
+        else:
+            dialog.findChild(QLineEdit, "fileNameEdit").setText("<b>old.csv")
+            QTimer.singleShot(0, answer)
+            dialog.accept()
+            dialog.reject()
+
+    for action in (window.commands.export, window.commands.close):
+        QTimer.singleShot(0, answer)
+        action.trigger()
+    assert asked == [Qt.TextFormat.PlainText] * 2 and window.state.documents
 
 
 def test_teaching_makes_a_model_with_the_new_class_and_uses_it(person, window, tmp_path, in_process):
