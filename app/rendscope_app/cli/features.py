@@ -6,6 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 import rendscope
+from rendscope.features.choices import LETTERS, STREAMS
 from rendscope.progress import Progress
 from rendscope_app.cli.options import Commands, as_json, count, device
 from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_table, printable, progress_bar
@@ -21,7 +22,7 @@ def add_commands(commands: Commands) -> None:
         "--off",
         action="append",
         default=[],
-        choices=["curve", "surface", "raster"],
+        choices=STREAMS,
         help="switch a stream off",
     )
     features.set_defaults(run=run_features)
@@ -64,7 +65,7 @@ def run_features(options: Namespace) -> int:
 
 
 def run_compare(options: Namespace) -> int:
-    if len(options.paths) * max(1, len(options.model)) > 4:
+    if len(options.paths) * max(1, len(options.model)) > len(LETTERS):
         raise WrongCall("there is a pane for each file with each model, and at most 4")
     check_display()
     from rendscope_app.compare.launch import run_comparison

@@ -29,6 +29,7 @@ from rendscope_app.compare.errands import save_arrays
 from rendscope_app.compare.figures import DEFAULT_WIDTH, SUFFIXES, Plate, save_figure
 from rendscope_app.compare.results import LANE
 from rendscope_app.jobs import Job
+from rendscope_app.panels.choosing import ask_output, file_filter
 from rendscope_app.panels.widgets import make
 from rendscope_resources import samples
 
@@ -39,14 +40,9 @@ def stem_of(file: Path) -> Path:
 
 
 def ask_path(parent: QWidget, title: str, suggestion: Path) -> Path | None:
-    dialog = QFileDialog(
-        parent, title, str(suggestion), f"{suggestion.suffix[1:].upper()} (*{suggestion.suffix})"
-    )
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(suggestion.suffix)
-    chosen = dialog.selectedFiles() if dialog.exec() else []
-    dialog.deleteLater()
-    return Path(chosen[0]) if chosen else None
+    choice = suggestion.suffix[1:].upper(), suggestion.stem, suggestion.suffix
+    answer = ask_output(parent, title, suggestion.parent, [choice])
+    return answer[0] if answer else None
 
 
 def ask_figure(parent: QWidget, names: Sequence[str], stem: Path) -> tuple[str, Path, int] | None:
@@ -82,11 +78,8 @@ class Dialogs(QObject):
         return stem_of(Path(self._desk.panes[self._desk.active].file))
 
     def open_file(self, pane: int) -> None:
-        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in (*DRAWINGS, *PARTS))
-        folder = str(self._stem().parent)
-        if file := QFileDialog.getOpenFileName(
-            self._window, "Open", folder, f"Drawings and parts ({patterns})"
-        )[0]:
+        folder, opened = str(self._stem().parent), file_filter("Drawings and parts", DRAWINGS + PARTS)
+        if file := QFileDialog.getOpenFileName(self._window, "Open", folder, opened)[0]:
             self._desk.change(pane, file=Path(file))
 
     def load_checkpoint(self, pane: int) -> None:

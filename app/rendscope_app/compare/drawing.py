@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import ndarray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter, QPen, qGray
 
 from rendscope.features.legends import RISING, Legend, along
 from rendscope_app.theme import Theme
@@ -67,12 +67,18 @@ def draw_legend(painter: QPainter, box: QRectF, legend: Legend, theme: Theme) ->
             painter.fillRect(QRectF(x + whole * before, y + 3, whole * share, 10), QColor(colour))
         x += whole + 12
         swatches += [(shades[n], f"PC{n + 1} {share:.0%}") for n, share in enumerate(legend.explained)]
-    # A crowd of swatches keeps its colours and loses its words.
-    worded = sum(25 + 6 * len(text) for _, text in swatches) <= box.right() - x + 20
+    crowded = len(swatches) > 4 and sum(25 + 6 * len(text) for _, text in swatches) > box.right() - x + 20
+    wide = min(34, (box.right() - x) / max(1, len(swatches)))
     for colour, text in swatches:
-        painter.fillRect(QRectF(x, y + 3, 10, 10), QColor(colour))
-        x += 14
-        add_text(text if worded or len(swatches) < 5 else "", 10)
+        if crowded:  # each one's words go inside it
+            painter.fillRect(chip := QRectF(x, y, wide - 1, 16), QColor(colour))
+            ink = "#10141a" if qGray(QColor(colour).rgb()) > 150 else "white"
+            write(painter, chip, text, ink, _Align.AlignHCenter, 10)
+            x += wide
+        else:
+            painter.fillRect(QRectF(x, y + 3, 10, 10), QColor(colour))
+            x += 14
+            add_text(text, 10)
 
 
 @dataclass(frozen=True)

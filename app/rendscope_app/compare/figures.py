@@ -16,6 +16,7 @@ from rendscope import limits
 from rendscope.features.choices import LETTERS
 from rendscope.features.legends import Legend
 from rendscope.runtime.files import write_whole
+from rendscope_app.cli.terminal import printable
 from rendscope_app.compare.camera import Camera
 from rendscope_app.compare.desk import Desk
 from rendscope_app.compare.drawing import LEGEND_HEIGHT, draw_legend, write
@@ -74,17 +75,19 @@ def render_figure(plates: Sequence[Plate], suffix: str, width: int = DEFAULT_WID
     whole = QRectF(0, 0, cell.width() * columns, cell.height() * (len(plates) // columns))
     size, buffer = QSize(width, round(width * whole.height() / whole.width())), QBuffer()
     limits.check(size.width() * size.height(), limits.PIXELS, "pixels in a figure")
+    titles = [printable(plate.title) for plate in plates]  # a file's name may hold what XML cannot
     device: QImage | QSvgGenerator
     if suffix.lower() == ".svg":
         device = QSvgGenerator()
         device.setOutputDevice(buffer)
-        device.setTitle("; ".join(plate.title for plate in plates))
+        device.setTitle("; ".join(titles))
         device.setDescription("")
         device.setResolution(QPicture().logicalDpiX())  # or a recorded view would be played back rescaled
         device.setViewBox(whole)
     else:
-        device = QImage(size, QImage.Format.Format_RGB32)
-        np.frombuffer(device.bits(), np.uint8).fill(255)  # unlike Qt, numpy lets other threads run
+        # Unlike Qt, numpy lets other threads run while it fills.
+        pixels = np.full((size.height(), size.width()), 0xFFFFFFFF, np.uint32)
+        device = QImage(pixels.data, size.width(), size.height(), QImage.Format.Format_RGB32)
     with QPainter(device) as painter:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         if isinstance(device, QImage):
@@ -96,7 +99,7 @@ def render_figure(plates: Sequence[Plate], suffix: str, width: int = DEFAULT_WID
                 cell.width() * (number % columns) + _MARGIN,
                 cell.height() * (number // columns) + _MARGIN / 2,
             )
-            write(painter, QRectF(x, y, _PLATE, _TITLE), plate.title, LIGHT.text, pixels=14)
+            write(painter, QRectF(x, y, _PLATE, _TITLE), titles[number], LIGHT.text, pixels=14)
             view = QRectF(x, y + _TITLE, _PLATE, round(_PLATE * plate.aspect))
             plate.draw(painter, view)
             below = QRectF(x, view.bottom(), _PLATE, LEGEND_HEIGHT)

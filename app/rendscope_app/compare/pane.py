@@ -11,15 +11,13 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QComboBox, QFrame, QSlider, QWidget
 
-from rendscope.features.choices import LETTERS, stage_title
+from rendscope.features.choices import LETTERS, STREAMS, stage_title
 from rendscope.features.legends import Legend
 from rendscope_app.compare.canvas import Canvas
 from rendscope_app.compare.desk import Desk, is_part
 from rendscope_app.compare.dialogs import Dialogs
 from rendscope_app.compare.drawing import LEGEND_HEIGHT, draw_legend
-from rendscope_app.panels.widgets import button, column, label, make, row
-
-STREAMS = ("curve", "surface", "raster")
+from rendscope_app.panels.widgets import as_tip, button, column, label, make, row
 
 
 class Choice(QComboBox):
@@ -29,7 +27,6 @@ class Choice(QComboBox):
         super().__init__()
         self._chosen, self._entries, self._current = chosen, list[tuple[str, Any]](), 0
         self.setAccessibleName(name)
-        self.setToolTip(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(letters)
         self.setMinimumWidth(64)
@@ -43,6 +40,7 @@ class Choice(QComboBox):
             self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
         self._entries, self._current = list(entries), values.index(current) if current in values else 0
         self.setCurrentIndex(self._current)
+        self.setToolTip(as_tip(self.accessibleName(), self.currentText()))
         self.setEnabled(len(entries) > 1)
 
     def _choose(self, number: int) -> None:
@@ -111,6 +109,7 @@ class PaneView(QWidget):
         column(self, bar, self.canvas, self.legend, self._run, spacing=0).setStretch(1, 1)
         desk.chosen.connect(self._show_choices)
         desk.shown.connect(self._show_results)
+        self._show_results()
 
     def _activate(self) -> None:
         self._desk.activate(self._number)

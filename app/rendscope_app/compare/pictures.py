@@ -16,7 +16,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from rendscope.features.legends import Legend, as_bytes
 from rendscope_app.compare.camera import Camera
 from rendscope_app.theme import LIGHT
-from rendscope_app.views.items import as_path
+from rendscope_app.views.items import as_path, draw_image
 
 if TYPE_CHECKING:
     from rendscope.features.subject import Subject
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 Selection = Mapping["Subject", ndarray]  # rows of each file's fragments
 Spot = tuple["Subject", int]  # one fragment
+_PATH = 5000  # segments at most, as Qt holds the interpreter's lock while it writes a path
 _FADED = 0.18  # what is left of the colour of a fragment that is not selected
 
 
@@ -76,9 +77,13 @@ class Picture:
         return colours
 
     def image(self, frame: Frame, selection: Selection, paper: str, size: tuple[int, int]) -> QImage:
+        import cv2
+
         pixels = frame.coloured(self.shown_colours(selection, paper), as_bytes([paper]))
-        image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32).copy()
-        return image.scaled(*size, mode=Qt.TransformationMode.SmoothTransformation)
+        if pixels.shape != size[::-1]:
+            channels = pixels.view(np.uint8).reshape(*pixels.shape, 4)
+            pixels = cv2.resize(channels, size, interpolation=cv2.INTER_AREA)
+        return QImage(pixels.data, *size, QImage.Format.Format_RGB32)
 
     def place_of(self, at: Spot | None, camera: Camera, box: QRectF) -> tuple[int, QPointF] | None:
         """A fragment's row and pixel, if it is one of this picture's and within the box."""
@@ -107,7 +112,12 @@ class Picture:
             width, height = (max(1, round(side * scale)) for side in (box.width(), box.height()))
             finer = 2 if width <= 2000 else 1
             frame = self.shape.frame(camera, (width * finer, height * finer), scale * finer)
-            painter.drawImage(box, self.image(frame, selection, paper, (width, height)))
+            image = self.image(frame, selection, paper, (width, height))
+            if isinstance(painter.device(), QImage):
+                image.setDevicePixelRatio(scale)
+                draw_image(painter, box.topLeft(), image)
+            else:
+                painter.drawImage(box, image)  # a viewer of SVG would show seams between strips
             return
         size = box.width(), box.height()
         segments, inside = _clipped(self.shape.placed(self.shape.segments, camera, size), size)
@@ -117,7 +127,8 @@ class Picture:
         # Colours that no eye tells apart share a path, which keeps the file small.
         key = (colours // 8).astype(int) @ [1 << 10, 1 << 5, 1]
         order, thickness = np.argsort(key, kind="stable"), self.shape.pen(camera, size)
-        for rows in np.split(order, np.flatnonzero(np.diff(key[order])) + 1) if len(order) else ():
+        cuts = np.union1d(np.flatnonzero(np.diff(key[order])) + 1, np.arange(_PATH, len(order), _PATH))
+        for rows in np.split(order, cuts) if len(order) else ():
             pen = QPen(QColor(*colours[rows[0]].tolist()), thickness)
             pen.setCapStyle(Qt.PenCapStyle.RoundCap)
             painter.strokePath(as_path(segments[rows]), pen)

@@ -9,12 +9,12 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy import ndarray
 from scipy.spatial import KDTree
 
 from rendscope.features.subject import DrawingSubject, PartSubject, Subject
+from rendscope.multiview.compiling import compiled
 from rendscope.multiview.rendering import rasterize
 from rendscope.ragged import spread
 from rendscope_app.compare.camera import Camera
@@ -153,7 +153,7 @@ def shape_of(subject: Subject) -> Shape:
     return Solid(subject) if isinstance(subject, PartSubject) else Flat.of_drawing(subject)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _stroke(image: ndarray, segments: ndarray, fragment: ndarray, radius: float) -> None:
     height, width = image.shape
     for n in range(len(segments)):
@@ -175,7 +175,7 @@ def _stroke(image: ndarray, segments: ndarray, fragment: ndarray, radius: float)
                     image[y, x] = fragment[n]
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _nearest(surface: ndarray, near: ndarray, points: ndarray, owner: ndarray, spacing: ndarray) -> ndarray:
     height, width = surface.shape
     fragment, best = np.full((height, width), -1, np.int32), np.full((height, width), np.inf, np.float32)
@@ -191,7 +191,7 @@ def _nearest(surface: ndarray, near: ndarray, points: ndarray, owner: ndarray, s
     return fragment
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _light(triangle: ndarray, surface: ndarray, corners: ndarray, lights: ndarray, pen: int) -> ndarray:
     """Blended from each triangle's corners, and darker where two surfaces meet."""
     height, width = triangle.shape
@@ -213,7 +213,7 @@ def _light(triangle: ndarray, surface: ndarray, corners: ndarray, lights: ndarra
     return image
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _look_up(fragment: ndarray, light: ndarray, colours: ndarray) -> ndarray:
     pixels = np.empty(fragment.shape, np.uint32)
     for y in range(fragment.shape[0]):

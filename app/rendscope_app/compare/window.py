@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence
-from PySide6.QtWidgets import QFrame, QGridLayout, QMainWindow, QSpinBox, QSplitter, QWidget
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QActionGroup, QCloseEvent, QIcon, QKeySequence
+from PySide6.QtWidgets import QFrame, QGridLayout, QSpinBox, QSplitter, QWidget
 
 from rendscope.features.choices import COLOURINGS, LETTERS, MOST_CLUSTERS, TRUTH
 from rendscope_app.compare.camera import Camera
@@ -18,6 +19,7 @@ from rendscope_app.compare.pane import Choice, PaneView
 from rendscope_app.compare.plots import Plots
 from rendscope_app.palette import add_help_menu
 from rendscope_app.panels.banner import Banner
+from rendscope_app.panels.choosing import DropWindow
 from rendscope_app.panels.progress import JobBar
 from rendscope_app.panels.widgets import add_action, column, label, make
 from rendscope_app.theme import Theme, apply_theme, system_theme
@@ -41,16 +43,16 @@ _STYLE = """
 """
 
 
-class CompareWindow(QMainWindow):
+class CompareWindow(DropWindow):
     def __init__(self, device: str, theme: Theme) -> None:
         super().__init__()
         self.desk = desk = Desk(self, device, theme)
+        self._centre = centre = QWidget()
+        self.set_theme(theme)  # first, or every widget would be styled twice
         self.dialogs, self.banner, self.plots = Dialogs(self, desk, device), Banner(), Plots(desk)
-        self.views = [PaneView(desk, self.dialogs, number) for number in range(len(LETTERS))]
-        panes, across, centre = make(QFrame, objectName="panes"), QSplitter(handleWidth=1), QWidget()
+        self.views: list[PaneView] = []  # each is made when it is first needed
+        panes, across = make(QFrame, objectName="panes"), QSplitter(handleWidth=1)
         self._grid, self._laid_out = QGridLayout(panes), 0
-        for view in self.views:
-            view.setParent(panes)
         self._grid.setSpacing(1)
         self._grid.setContentsMargins(0, 0, 0, 0)
         across.addWidget(panes)
@@ -58,7 +60,6 @@ class CompareWindow(QMainWindow):
         across.setSizes([1180, 340])
         across.setStretchFactor(0, 1)
         column(centre, self.banner, across, spacing=0).setStretch(1, 1)
-        self._centre = centre
         self.setCentralWidget(centre)
         self._add_menus()
         self._add_toolbar()
@@ -67,8 +68,6 @@ class CompareWindow(QMainWindow):
             self.statusBar().addPermanentWidget(widget)
         self.statusBar().setMinimumHeight(30)  # so that the panes stay still as the progress comes and goes
 
-        self.set_theme(theme)
-        self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(ICON)))
         self.resize(1520, 900)
         desk.failed.connect(self.banner.report)
@@ -87,7 +86,7 @@ class CompareWindow(QMainWindow):
         self.set_theme(system_theme())
 
     def figures(self) -> dict[str, list[Plate]]:
-        canvas = self.views[0].canvas
+        canvas = self.views[0].canvas if self.views else self
         return figures_of(
             self.desk, min(0.9, canvas.height() / canvas.width()), self.plots.scatter.viewpoint.camera
         )
@@ -180,6 +179,7 @@ class CompareWindow(QMainWindow):
     def _show_choices(self) -> None:
         desk, count, kind = self.desk, len(self.desk.panes), self.desk.colouring.kind
         if count != self._laid_out:
+            self.views += [PaneView(desk, self.dialogs, number) for number in range(len(self.views), count)]
             self._laid_out, columns = count, 2 if count == 4 else count
             for number, view in enumerate(self.views):
                 self._grid.removeWidget(view)
@@ -226,17 +226,13 @@ class CompareWindow(QMainWindow):
             ]
         self.statusBar().showMessage("   ·   ".join(facts))
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.acceptProposedAction()
-
-    def dropEvent(self, event: QDropEvent) -> None:
+    def dropped(self, paths: list[Path], at: QPoint) -> None:
         """A file, a checkpoint or a run goes to the pane that it is dropped on."""
-        desk, under = self.desk, self.childAt(event.position().toPoint())
+        desk, under = self.desk, self.childAt(at)
         number = next(
             (n for n, view in enumerate(self.views) if under and view.isAncestorOf(under)), desk.active
         )
-        for path in (Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()):
+        for path in paths:
             is_model = path.is_dir() or path.suffix.lower() == ".safetensors"
             choices: dict[str, Any] = {"model": str(path), "checkpoint": -1} if is_model else {"file": path}
             desk.change(number, **choices)

@@ -57,14 +57,19 @@ class _Side(QWidget):
         super().__init__()
         self.name, self.figures = label(), _Figures(theme)
         self.space: ShapeView | None = None
-        layout = column(self, self.figures, spacing=0)
-        if has_opengl():
-            from rendscope_app.library.shape_view import ShapeView
+        self._colour, self._layout = colour, column(self, self.figures, spacing=0)
 
-            self.space = ShapeView(theme, colour)
-            layout.insertWidget(0, self.space, 1)
+    def show_exhibit(self, exhibit: Exhibit | None, note: str, beside: ShapeView | None) -> None:
+        if exhibit and len(exhibit.samples) and not self.space and has_opengl():
+            from rendscope_app.library.shape_view import (
+                ShapeView,
+            )  # only now, so that the window opens quickly
 
-    def show_exhibit(self, exhibit: Exhibit | None, note: str) -> None:
+            self.space = ShapeView(self.figures.theme, self._colour)
+            self._layout.insertWidget(0, self.space, 1)
+            if beside:
+                self.space.set_viewpoint(beside.viewpoint())
+                self.space.camera.link(beside.camera)
         solid = bool(self.space and exhibit and len(exhibit.samples))
         self.name.setText(exhibit.name if exhibit else "")
         self.figures.images = (
@@ -84,14 +89,17 @@ class Comparison(QSplitter):
         super().__init__(handleWidth=1)
         self._browser = browser
         self.query, self.chosen = _Side(theme, theme.accent), _Side(theme, theme.selected)
-        fit = [button("Fit", self.chosen.space.fit)] if self.chosen.space else []
         self.addWidget(pane(self.query, label("Query", "heading"), self.query.name, None))
-        self.addWidget(pane(self.chosen, label("Chosen", "heading"), self.chosen.name, None, *fit))
+        self.addWidget(
+            pane(self.chosen, label("Chosen", "heading"), self.chosen.name, None, button("Fit", self._fit))
+        )
         self.setSizes([1000, 1000])
-        if self.query.space and self.chosen.space:
-            self.query.space.camera.link(self.chosen.space.camera)
         browser.exhibits_changed.connect(self._refresh)
         self._refresh()
+
+    def _fit(self) -> None:
+        if space := self.chosen.space or self.query.space:
+            space.fit()
 
     def set_theme(self, theme: Theme) -> None:
         for side in (self.query, self.chosen):
@@ -103,8 +111,7 @@ class Comparison(QSplitter):
     def _refresh(self) -> None:
         browser = self._browser
         hint = "Drop a drawing, a mesh or a part here, or double-click a document, to find what is like it."
-        self.query.show_exhibit(browser.query_exhibit, browser.query[0].name if browser.query else hint)
-        hint = "Click a document in the gallery or on the map."
-        self.chosen.show_exhibit(
-            browser.chosen_exhibit, browser.chosen_problem or hint * (browser.chosen is None)
-        )
+        note = browser.query[0].name if browser.query else hint
+        self.query.show_exhibit(browser.query_exhibit, note, self.chosen.space)
+        note = "Click a document in the gallery or on the map." * (browser.chosen is None)
+        self.chosen.show_exhibit(browser.chosen_exhibit, browser.chosen_problem or note, self.query.space)

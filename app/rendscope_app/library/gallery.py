@@ -1,18 +1,23 @@
 """The documents as cards, the best first."""
 
+from bisect import bisect
 from collections import Counter
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from numpy import ndarray
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QImage, QPixmap
+from PySide6.QtGui import QFontMetrics, QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
 from rendscope_app.library.browser import Browser
+from rendscope_app.library.errands import Card
+from rendscope_app.panels.widgets import as_tip
 from rendscope_app.theme import Theme, faded
 
-_PICTURE, _CARD = QSize(116, 116), QSize(148, 166)
+_PICTURE, _CARD = QSize(116, 116), QSize(148, 180)
+_Role = Qt.ItemDataRole
 
 
 @cache
@@ -30,6 +35,35 @@ def inked(darkness: ndarray, theme: Theme) -> QImage:
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
+def _in_two_lines(name: str, metrics: QFontMetrics, width: int) -> str:
+    """Names often differ only in the middle, which one line would leave out."""
+    name = " ".join(name.split())
+    fits = bisect(range(1, len(name) + 1), width, key=lambda end: metrics.horizontalAdvance(name[:end]))
+    if fits < len(name) and (space := name.rfind(" ", fits // 2, fits + 1)) > 0:
+        fits = space
+    return f"{name[:fits]}\n{metrics.elidedText(name[fits:].strip(), Qt.TextElideMode.ElideMiddle, width)}".strip()
+
+
+class _Item(QListWidgetItem):
+    """Its picture is made when it first comes into sight."""
+
+    def __init__(self, text: str, card: Card, theme: Theme) -> None:
+        super().__init__(text)
+        self._darkness, self._theme = card.darkness, theme
+        self.setSizeHint(_CARD)
+        self.setToolTip(as_tip(card.file))
+
+    @cached_property
+    def _icon(self) -> QIcon:
+        picture, icon = QPixmap(inked(self._darkness, self._theme)), QIcon()
+        for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
+            icon.addPixmap(picture, mode)
+        return icon
+
+    def data(self, role: int) -> Any:
+        return self._icon if role == _Role.DecorationRole else super().data(role)
+
+
 class Gallery(QListWidget):
     def __init__(self, browser: Browser, theme: Theme) -> None:
         super().__init__()
@@ -39,6 +73,7 @@ class Gallery(QListWidget):
         self.setMovement(QListView.Movement.Static)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setUniformItemSizes(True)
         self.setIconSize(_PICTURE)
         self.setGridSize(_CARD + QSize(6, 6))
         self.setStyleSheet("QListView { border: 0; border-radius: 0; } QListView::item { padding-top: 6px; }")
@@ -61,15 +96,10 @@ class Gallery(QListWidget):
         self.clear()
         names = Counter(Path(card.name).name for card in self._browser.cards)
         for rank, card in enumerate(self._browser.cards, 1):
-            picture, icon = QPixmap(inked(card.darkness, self._theme)), QIcon()
-            for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
-                icon.addPixmap(picture, mode)
             title = f"{rank}.  {card.score:.3f}  {card.kind}" if self._browser.ranked else card.kind
             name = Path(card.name).name if names[Path(card.name).name] == 1 else card.name
-            name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _CARD.width() - 14)
-            item = QListWidgetItem(icon, f"{title}\n{name}", self)
-            item.setSizeHint(_CARD)
-            item.setStatusTip(card.file)
+            name = _in_two_lines(name, self.fontMetrics(), _CARD.width() - 14)
+            self.addItem(_Item(f"{title}\n{name}", card, self._theme))
         self.blockSignals(False)
 
     def _follow(self) -> None:

@@ -5,12 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QSettings, Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
-    QMainWindow,
     QSplitter,
     QStackedWidget,
     QWidget,
@@ -19,11 +17,13 @@ from PySide6.QtWidgets import (
 from rendscope.readers import kinds
 from rendscope.retrieval import RANKINGS
 from rendscope_app.library.browser import COUNTS, Browser
-from rendscope_app.library.build_dialog import LIBRARIES, BuildDialog
+from rendscope_app.library.build_dialog import LIBRARIES, SUFFIX, BuildDialog
 from rendscope_app.library.comparison import Comparison
 from rendscope_app.library.gallery import Gallery
 from rendscope_app.library.map_view import COLOURS, MapView
+from rendscope_app.palette import add_help_menu
 from rendscope_app.panels.banner import Banner
+from rendscope_app.panels.choosing import DropWindow, ask_output, file_filter
 from rendscope_app.panels.progress import JobBar
 from rendscope_app.panels.widgets import action_button, add_action, button, column, label, make, row
 from rendscope_app.views.panes import pane
@@ -31,11 +31,17 @@ from rendscope_app.views.panes import pane
 if TYPE_CHECKING:
     from rendscope_app.window import Window
 
-_EXPORTS = {"Table (*.csv)": ".csv", "Contact sheet (*.pdf)": ".pdf", "Contact sheet (*.png)": ".png"}
+_EXPORTS = ("Table", ".csv"), ("Contact sheet", ".pdf"), ("Contact sheet", ".png")
+_GESTURES = {
+    "Set a document beside the query": "Click, in the gallery or on the map",
+    "Find like a document": "Double-click",
+    "Turn both solids, or pan the map": "Drag, or the arrow keys",
+    "Zoom at the pointer": "Wheel",
+}
 _ABOUT = "Index a folder of drawings, meshes and parts once. Then any of them finds the ones most like it."
 
 
-class LibraryWindow(QMainWindow):
+class LibraryWindow(DropWindow):
     def __init__(self, main: Window, settings: QSettings) -> None:
         super().__init__(main)
         self._main, self._settings, self._theme = main, settings, main.theme
@@ -63,7 +69,6 @@ class LibraryWindow(QMainWindow):
         self._progress = JobBar(browser.cancel)
         self.statusBar().addPermanentWidget(self._progress)
         self.statusBar().setMinimumHeight(32)
-        self.setAcceptDrops(True)
         self.resize(main.size().boundedTo(self.screen().availableSize()) * 0.95)
 
         browser.failed.connect(self.banner.report)
@@ -125,6 +130,7 @@ class LibraryWindow(QMainWindow):
             search, "&Open the chosen", lambda: browser.with_file(browser.chosen, self._open), "Ctrl+Return"
         )
         self._all = add_action(search, "&Whole library", lambda: browser.find([]), "Esc")
+        add_help_menu(self, _GESTURES)
         bar = self.addToolBar("Library")
         bar.setMovable(False)
         bar.toggleViewAction().setVisible(False)
@@ -175,11 +181,9 @@ class LibraryWindow(QMainWindow):
             self.browser.open(Path(path))
 
     def _choose_files(self) -> None:
-        suffixes = kinds.MESHES + kinds.PARTS + kinds.PAGES + kinds.DRAWINGS
-        documents = f"Documents ({' '.join(f'*{s} *{s.upper()}' for s in suffixes)})"
-        if paths := QFileDialog.getOpenFileNames(self, "Find like a file", self._start_folder(), documents)[
-            0
-        ]:
+        documents = file_filter("Documents", kinds.MESHES + kinds.PARTS + kinds.PAGES + kinds.DRAWINGS)
+        paths = QFileDialog.getOpenFileNames(self, "Find like a file", self._start_folder(), documents)[0]
+        if paths:
             self.browser.find([Path(path) for path in paths])
 
     def _choose_folder(self) -> None:
@@ -194,14 +198,9 @@ class LibraryWindow(QMainWindow):
         self._main.activateWindow()
 
     def _export(self) -> None:
-        dialog = QFileDialog(self, "Export the results", self._start_folder(), ";;".join(_EXPORTS))
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(".csv")
-        dialog.selectFile(f"like-{self.browser.query[0].stem}")
-        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(_EXPORTS[kind]))
-        if dialog.exec():
-            self.browser.export(Path(dialog.selectedFiles()[0]))
-        dialog.deleteLater()
+        choices = [(title, f"like-{self.browser.query[0].stem}", suffix) for title, suffix in _EXPORTS]
+        if answer := ask_output(self, "Export the results", self._start_folder(), choices):
+            self.browser.export(answer[0])
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self._theme != self._main.theme:
@@ -210,9 +209,8 @@ class LibraryWindow(QMainWindow):
                 view.set_theme(self._theme)
         super().changeEvent(event)
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.acceptProposedAction()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self.browser.find([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+    def dropped(self, paths: list[Path], at: QPoint) -> None:
+        if paths[0].suffix.lower() == SUFFIX:
+            self.browser.open(paths[0])
+        else:
+            self.browser.find(paths)

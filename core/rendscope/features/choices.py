@@ -6,6 +6,7 @@ from pathlib import Path
 from rendscope.errors import RendscopeError
 
 LETTERS = "ABCD"  # the panes' names
+STREAMS = ("curve", "surface", "raster")  # Eq. 6's messages
 TRUTH = -1
 MOST_CLUSTERS = 12
 COLOURINGS = {

@@ -59,6 +59,12 @@ class Shown:
 class Comparison:
     panes: list[Shown]
     _painter: Painter = field(repr=False)
+    _cka: Callable[[Trace, Trace], ndarray] = field(repr=False)
+
+    def _view(self, pane: int) -> View:
+        if self.panes[pane].problem:
+            raise RendscopeError(f"pane {LETTERS[pane]}: {self.panes[pane].problem}")
+        return self._painter.views[pane % len(self.panes)]
 
     def partner(self, pane: int) -> int:
         """The pane that one is set against; itself if no other shows its file."""
@@ -67,19 +73,18 @@ class Comparison:
 
     def cka(self, first: int, second: int) -> ndarray:
         """(stages of one pane's model, stages of the other's)."""
-        return _stage_cka(self._painter.views[first].trace, self._painter.views[second].trace)
+        return self._cka(self._view(first).trace, self._view(second).trace)
 
     def matches(self, pane: int) -> tuple[str, list[Match] | None]:
         return self._painter.matches(pane)
 
     def components(self, pane: int) -> tuple[ndarray, ndarray]:
         """A pane's fragments in PCA space (P, 3), and each component's share of the variance."""
-        features = self._painter.views[pane].features
+        features = self._view(pane).features
         basis = self._painter.bases.of(features.space)
         return features.spread(basis.components(features.values)), basis.explained
 
 
-@lru_cache(1)
 def _stage_cka(first: Trace, second: Trace) -> ndarray:
     return cka(*([stage[SUM] for stage in each.stages] for each in (first, second)))
 
@@ -96,7 +101,7 @@ class Comparer:
         self._device, self._truth = device, truth
         self._subjects: dict[Hashable, Subject] = {}
         self._traces: dict[Hashable, Trace] = {}
-        self._bases = Bases([])
+        self._bases, self._cka = Bases([]), lru_cache(1)(_stage_cka)
 
     def open(self, pane: Pane, progress: Progress = silent) -> Shown:
         """A pane's file, before any network has run."""
@@ -136,7 +141,7 @@ class Comparer:
                     painter.paint(number) if number in views else blank(len(each.subject.cloud), each.problem)
                 )
                 shown[number] = replace(each, painted=painted)
-        return Comparison(shown, painter)
+        return Comparison(shown, painter, self._cka)
 
     def _load(self, pane: Pane, traces: list[Trace], progress: Progress) -> Shown:
         """Adds to `traces` what the colours rest on."""

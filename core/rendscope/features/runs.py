@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,10 +21,10 @@ class Run:
 
     @staticmethod
     def read(folder: Path) -> Run:
-        checkpoints = sorted(folder.glob("*.safetensors"), key=lambda path: (_step_of(path), path.name))
+        checkpoints = sorted(folder.glob("[!.]*.safetensors"), key=lambda path: (_step_of(path), path.name))
         if not checkpoints:
             raise RendscopeError(f"the folder {folder.name} holds no .safetensors checkpoint")
-        logs, curves = list(folder.glob("*.jsonl")), defaultdict(list)
+        logs, curves = list(folder.glob("[!.]*.jsonl")), defaultdict(list)
         for row in _rows(logs[0]) if len(logs) == 1 else ():
             for name in row.keys() - {"step"}:
                 curves[name].append((row["step"], row[name]))
@@ -42,5 +43,5 @@ def _rows(log: Path) -> Iterator[dict[str, float]]:
     for line in log.read_text("utf-8-sig", "replace").splitlines():
         with suppress(ValueError, AttributeError):  # a run that is still going may have half a line
             row = {name: value for name, value in json.loads(line).items() if isinstance(value, int | float)}
-            if "step" in row:
+            if math.isfinite(row.get("step", math.nan)):
                 yield row

@@ -35,6 +35,8 @@ def read_document(document: Paths, progress: Progress = silent) -> Mesh | Drawin
     first, *rest = files = files_of(document)
     if not rest and kind_of(first) != "drawings":
         return read_mesh(first)
+    if rest and (solid := next((file for file in files if kind_of(file) != "drawings"), None)):
+        raise FormatError(f"several files must be the views of one object; search for {solid.name} alone")
     if first.is_file() and first.suffix.lower() not in (*kinds.PAGES, *kinds.DRAWINGS, ".json"):
         raise FormatError("not a mesh, a part, an image, a PDF or a vector sheet")
     return read_drawings(files, progress)

@@ -3,6 +3,8 @@
 import io
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -67,8 +69,17 @@ def check_export(path: Path, library: Catalogue, queries: Sequence[str]) -> None
             )
 
 
+@cache
+def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """Pillow's own has no accents, so it is for a system with none of the usual fonts."""
+    for name in ("Arial Unicode.ttf", "arial.ttf", "DejaVuSans.ttf", "NotoSans-Regular.ttf"):
+        with suppress(OSError):
+            return ImageFont.truetype(name, 13)
+    return ImageFont.load_default(14)
+
+
 def _card(png: bytes, title: str, file: str, frame: str) -> Image.Image:
-    card, font = Image.new("RGB", (SIDE, SIDE + _CAPTION), "white"), ImageFont.load_default(14)
+    card, font = Image.new("RGB", (SIDE, SIDE + _CAPTION), "white"), _font()
     card.paste(Image.fromarray(255 - darkness_of(png)).resize((SIDE - 16, SIDE - 16)), (8, 8))
     name = " ".join(short_name(file).split())
     while font.getlength(name) > SIDE:

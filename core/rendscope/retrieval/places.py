@@ -43,13 +43,15 @@ class Place:
 
     def whole(self, name: str) -> str:
         candidates = self.candidates(name)
-        return next(filter(self.holds, candidates), candidates[0])
+        return next(filter(self.holds, candidates), candidates[0]) if candidates[1:] else candidates[0]
 
     def path(self, name: str) -> str:
         """As it was given to `index`, if that leads to it from the working folder; else its whole path."""
         whole, given = self.whole(name), str(Path(self._given, name))
-        follow = os.path.realpath if self._is_own and self._allows(whole) else os.path.abspath
-        return given if follow(given) == follow(whole) else whole
+        same = os.path.abspath(given) == whole or (
+            self._is_own and self._allows(whole) and os.path.realpath(given) == os.path.realpath(whole)
+        )
+        return given if same else whole
 
     def readable(self, name: str) -> Path | None:
         """None for a file outside the library's folder that this user did not index."""
