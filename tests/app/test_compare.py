@@ -134,6 +134,7 @@ def test_figures_have_their_size_their_strokes_and_their_text(compare, sample, t
     texts = " ".join(root.itertext())
     assert "<b>&.svg · plans · block" in texts and "of the variance" in texts
     assert len(root.findall(".//{*}path")) > 100 and not root.findall(".//{*}image")
+    assert root.findall(".//{*}clipPath")
 
 
 def test_a_figure_never_replaces_an_open_file(compare, sample, tmp_path, monkeypatch):

@@ -78,6 +78,11 @@ def test_building_a_library_and_finding_what_is_like_the_open_file(window, settl
     settle()
     assert list(csv.DictReader((tmp_path / "like.csv").read_text().splitlines()))[3]["file"] == last.file
 
+    (folder / "thick ring.obj").unlink()
+    browser.choose(browser.cards[1].id)
+    settle()
+    assert "no such file" in shown.comparison.chosen.figures.note.lower()
+
     (folder / "cone.ply").unlink()
     browser.find([folder / "cone.ply"])
     settle()

@@ -78,7 +78,7 @@ def render_figure(plates: Sequence[Plate], suffix: str, width: int = DEFAULT_WID
     titles = [printable(plate.title) for plate in plates]  # a file's name may hold what XML cannot
     device: QImage | QSvgGenerator
     if suffix.lower() == ".svg":
-        device = QSvgGenerator()
+        device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default cannot clip
         device.setOutputDevice(buffer)
         device.setTitle("; ".join(titles))
         device.setDescription("")

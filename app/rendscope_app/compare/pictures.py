@@ -97,7 +97,10 @@ class Picture:
         self, painter: QPainter, box: QRectF, camera: Camera, selection: Selection, picked: Spot | None
     ) -> None:
         """For a figure, on white paper."""
+        painter.save()
+        painter.setClipRect(box)
         self._draw_fragments(painter, box, camera, selection, LIGHT.paper)
+        painter.restore()
         if place := self.place_of(picked, camera, box):
             draw_ring(painter, place[1], LIGHT.selected, LIGHT.paper)
 
@@ -120,8 +123,9 @@ class Picture:
                 painter.drawImage(box, image)  # a viewer of SVG would show seams between strips
             return
         size = box.width(), box.height()
-        segments, inside = _clipped(self.shape.placed(self.shape.segments, camera, size), size)
-        segments += box.left(), box.top()
+        segments = self.shape.placed(self.shape.segments, camera, size)
+        inside = ((segments.max(1) >= 0) & (segments.min(1) <= size)).all(1)
+        segments = segments[inside] + (box.left(), box.top())
         segments[(segments[:, 0] == segments[:, 1]).all(1), 1] += 1e-3  # a dot needs some length
         colours = self.shown_colours(selection, paper)[self.shape.fragment[inside]]
         # Colours that no eye tells apart share a path, which keeps the file small.
@@ -138,12 +142,3 @@ def draw_ring(painter: QPainter, point: QPointF, colour: str, paper: str, dotted
     for shade, width in ((paper, 4), (colour, 2)):
         painter.setPen(QPen(QColor(shade), width, Qt.PenStyle.DotLine if dotted else Qt.PenStyle.SolidLine))
         painter.drawEllipse(point, 7, 7)
-
-
-def _clipped(segments: ndarray, size: tuple[float, float]) -> tuple[ndarray, ndarray]:
-    """The stretches of segments within a pane, and which have one. Qt's SVG writer may ignore a clip."""
-    start, step = segments[:, 0], segments[:, 1] - segments[:, 0]
-    crossings = np.sort([-start / (step + 1e-12), (size - start) / (step + 1e-12)], axis=0)
-    first, last = crossings[0].max(1).clip(0), crossings[1].min(1).clip(None, 1)
-    inside = first <= last
-    return (start[:, None] + np.column_stack([first, last])[..., None] * step[:, None])[inside], inside

@@ -67,9 +67,8 @@ class Catalogue:
 
     def _column(self, table: str, column: str, rows: Sequence[int]) -> list[bytes]:
         keys = [self.ids[row] for row in rows]
-        command = (
-            f"SELECT id, CAST({column} AS BLOB) FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
-        )
+        chosen = f"id IN (SELECT value FROM json_each(?)) AND typeof({column}) = 'blob'"
+        command = f"SELECT id, {column} FROM {table} WHERE {chosen}"
         with store.opened(self.path) as database:
             values = dict(database.execute(command, [json.dumps(keys)]))
         if not all(map(values.get, keys)):

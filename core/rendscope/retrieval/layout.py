@@ -20,11 +20,14 @@ def lay_out(vectors: ndarray, progress: Progress = silent) -> ndarray:
     if len(anchors) < 4:
         return np.array([[0, 0.0], [1, 0], [0.5, 1]])[(vectors @ anchors.T).argmax(1)]
     laid = TSNE(perplexity=min(25, len(anchors) / 4), max_iter=500, random_state=0).fit_transform(anchors)
-    laid = (laid - laid.min(0)) / np.ptp(laid, axis=0).clip(1e-9)
-    places = []
+    laid, places = _in_unit_square(laid), []
     for start in range(0, len(vectors), _CHUNK):
         progress("Laying out the map", start / len(vectors))
         cosines = vectors[start : start + _CHUNK] @ anchors.T
         off = 0.02 * np.sqrt((1 - cosines.max(1, keepdims=True)).clip(0))
         places.append(laid[cosines.argmax(1)] + off * rng.normal(size=(len(cosines), 2)))
-    return np.vstack(places).clip(0, 1)
+    return _in_unit_square(np.vstack(places))
+
+
+def _in_unit_square(places: ndarray) -> ndarray:
+    return (places - places.min(0)) / np.ptp(places, axis=0).clip(1e-9)

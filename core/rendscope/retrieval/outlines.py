@@ -15,6 +15,7 @@ _UNLIKE = np.array([0.3, 0.12, 0.06, 0.03, 0.03])
 _WAVES = np.random.RandomState(0).normal(size=(OUTLINE // 2, len(_UNLIKE))) / _UNLIKE
 # So that a pixel more or less across a thin view does not count as other proportions.
 _SLACK = 4
+_CHUNK = 128  # sketches that fit a CPU's cache once they are floats
 
 
 def sketch_of(picture: ndarray) -> tuple[ndarray, float]:
@@ -45,16 +46,16 @@ def coincidence(sketch: ndarray, proportion: float, sketches: ndarray, proportio
     poses = np.array(
         [np.rot90(side, turn, (1, 2)) for turn in range(4) for side in (sketch, sketch[..., ::-1])]
     )
-    bodies, lines = np.float32(poses / 255).reshape(8, 2, -1).swapaxes(0, 1)
-    other_bodies, other_lines = (sketches.reshape(-1, 2, CELLS**2) / np.float32(255)).swapaxes(0, 1)
-
-    def squares(rows: ndarray) -> ndarray:
-        return np.einsum("ij,ij->i", rows, rows)
-
-    apart = (squares(other_bodies)[:, None] + squares(bodies) - 2 * other_bodies @ bodies.T) / CELLS**2
+    ours = np.float32(poses).reshape(8, 2, -1).transpose(1, 2, 0).copy()
+    products, squares = np.empty((2, len(sketches), 8), np.float32), np.empty((2, len(sketches)), np.float32)
+    for start in range(0, len(sketches), _CHUNK):
+        rows = slice(start, start + _CHUNK)
+        theirs = sketches[rows].reshape(-1, 2, CELLS**2).astype(np.float32).swapaxes(0, 1)
+        products[:, rows], squares[:, rows] = theirs @ ours, np.vecdot(theirs, theirs)
+    # Each is of the bodies, then of the lines.
+    both, own, other = (each / 255**2 for each in (products, np.square(ours).sum(1), squares[..., None]))
+    apart = (other[0] + own[0] - 2 * both[0]) / CELLS**2
     stretch = proportions[:, None] - proportion * np.repeat([1, -1, 1, -1], 2)
     # With a little added to both, two views without inner lines agree.
-    shared = (other_lines @ lines.T + 0.3) / np.sqrt(
-        (squares(other_lines)[:, None] + 0.3) * (squares(lines) + 0.3)
-    )
+    shared = (both[1] + 0.3) / np.sqrt((other[1] + 0.3) * (own[1] + 0.3))
     return ((0.5 + 0.5 * shared) / (1 + apart / 0.015 + (stretch / 0.07) ** 2)).max(1)
