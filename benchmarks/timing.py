@@ -10,6 +10,14 @@ from statistics import median
 from typing import NamedTuple
 
 COMMAND = ("-m", "rendscope_app")
+# A child's peak memory starts at its parent's, so a small process stands between.
+_WATCH = """
+import os, sys
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(usage.ru_maxrss)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 class Row(NamedTuple):
@@ -46,14 +54,14 @@ def process_cost(
     *arguments: object, environment: Mapping[str, str] | None = None, refusals: bool = False
 ) -> Cost:
     """Of Python with these arguments, from its start to its end. Needs a Unix. `refusals` lets inputs fail."""
-    start = time.perf_counter()
-    command = [sys.executable, *map(str, arguments)]
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, env={**os.environ, **(environment or {})}
-    ) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, refusals):
-        raise subprocess.CalledProcessError(status, command)
+    start, command = time.perf_counter(), [sys.executable, *map(str, arguments)]
+    done = subprocess.run(
+        [sys.executable, "-Sc", _WATCH, *command],
+        stdout=subprocess.PIPE,
+        env={**os.environ, **(environment or {})},
+    )
+    if done.returncode not in (0, refusals):
+        raise subprocess.CalledProcessError(done.returncode, command)
     return Cost(
-        time.perf_counter() - start, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
+        time.perf_counter() - start, int(done.stdout) / (1 << (20 if sys.platform == "darwin" else 10))
     )
