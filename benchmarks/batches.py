@@ -12,7 +12,7 @@ from benchmarks.timing import COMMAND, Row, data_folder, process_cost, seconds
 from rendscope.multiview.documents import documents_under
 from rendscope.readers.kinds import IMAGES
 
-_ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
+_ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def rows(scratch: Path) -> Iterator[Row]:

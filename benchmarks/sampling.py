@@ -81,15 +81,15 @@ def step_seconds() -> ndarray:
         window.state.open([path for path in samples() if path.name == "aeroplane"])
         wait_for_jobs(window)
         window.stepper.go_to(2000, 1)
-        cloud, frames = window.solids.cloud, list[None]()
+        cloud = window.solids.cloud
         assert cloud is not None
-        cloud.canvas.events.draw.connect(lambda _: frames.append(None))
 
         def step() -> None:
-            frames.clear()
             window.stepper.move(1)
-            while not frames:
+            app.processEvents()
+            while cloud.behind:
                 app.processEvents()
+            app.processEvents()  # this paints the frame that has come
 
         times = timeit.repeat(step, number=1, repeat=220)[10:]
     return np.array(times)

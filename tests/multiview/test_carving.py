@@ -25,6 +25,9 @@ from rendscope.training.carving.scoring import score_sheets
 
 SHAPES = {
     "ring": lambda: trimesh.creation.annulus(0.6, 1, 0.5),
+    "hub": lambda: trimesh.creation.revolve(
+        [(0, 0), (1, 0), (1, 0.2), (0.5, 0.2), (0.5, 1.2), (0, 1.2)], sections=64
+    ),
     "ball": lambda: trimesh.creation.icosphere(4),
 }
 
@@ -52,7 +55,7 @@ def halved_cube():
     return Sampler(Rig(views, np.array([-sides, sides]) / 2), "carved", field=field)
 
 
-@pytest.mark.parametrize(("name", "least"), [("ring", 0.97), ("ball", 0.8)])
+@pytest.mark.parametrize(("name", "least"), [("ring", 0.97), ("hub", 0.97), ("ball", 0.8)])
 def test_what_the_hull_fills_in_is_carved_away(name, least, tmp_path):
     truth = drawn(name, tmp_path).sample(20_000)
     carved = rendscope.reconstruct(tmp_path)

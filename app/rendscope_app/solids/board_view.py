@@ -6,13 +6,13 @@ import numpy as np
 import pyqtgraph as pg
 from numpy import ndarray
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QPixmap, QTransform
+from PySide6.QtGui import QImage, QPixmap, QTransform, qRgb
 from PySide6.QtWidgets import QGraphicsItem
 
 from rendscope.multiview.corrections import Stroke, page_unit
 from rendscope_app.solids import drawn
 from rendscope_app.solids.stepper import Stepper
-from rendscope_app.solids.tiles import Tile
+from rendscope_app.solids.tiles import SHADES, Tile
 from rendscope_app.theme import Theme, faded, rgb
 from rendscope_app.views.items import Pens, Picture, Strokes, Tags, box_segments
 from rendscope_app.views.plane_view import PlaneView
@@ -98,15 +98,12 @@ class BoardView(PlaneView):
             255 * rgb(colour).astype(np.float32)
             for colour in (self._theme.paper, self._colour(tile), self._theme.ink)
         )
-        # One colour for each pair of cover and ink, so that the picture is a single look-up.
-        cover, darkness = np.indices((256, 256), np.float32)[..., None] / 255
+        cover, darkness = np.indices(SHADES).reshape(2, -1, 1) / np.subtract(SHADES, 1)[:, None, None]
         ground = paper + 0.2 * cover * (tint - paper)
-        colours = (ground + np.minimum(1, 1.8 * darkness) * (ink - ground)).astype(np.uint32) @ np.array(
-            [1 << 16, 1 << 8, 1], np.uint32
-        )
-        pixels = (colours | np.uint32(0xFF000000))[tile.cover, tile.ink]
-        height, width = pixels.shape
-        image = QImage(pixels.data, width, height, QImage.Format.Format_RGB32).copy()
+        colours = (ground + np.minimum(1, 1.8 * darkness) * (ink - ground)).astype(int)
+        height, width = tile.shades.shape
+        image = QImage(tile.shades.data, width, height, width, QImage.Format.Format_Indexed8)
+        image.setColorTable([qRgb(*colour) for colour in colours.tolist()])
         across, down = tile.scale * np.divide(tile.shape[::-1], (width, height))
         return Picture(QPixmap.fromImage(image), QTransform(across, 0, 0, -down, *tile.corner))
 

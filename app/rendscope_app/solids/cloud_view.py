@@ -8,7 +8,7 @@ from numpy import ndarray
 from rendscope.multiview.rig import Rig, View
 from rendscope_app.picking import PICK_PIXELS
 from rendscope_app.solids import drawn, steps
-from rendscope_app.solids.solid import Result
+from rendscope_app.solids.solid import Result, z_up
 from rendscope_app.solids.stepper import Stepper
 from rendscope_app.theme import Theme, rgb
 from rendscope_app.views.canvas import Canvas
@@ -58,29 +58,25 @@ class CloudView(Canvas):
         if solid and (sampler := solid.result.sampler):
             rig = sampler.rig
             self._points = to_scene(solid.result.cloud.points[:_MOST_SHOWN], rig).astype(np.float32)
-            self._colours = self._point_colours(solid.result)[:_MOST_SHOWN].astype(np.float32)
+            self._colours = self._point_colours(solid.result, rig).astype(np.float32)
             for tile in solid.result.tiles if self._planes else ():
                 if tile.view is not None:
                     _add_plane(scene, rig, tile.view, tile.outlines, self.theme)
-            if self._mesh and solid.triangles is not None:
-                corners = to_scene(solid.triangles, rig)
-                normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-                light = abs(normals @ [0.3, -0.55, 0.78]) / (np.linalg.norm(normals, axis=1) + 1e-30)
-                scene.cards.add(corners, (0.45 + 0.4 * light)[:, None, None])
+            if self._mesh and solid.triangles is not None and solid.greys is not None:
+                scene.cards.add(solid.triangles, solid.greys)
         self.show_scene(scene)
         self._show_step()
 
-    def _point_colours(self, result: Result) -> ndarray:
+    def _point_colours(self, result: Result, rig: Rig) -> ndarray:
         if self._colouring == "Error" and result.distances is not None:
-            return _ramp(result.distances / LARGEST_ERROR)
+            return _ramp(result.distances[:_MOST_SHOWN] / LARGEST_ERROR)
         if self._colouring == "Confidence" and result.confidence is not None:
-            return _ramp(1 - result.confidence)
+            return _ramp(1 - result.confidence[:_MOST_SHOWN])
         if self._colouring == "Source view":
-            return np.array([rgb(drawn.view_colour(view)) for view in range(result.sources.max() + 1)])[
-                result.sources
-            ]
-        points = result.cloud.points
-        return 0.12 + 0.75 * (points - points.min(0)) / (np.ptp(points, axis=0) + 1e-12)
+            colours = np.array([rgb(drawn.view_colour(view)) for view in range(len(rig.views))])
+            return colours[result.sources[:_MOST_SHOWN]]
+        low, high = rig.bounds
+        return 0.12 + 0.75 * (result.cloud.points[:_MOST_SHOWN] - low) / (high - low)
 
     def _show_step(self) -> None:
         stepper, overlay = self._stepper, SpaceScene()
@@ -95,7 +91,7 @@ class CloudView(Canvas):
             marked = drawn.in_space(sample, stepper.step, self.theme)
             _add(overlay, marked, lambda points: to_scene(points, rig))
             for number, view in enumerate(rig.views if self._planes else ()):
-                on_view = drawn.on_view(sample, number, stepper.step, self.theme)
+                on_view = drawn.on_view(sample, number, stepper.step, self.theme, rings=False)
                 _add(overlay, on_view, lambda points, view=view: on_plane(view.project(points), view, rig))
             if self._planes and stepper.step >= steps.RAY and marked.lines:
                 start = on_plane(sample.pixel, rig.views[sample.source], rig)
@@ -121,8 +117,8 @@ def _ramp(badness: ndarray) -> ndarray:
 
 
 def to_scene(points: ndarray, rig: Rig) -> ndarray:
-    """The world's Y is up and the canvas's Z is. The bounds become one unit long."""
-    return ((points - rig.bounds.mean(0)) / np.ptp(rig.bounds, axis=0).max())[..., [0, 2, 1]] * [1, -1, 1]
+    """The bounds become one unit long."""
+    return z_up((points - rig.bounds.mean(0)) / np.ptp(rig.bounds, axis=0).max())
 
 
 def on_plane(pixels: ndarray, view: View, rig: Rig, farther: float = 0) -> ndarray:
@@ -154,10 +150,6 @@ def _add_plane(scene: SpaceScene, rig: Rig, number: int, outlines: list[ndarray]
 
 
 def _add(overlay: SpaceScene, marked: drawn.Marked, place: Callable[..., ndarray]) -> None:
-    # The paper-coloured middles of the 2D view's rings would hide a dot here.
-    for marks, parts in (
-        (overlay.lines, marked.lines),
-        (overlay.dots, [dot for dot in marked.dots if 3 < dot[2] < 7]),
-    ):
+    for marks, parts in ((overlay.lines, marked.lines), (overlay.dots, marked.dots)):
         for points, colour, _ in parts:
             marks.add(place(points), rgb(colour))

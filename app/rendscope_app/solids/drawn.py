@@ -30,7 +30,8 @@ def _reach(sample: Sample) -> ndarray:
     return np.array([[near - 0.06 * (far - near), far + 0.06 * (far - near)]])
 
 
-def _outcome(sample: Sample, step: int, theme: Theme) -> Marked:
+def _outcome(sample: Sample, step: int, theme: Theme, rings: bool) -> Marked:
+    """A candidate is a ring on a picture. In space its paper-coloured middle would hide it."""
     marked = Marked()
     if step >= steps.OVERLAP:
         marked.lines.append((sample.at(sample.overlap), theme.text, 2.5))
@@ -38,10 +39,10 @@ def _outcome(sample: Sample, step: int, theme: Theme) -> Marked:
         hollows = np.sort(np.append(sample.overlap, sample.left)).reshape(-1, 2)
         if len(hollows := hollows[hollows[:, 0] < hollows[:, 1]]):
             marked.lines.append((sample.at(hollows), CARVED_COLOUR, 2.5))
-        marked.dots += [
-            (sample.at(sample.overlap.ravel()), colour, radius)
-            for colour, radius in ((theme.text, 4), (theme.paper, 2.5))
-        ]
+        candidates = sample.at(sample.overlap.ravel())
+        marked.dots.append((candidates, theme.text, 4))
+        if rings:
+            marked.dots.append((candidates, theme.paper, 2.5))
     if step >= steps.POINT and sample.point is not None:
         if (move := sample.move) is not None and move[0] != move[1]:
             marked.lines.append((sample.at(move[None]), theme.selected, 2.5))
@@ -49,14 +50,14 @@ def _outcome(sample: Sample, step: int, theme: Theme) -> Marked:
     return marked
 
 
-def on_view(sample: Sample, view: int, step: int, theme: Theme) -> Marked:
+def on_view(sample: Sample, view: int, step: int, theme: Theme, rings: bool = True) -> Marked:
     """What one view's picture shows, before it is projected there."""
     if view == sample.source:
         start = (sample.origin + sample.direction)[None]
-        return Marked(dots=[(start, theme.paper, 7), (start, RAY_COLOUR, 5)])
+        return Marked(dots=[(start, theme.paper, 7)] * rings + [(start, RAY_COLOUR, 5)])
     if view not in sample.stretches or step < steps.LINES:
         return Marked()
-    marked = _outcome(sample, step, theme)
+    marked = _outcome(sample, step, theme, rings)
     marked.lines.insert(0, (sample.at(_reach(sample)), RAY_COLOUR, 1.5))
     if step >= steps.STRETCHES:
         marked.lines.insert(1, (sample.at(sample.stretches[view]), view_colour(view), 6))
@@ -64,7 +65,7 @@ def on_view(sample: Sample, view: int, step: int, theme: Theme) -> Marked:
 
 
 def in_space(sample: Sample, step: int, theme: Theme) -> Marked:
-    marked = _outcome(sample, step, theme)
+    marked = _outcome(sample, step, theme, rings=False)
     if step >= steps.RAY:
         marked.lines.insert(0, (sample.at(_reach(sample)), RAY_COLOUR, 1.5))
     return marked

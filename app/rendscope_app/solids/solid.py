@@ -20,6 +20,7 @@ from rendscope.multiview.corrections import Corrections, save_corrections
 from rendscope.multiview.documents import Drawings, read_drawings
 from rendscope.multiview.fitting import Solution
 from rendscope.multiview.reconstruction import drawings_of, is_model
+from rendscope.multiview.rendering import face_normals
 from rendscope.multiview.sampler import Cloud, Sample, Sampler
 from rendscope.multiview.scoring import f_score
 from rendscope.progress import Progress
@@ -29,6 +30,7 @@ from rendscope_app.solids.simplifying import shown_triangles
 from rendscope_app.solids.tiles import Tile, lay_out
 
 _TRUTH_POINTS = 200_000
+_LIGHT = 0.3, 0.78, 0.55
 
 
 @dataclass(frozen=True)
@@ -89,10 +91,22 @@ def compute(
     )
 
 
-def _read_model(path: Path, progress: Progress) -> tuple[Mesh, KDTree, ndarray]:
+def z_up(points: ndarray) -> ndarray:
+    """The world's Y is up, and the canvas's Z is."""
+    return points[..., [0, 2, 1]] * [1, -1, 1]
+
+
+def _read_model(path: Path, progress: Progress) -> tuple[Mesh, KDTree, ndarray, ndarray]:
     progress("Reading", 0)
     mesh = read_mesh(path)
-    return mesh, KDTree(mesh.sample(_TRUTH_POINTS)), shown_triangles(mesh)
+    shown = shown_triangles(mesh)
+    greys = 0.45 + 0.4 * abs(face_normals(shown) @ _LIGHT)
+    return (
+        mesh,
+        KDTree(mesh.sample(_TRUTH_POINTS)),
+        z_up(shown).astype(np.float32),
+        greys[:, None, None].astype(np.float32),
+    )
 
 
 @dataclass(eq=False)
@@ -103,7 +117,8 @@ class Solid:
     result: Result
     settings: Settings  # as last asked for; the result catches up
     saved: Corrections
-    triangles: ndarray | None  # (F, 3, 3) the mesh as it is shown
+    triangles: ndarray | None  # (F, 3, 3) the mesh as it is shown, with Z up
+    greys: ndarray | None  # (F, 1, 1)
     undone: list[Corrections] = field(default_factory=list)
     done: list[Corrections] = field(default_factory=list)
     sample: int = 0
@@ -113,16 +128,16 @@ class Solid:
 
     @staticmethod
     def read(paths: Sequence[Path], device: str, progress: Progress) -> Solid:
-        mesh = truth = shown = None
+        mesh = truth = shown = greys = None
         if is_model(paths):
-            mesh, truth, shown = run_apart("read", partial(_read_model, paths[0]), progress)
+            mesh, truth, shown, greys = run_apart("read", partial(_read_model, paths[0]), progress)
         drawings = drawings_of(mesh, progress) if mesh else read_drawings(paths, progress)
         settings = Settings(drawings.saved)
         # The hull is on the screen before the network has run.
         result = compute(drawings, truth, replace(settings, method="hull"), None, device, progress)
         if not result.tiles:
             raise ViewsError(result.solution.problem)
-        return Solid(drawings, mesh, truth, result, settings, drawings.saved, shown)
+        return Solid(drawings, mesh, truth, result, settings, drawings.saved, shown, greys)
 
     @property
     def corrections(self) -> Corrections:

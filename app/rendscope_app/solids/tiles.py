@@ -12,6 +12,7 @@ from rendscope.multiview.fitting import Solution
 from rendscope.multiview.morphology import as_bytes
 from rendscope.multiview.poses import Pose
 
+SHADES = 4, 64  # levels of the silhouette's cover, and of ink
 _PICTURE_SIDE = 1100
 _MOST_UNUSED = 18
 _BOARD_ASPECT = 0.85
@@ -24,8 +25,7 @@ class Tile:
     figure: int | None
     pose: Pose
     shape: tuple[int, ...]  # of the upright picture at full size
-    ink: ndarray  # (h, w) uint8, reduced for showing
-    cover: ndarray  # (h, w) uint8, the silhouette
+    shades: ndarray  # (h, w) uint8, reduced for showing: each pixel's flat index into `SHADES`
     outlines: list[ndarray]  # of the silhouette, each (N, 2) in full-size pixels
     corner: ndarray  # (2,) where the picture's top left lies on the board
     scale: float
@@ -106,7 +106,7 @@ def _room_needed(corners: ndarray, sizes: ndarray) -> float:
     return max((corners[:, 0] + sizes[:, 0]).max() / _BOARD_ASPECT, (sizes[:, 1] - corners[:, 1]).max())
 
 
-def _reduced(mask: ndarray, darkness: ndarray | None) -> tuple[ndarray, ndarray, list[ndarray]]:
+def _reduced(mask: ndarray, darkness: ndarray | None) -> tuple[ndarray, list[ndarray]]:
     factor = min(1, _PICTURE_SIDE / max(mask.shape))
     size = np.maximum(1, np.multiply(mask.shape[::-1], factor).astype(int))
     cover = cv2.resize(as_bytes(mask) * 255, size.tolist(), interpolation=cv2.INTER_AREA)
@@ -119,4 +119,4 @@ def _reduced(mask: ndarray, darkness: ndarray | None) -> tuple[ndarray, ndarray,
     outlines = [
         (cv2.approxPolyDP(contour, 1, True)[:, 0] + 0.5) * mask.shape[::-1] / size for contour in contours
     ]
-    return ink, cover, outlines
+    return cover // (256 // SHADES[0]) * SHADES[1] + ink // (256 // SHADES[1]), outlines

@@ -159,6 +159,9 @@ def edge_evidence(posed: Posed) -> float:
             if sharp.any():
                 # A missing line counts for little, as a hull has steps that the object has not.
                 support = ((pose.on_plane(drawn) - 0.8) / 0.2).clip(-0.1, 1)
+                # A round step meets the hull's square one only at a tangent, so there nothing is missing.
+                touched = (sharp & (support > 0)).any(1 - across, keepdims=True)
+                support = np.where(touched, support.clip(0), support)
                 # Where there is ink everywhere, finding some says little.
                 chance = (support[inner] > 0).mean()
                 total += float(np.where(support > 0, support * (1 - chance), support)[sharp].sum()) / GRID

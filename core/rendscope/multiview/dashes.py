@@ -5,7 +5,7 @@ import numpy as np
 from numpy import ndarray
 
 from rendscope.multiview.compiling import compiled
-from rendscope.multiview.morphology import as_bytes, filled, grown, opened, resampled, shrunk
+from rendscope.multiview.morphology import as_bytes, broad, filled, grown, opened, resampled, shrunk
 from rendscope.multiview.pieces import Pieces, runs_of
 from rendscope.ragged import best_by
 
@@ -58,19 +58,26 @@ def centre_line_stubs(spurs: ndarray, ink: ndarray, width: float) -> ndarray:
     for n in np.flatnonzero(marks.sizes.min(1) <= 2 * width + 2):
         x0, y0, x1, y1 = marks.boxes[n]
         line = ink[y0:y1].any(0) if x1 - x0 > y1 - y0 else ink[:, x0:x1].any(1)
-        _, starts, ends = runs_of(line[None]).T
+        _, starts, ends = runs_of(np.atleast_2d(line)).T
         dashes, gaps = ends - starts, starts[1:] - ends[:-1]
         stubs[n] = (dashes > 2.5 * width).sum() >= 3 and (gaps < 0.05 * line.size).sum() >= 4
     return marks.only(stubs)
 
 
-def without_webs(area: ndarray, ink: ndarray, widest: float) -> ndarray:
-    """Where the outlines are unbroken, the slivers that bridges add lie between them and a centre line or a mark."""
+def without_webs(area: ndarray, lines: ndarray, ink: ndarray, width: float, gap: float) -> ndarray:
+    """Where most outlines are unbroken: without what bridges close off behind a centre line, or beside a mark."""
     closed = filled(ink)
-    if np.count_nonzero(closed) < 0.7 * np.count_nonzero(area):
+    if not 0.7 * np.count_nonzero(area) < np.count_nonzero(closed) < np.count_nonzero(area):
         return area
+    on_axis = np.zeros_like(ink)
+    for x0, y0, x1, y1 in Pieces(
+        centre_line_stubs(area & ~grown(broad(area, width), width), ink, width)
+    ).boxes:
+        on_axis[np.s_[y0:y1] if x1 - x0 > y1 - y0 else np.s_[:, x0:x1]] = True
+    if on_axis.any():
+        area = filled(closed | (lines & ~grown(on_axis, width)))
     added = Pieces(area & ~closed)
-    return filled(closed | added.only(added.overlaps(opened(area & ~closed, int(widest))) > 0))
+    return filled(closed | added.only(added.overlaps(opened(area & ~closed, int(gap + width))) > 0))
 
 
 def enclosed(lines: ndarray, gap: float) -> ndarray:

@@ -90,13 +90,15 @@ def _erase_dimensions(lines: ndarray, area: ndarray, width: float) -> bool:
         sides = lines[y0 - depth : y0, columns], lines[y1 : y1 + depth, columns]
         crossing = np.asarray(sides[0].all(0) & sides[1].all(0))
         at = np.flatnonzero(crossing)
-        if len(at) < 2 or np.ptp(at) < 0.5 * (x1 - x0) or crossing.mean() > 0.15:
+        if len(at) < 2 or np.ptp(at) < 3 * step or crossing.mean() > 0.15:
             continue
         between = slice(at[0], at[-1])
         inked = [np.asarray(side.any(0)) for side in sides]
         beside = inked[0] & inked[1] & ~crossing
         heads = all(beside[max(0, end - 8 * step) : end + 8 * step].sum() >= 3 for end in (at[0], at[-1]))
-        clear = max(side[between].mean() for side in inked) < 0.5
+        # A short dimension, such as a plate's thickness, has its heads outside, and its number may fill it.
+        short = min(beside[: at[0]].sum(), beside[at[-1] :].sum()) >= 3
+        clear = short or (np.ptp(at) >= 0.5 * (x1 - x0) and max(side[between].mean() for side in inked) < 0.5)
         outside = min(area[row, columns][between].mean() for row in (y0 - depth, y1 + depth - 1)) < 0.25
         if heads and clear and outside and beside[between].mean() < 0.35 and _is_slim(crossing, step):
             lines[y0 - 1 : y1 + 1, columns] &= crossing

@@ -12,7 +12,7 @@ from numpy import ndarray
 from rendscope.multiview import drafting, lettering
 from rendscope.multiview.dashes import bridged, centre_line_stubs, enclosed, without_webs
 from rendscope.multiview.frames import Frame, within_frame
-from rendscope.multiview.morphology import Box, box_of, filled, grown, opened, shrunk, window
+from rendscope.multiview.morphology import Box, box_of, broad, filled, grown, opened, shrunk, window
 from rendscope.multiview.pieces import Pieces
 from rendscope.readers.pages import INK_LEVEL, Page
 
@@ -87,8 +87,8 @@ def find_figures(
         lines = ink | bridged(strokes | shrunk(grown(strokes, 1.5), 1.5), gap)
         area = enclosed(lines, gap)
         if alone or one_figure:
-            area = without_webs(area, ink, gap + width)
-    body = _broad(area, width)
+            area = without_webs(area, lines, ink, width, gap)
+    body = broad(area, width)
     if not (drafted or alone) or not body.any():
         body |= _thin_parts(ink, body, width)
     figures = _gather(page, body, ink, lines, width, one_figure, _SMALLEST_DRAFTED if drafted else _SMALLEST)
@@ -191,14 +191,9 @@ def _reading_order(boxes: ndarray, upright: int) -> ndarray:
     return np.lexsort((boxes[:, 0], np.where(beside, boxes[:, 1], np.inf).min(1, initial=np.inf)))
 
 
-def _broad(area: ndarray, width: float) -> ndarray:
-    """Without the parts that are no more than one line."""
-    return opened(area, int(1.6 * width + 1.5))
-
-
 def _to_centre_line(shape: ndarray, width: float) -> ndarray:
     """Take half a line off all round, but leave a lone line whole."""
     if width < 2:
         return shape
-    broad = _broad(shape, width)
-    return shrunk(broad, width / 2 - 0.25) | (shape & grown(shape & ~grown(broad, width / 2), width + 1))
+    body = broad(shape, width)
+    return shrunk(body, width / 2 - 0.25) | (shape & grown(shape & ~grown(body, width / 2), width + 1))

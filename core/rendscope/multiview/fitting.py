@@ -17,6 +17,7 @@ from rendscope.multiview.figures import Figure
 from rendscope.multiview.morphology import filled, resampled, shrunk
 from rendscope.multiview.poses import AXES, VIEWS, Pose
 from rendscope.multiview.rig import Rig, View, axis_view
+from rendscope.readers.pages import FAINT_LEVEL
 
 NOTABLE_STRETCH, NOTABLE_MISS = 0.02, 0.03
 _MOST_STRETCH = 0.1
@@ -50,7 +51,10 @@ def fit(shapes: Sequence[Shape], assignment: Assignment, notes: Sequence[str] = 
     posed = [(shapes[n], pose) for n, pose in poses.items()]
     sides, notes = agreement.proportions(posed), list(notes)
     outlines = agreement.projections(agreement.planes_of(posed, lambda shape: shape.fine))
-    views = [_drawn_view(shape.figure, pose, sides) for shape, pose in posed]
+    one_sheet = len({shape.figure.page for shape, _ in posed}) == 1
+    views = [
+        _drawn_view(shape.figure, pose, sides, one_sheet or shape.figure.drafted) for shape, pose in posed
+    ]
     errors = [_outline_error(shape, pose, outlines[pose.axis], sides) for shape, pose in posed]
     scales = [view.scale for view in views]
     if unseen and max(scales) > 1.05 * min(scales):
@@ -90,10 +94,11 @@ def fit(shapes: Sequence[Shape], assignment: Assignment, notes: Sequence[str] = 
     return Solution(figures, poses, rig, problem, assignment.source, float(confidence), notes, errors)
 
 
-def _drawn_view(figure: Figure, pose: Pose, sides: ndarray) -> View:
+def _drawn_view(figure: Figure, pose: Pose, sides: ndarray, on_sheet: bool) -> View:
     return replace(
         axis_view(pose.view, pose.upright(figure.silhouette), sides, pose.upright(figure.darkness)),
-        lines=pose.upright(figure.inked_lines) if figure.line_width else None,
+        lines=np.ascontiguousarray(pose.upright(figure.inked_lines)) if figure.line_width else None,
+        marks=pose.upright(figure.darkness) > FAINT_LEVEL / 2 if on_sheet and figure.line_width else None,
         painted=None if figure.painted is None else pose.upright(figure.painted),
     )
 

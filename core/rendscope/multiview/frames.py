@@ -15,7 +15,7 @@ _SKEWS = np.radians(np.arange(-5, 5.01, 0.1))
 _LEAST_SKEW = np.radians(0.35)
 # Upright, a title block lies along the bottom, at the right. By whether it reaches the left, the top, the right and the
 # bottom, and is wider than high: the clockwise quarter turns that bring it there.
-_TURNS = {(0, 1, 1, 0, 0): 1, (1, 1, 0, 0, 1): 2, (1, 0, 0, 1, 0): 3}
+_TURNS: dict[tuple[int, ...], int] = {(0, 1, 1, 0, 0): 1, (1, 1, 0, 0, 1): 2, (1, 0, 0, 1, 0): 3}
 
 
 def tidied(page: Page) -> Page:
@@ -99,16 +99,16 @@ def within_frame(page: Page, frame: Frame) -> Page:
     paper = Pieces(frame.inside & ~grown(frame.lines, 1))
     ends = paper.runs[paper.of_run == paper.areas.argmax()][:, [1, 0, 2, 0]].reshape(-1, 2)
     middle, size, angle = cv2.minAreaRect(cv2.convexHull(ends.astype(np.int32)))
-    clearance = 0.004 * frame.size.max()
+    clearance = 0.002 * frame.size.max()
     corners = cv2.boxPoints((middle, np.subtract(size, 2 * clearance).tolist(), angle))
     field = cv2.fillConvexPoly(np.zeros(page.ink.shape, np.uint8), corners.round().astype(np.int32), 1).view(
         bool
     )
     # A table stands in a corner or runs from side to side. A view can reach one side, by a dimension or a leader.
     hanging = Pieces(frame.lines & field)
-    reaches = abs(hanging.boxes - box_of(field)) < 3 * clearance
+    reaches = abs(hanging.boxes - box_of(field)) < 6 * clearance
     tables = reaches.sum(1) > 1
-    views = hanging.only(~tables & (hanging.sizes > 8 * clearance).all(1))
+    views = hanging.only(~tables & (hanging.sizes > 16 * clearance).all(1))
     kept = views | (frame.inside & ~frame.lines)
     turn = 0
     # Where the title block is a strip, it is outside the field, and the tables within say nothing.

@@ -88,7 +88,7 @@ def captions(ink: ndarray, shapes: Pieces, candidates: ndarray) -> tuple[ndarray
         shape, box = shapes.cut_out(n), window(shapes.boxes[n])
         inked, lettered = (np.count_nonzero(shape & each[box]) for each in (ink, written))
         # A lone letter has no neighbour, but it is nearly all ink.
-        return lettered > 0.3 * inked or inked > 0.75 * shapes.areas[n]
+        return bool(lettered > 0.3 * inked or inked > 0.75 * shapes.areas[n])
 
     upright = int(glyphs.areas[down].sum() > glyphs.areas[across].sum())
     return np.array([small[n] and is_caption(n) for n in candidates], bool), upright

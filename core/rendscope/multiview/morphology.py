@@ -41,11 +41,22 @@ def opened(mask: ndarray, side: int) -> ndarray:
     return cv2.morphologyEx(as_bytes(mask), cv2.MORPH_OPEN, kernel, borderValue=0).view(bool)
 
 
+def broad(area: ndarray, width: float) -> ndarray:
+    """Without the parts that are no more than one line of this width."""
+    return opened(area, int(1.6 * width + 1.5))
+
+
 def filled(mask: ndarray) -> ndarray:
     """With everything that it encloses."""
     canvas = np.pad(as_bytes(mask), 1)
     cv2.floodFill(canvas, np.zeros((len(canvas) + 2, canvas.shape[1] + 2), np.uint8), (0, 0), 2)
     return canvas[1:-1, 1:-1] != 2
+
+
+def signed_distances(mask: ndarray) -> ndarray:
+    """From each pixel's middle to the mask's edge: positive inside it."""
+    inner, outer = (cv2.distanceTransform(as_bytes(each), cv2.DIST_L2, 5) for each in (mask, ~mask))
+    return np.where(mask, inner - 0.5, 0.5 - outer)
 
 
 def box_of(mask: ndarray) -> Box:

@@ -24,6 +24,9 @@ class View:
     cut_off: bool = False  # the object leaves the picture, so nothing is known outside it
     implied: bool = False  # not drawn: the hull's own outline, along an axis that no view looks along
     lines: ndarray | None = None  # (H, W) bool, the object's own ink, if this is a line drawing
+    marks: ndarray | None = (
+        None  # (H, W) bool, its faint ink too, if it is on a sheet that may have hidden lines
+    )
     painted: ndarray | None = None  # (H, W) bool, where a person has said that there is material
 
     @property

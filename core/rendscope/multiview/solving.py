@@ -50,6 +50,16 @@ def solve(found: Sequence[Figure], names: dict[Path, str], corrections: Correcti
         problem = f"the figures may all be seen along one axis; add a view from another side, or {_ADVICE}"
         return Solution(figures, problem=problem)
 
+    main = max(range(len(shapes)), key=lambda n: shapes[n].size.prod())
+    if (
+        figures[main].drafted
+        and main not in best.poses
+        and len(best.poses) == 2
+        and best.source == clues.AGREEMENT
+    ):
+        problem = "the largest figure fits no other, and no two that fit stand in line; assign the views in the window"
+        return Solution(figures, problem=problem)
+
     notes = ["Another reading, such as the mirror image, fits about as well."] * best.close_call
     largest = max(figure.size.max() for figure in figures)
     for n, figure in enumerate(figures):

@@ -2,7 +2,6 @@
 
 from functools import reduce
 
-import cv2
 import numpy as np
 from manifold3d import Manifold, Mesh64
 from numpy import ndarray
@@ -11,7 +10,7 @@ from skimage.measure import marching_cubes
 
 from rendscope.errors import ViewsError
 from rendscope.multiview.carving.field import Field, odds_at
-from rendscope.multiview.morphology import as_bytes
+from rendscope.multiview.morphology import signed_distances
 from rendscope.multiview.rig import Rig, View
 
 # Along the longest side. A slanted view has to be looked up at every node, and an axis view only at one layer.
@@ -52,10 +51,9 @@ def closed_surface(rig: Rig, field: Field | None = None) -> tuple[ndarray, ndarr
 def _depth_within(view: View, nodes: tuple[ndarray, ...], rig: Rig) -> ndarray:
     """How far inside a view's silhouette each node projects, in the world's units; negative outside."""
     mask = np.pad(view.silhouette, 2, constant_values=view.cut_off)
-    inner, outer = (cv2.distanceTransform(as_bytes(each), cv2.DIST_L2, 5) for each in (mask, ~mask))
     x, y, w = (sum((a * at for a, at in zip(row, nodes) if a), row[3]) for row in view.camera.tolist())
     places = np.broadcast_arrays(y / w + 1.5, x / w + 1.5)
-    pixels = map_coordinates(np.where(mask, inner - 0.5, 0.5 - outer), places, order=1, mode="nearest")
+    pixels = map_coordinates(signed_distances(mask), places, order=1, mode="nearest")
     middle = rig.bounds.mean(0)
     step = 0.01 * np.ptp(rig.bounds, axis=0).max()
     across = view.project(middle + step * np.eye(3)) - view.project(middle)

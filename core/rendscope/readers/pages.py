@@ -23,7 +23,7 @@ _VECTOR_SIDE = 2400
 # Less contrast than this, of 255, is the grain of the paper.
 _FAINTEST = 24
 # Anything fainter than INK_LEVEL is shown, but is no outline.
-INK_LEVEL, _FAINT = 90, 60
+INK_LEVEL, FAINT_LEVEL = 90, 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +151,7 @@ def _drawn(path: Path, drawing: Drawing) -> Page:
     # The outlines have the heaviest pen that draws much, apart from any that only draws a frame.
     say = length * ~_in_frame(pixels, weight, ink.shape) + 1e-9
     heavy = (weight > 0) & (weight >= 0.72 * np.quantile(weight, 0.93, weights=say, method="inverted_cdf"))
-    for rows, level in ((~heavy, _FAINT), (heavy, 255)):
+    for rows, level in ((~heavy, FAINT_LEVEL), (heavy, 255)):
         cv2.polylines(
             ink, list(np.round(16 * pixels[rows]).astype(np.int32)), False, level, 2, cv2.LINE_AA, 4
         )

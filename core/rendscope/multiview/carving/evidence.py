@@ -41,16 +41,16 @@ class Grid:
         self.spanned = 2 * np.ceil((PIXELS / 2 - _MARGIN) * shares).astype(int)
         self.extents = sides * PIXELS / self.spanned
 
-    def plane(self, picture: ndarray, axis: int) -> ndarray:
+    def plane(self, picture: ndarray, axis: int, least_cover: float = _LEAST_COVER) -> ndarray:
         """A picture that just spans the box, as seen along an axis, on the grid."""
         height, width = self.spanned[list(PLANE_AXES[axis])].tolist()
-        inked = resampled(picture, width, height) > _LEAST_COVER
+        inked = resampled(picture, width, height) > least_cover
         return np.pad(inked, [[(PIXELS - height) // 2], [(PIXELS - width) // 2]])
 
-    def plane_of(self, picture: ndarray, view: View) -> ndarray:
+    def plane_of(self, picture: ndarray, view: View, least_cover: float = _LEAST_COVER) -> ndarray:
         """A picture that lies over one of the six views, on the grid."""
         pose = Pose(view.name)
-        return self.plane(pose.on_plane(picture[window(box_of(view.silhouette))]), pose.axis)
+        return self.plane(pose.on_plane(picture[window(box_of(view.silhouette))]), pose.axis, least_cover)
 
     def evidence(self, lines: dict[int, ndarray], outlines: dict[int, ndarray]) -> Evidence:
         """From the planes of the sides that are drawn."""

@@ -11,10 +11,12 @@ from scipy.ndimage import gaussian_filter, generate_binary_structure, grey_erosi
 from rendscope.multiview.carving.consistency import consistent
 from rendscope.multiview.carving.evidence import PIXELS, Evidence, Grid, evidence_of, hull_of, reduced
 from rendscope.multiview.carving.field import CELLS, LEAST_ODDS, SURE, Field
+from rendscope.multiview.carving.hidden_lines import open_hidden_holes
+from rendscope.multiview.carving.round_parts import rounded
 from rendscope.multiview.morphology import grown
 from rendscope.multiview.pieces import Pieces
 from rendscope.multiview.poses import Pose
-from rendscope.multiview.rig import Rig
+from rendscope.multiview.rig import Rig, View
 from rendscope.progress import Progress, silent
 
 # Training thickens sheets and wires, so surfaces move back by this much of a cell. An even doubt is not changed.
@@ -70,10 +72,17 @@ def carve(
     cells[asked], planes = run(partial(_predict, evidence, places, model, device))
     cells = np.where(asked, _tempered(cells, asked, _shading(rig)), -SURE)
     cells, planes = consistent(cells - LEAST_ODDS, planes - LEAST_ODDS, evidence)
+    inks = _by_axis(rig, grid, lambda view: view.marks) | evidence.lines[::2] | evidence.lines[1::2]
+    cells = rounded(cells, evidence, inks)
+    open_hidden_holes(cells, planes, rig, grid)
     # A point's confidence looks a little way outside the hull too, where there is surely nothing.
     planes[~np.array([grown(outline, 1.5) for outline in evidence.outlines])] = -SURE
-    painted = np.zeros((3, PIXELS, PIXELS), bool)
+    return Field(cells, planes, _by_axis(rig, grid, lambda view: view.painted), grid.extents)
+
+
+def _by_axis(rig: Rig, grid: Grid, picture_of: Callable[[View], ndarray | None]) -> ndarray:
+    planes = np.zeros((3, PIXELS, PIXELS), bool)
     for view in rig.views:
-        if view.painted is not None:
-            painted[Pose(view.name).axis] |= grid.plane_of(view.painted, view)
-    return Field(cells, planes, painted, grid.extents)
+        if (picture := picture_of(view)) is not None:
+            planes[Pose(view.name).axis] |= grid.plane_of(picture, view)
+    return planes
