@@ -78,6 +78,11 @@ def test_annotation_is_shown_but_not_measured(document, read):
     assert drawing.annotation.curves.boxes().max() == 50
 
 
+def test_a_note_is_wrapped_to_its_box(document, read):
+    document.modelspace().add_mtext("nail every panel", {"char_height": 1, "width": 8})
+    assert [text.text for text in read().texts] == ["nail every", "panel"]
+
+
 def test_array_spacing_turns_but_does_not_scale(document, read):
     document.blocks.new("b").add_line((0, 0), (1, 0))
     document.modelspace().add_blockref("b", (0, 0), {"rotation": 90, "xscale": 2}).grid((2, 3), (10, 20))

@@ -1,13 +1,14 @@
 """DXF's text entities as lines of plain text."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
 from ezdxf.math import Vec3
 
 _ESCAPE = re.compile(r"\\U\+([0-9A-Fa-f]{4})")
-_LINE_SPACING = 5 / 3  # of the text height
+_LINE_SPACING, _LETTER_WIDTH = 5 / 3, 0.65  # of the text height
 
 # The text, its anchor, the reading direction at the text's height, and the anchor's place in its box.
 Line = tuple[str, Vec3, Vec3, tuple[float, float]]
@@ -23,6 +24,10 @@ def text_lines(entity: Any) -> Iterator[Line]:
     dxf, ocs = entity.dxf, entity.ocs()
     if entity.dxftype() == "MTEXT":
         lines = readable(entity.plain_text()).split("\n")
+        # The font is not known, so lines are wrapped as if for a narrow one.
+        if 1 <= (letters := dxf.get("width", 0) / (_LETTER_WIDTH * dxf.char_height)) < max(map(len, lines)):
+            wrap = textwrap.TextWrapper(int(letters), break_long_words=False).wrap
+            lines = [part for line in lines for part in wrap(line) or [""]]
         row, column = divmod(dxf.attachment_point - 1, 3)
         baseline = entity.get_text_direction().normalize(dxf.char_height)
         down = baseline.cross(ocs.uz) * _LINE_SPACING
