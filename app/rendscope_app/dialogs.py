@@ -20,6 +20,7 @@ from rendscope_app.apart import run_apart
 from rendscope_app.document import Document
 from rendscope_app.exporting import exports_of, teach, write_file
 from rendscope_app.jobs import Job
+from rendscope_app.panels.choosing import ask_output, file_filter
 from rendscope_app.reviewer import Reviewer
 from rendscope_app.session import Session
 from rendscope_app.state import State
@@ -78,10 +79,7 @@ class Dialogs(QObject):
             "Workspaces": (WORKSPACE_SUFFIX,),
         }
         groups = {"Everything that opens": sum(groups.values(), ()), **groups}
-        filters = [
-            f"{name} ({' '.join(f'*{s} *{s.upper()}' for s in suffixes)})"
-            for name, suffixes in groups.items()
-        ]
+        filters = [file_filter(*group) for group in groups.items()]
         self._state.open(
             QFileDialog.getOpenFileNames(
                 self._window, "Open", self._folder(), ";;".join([*filters, "All files (*)"])
@@ -96,27 +94,8 @@ class Dialogs(QObject):
         return QFileDialog.getOpenFileName(self._window, "Load a model", "", "Models (*.safetensors)")[0]
 
     def _ask_output(self, title: str, choices: Sequence[tuple[str, str, str]]) -> tuple[Path, int] | None:
-        """The file to write and which of the choices, each a title, a name and a suffix, it is for."""
-        filters = [f"{kind} (*{suffix})" for kind, _, suffix in choices]
-        dialog = QFileDialog(self._window, title, self._folder(), ";;".join(filters))
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-
-        def suggest(number: int) -> None:
-            dialog.setDefaultSuffix(choices[number][2])
-            dialog.selectFile("".join(choices[number][1:]))
-
-        suggest(0)
-        dialog.filterSelected.connect(lambda chosen: suggest(filters.index(chosen)))
-        chosen, picked = dialog.selectedFiles() if dialog.exec() else [], dialog.selectedNameFilter()
-        dialog.deleteLater()
-        if not chosen:
-            return None
-        path, suffixes = Path(chosen[0]), [suffix for *_, suffix in choices]
-        if not self._may_write(path, suffixes):
-            return None
-        # A suffix that was typed stands over the filter.
-        fitting = [number for number, suffix in enumerate(suffixes) if suffix == path.suffix.lower()]
-        return path, next((number for number in fitting if filters[number] == picked), fitting[0])
+        answer = ask_output(self._window, title, self._folder(), choices)
+        return answer if answer and self._may_write(answer[0], [suffix for *_, suffix in choices]) else None
 
     def _may_write(self, path: Path, suffixes: Sequence[str]) -> bool:
         inputs = [each for document in self._state.documents for each in document.files]

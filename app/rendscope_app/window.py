@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from numpy import ndarray
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from rendscope_app.arrangement import Arrangement
 from rendscope_app.commands import GESTURES, Commands
@@ -21,6 +21,7 @@ from rendscope_app.library.menu import LibraryMenu
 from rendscope_app.palette import add_help_menu
 from rendscope_app.panels.banner import Banner
 from rendscope_app.panels.blocks import BlocksPanel
+from rendscope_app.panels.choosing import DropWindow
 from rendscope_app.panels.examples import ExamplesPanel
 from rendscope_app.panels.inspector import Inspector
 from rendscope_app.panels.measures import MeasuresPanel
@@ -46,7 +47,7 @@ if TYPE_CHECKING:
 _SPACE_MODULES = {"solids": "cloud_view", "parts": "part_view"}
 
 
-class Window(QMainWindow):
+class Window(DropWindow):
     def __init__(
         self,
         settings: QSettings,
@@ -110,7 +111,6 @@ class Window(QMainWindow):
         self.statusBar().addPermanentWidget(self._position)
         self.statusBar().addPermanentWidget(self._device)
 
-        self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(ICON)))
         self.resize(1520, 900)
         state.failed.connect(self.banner.report)
@@ -216,12 +216,8 @@ class Window(QMainWindow):
         place = outline.to_file(point).tolist() if outline and point is not None else []
         self._position.setText("   ".join(f"{axis} {value:.8g}" for axis, value in zip("xy", place)))
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.acceptProposedAction()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self.state.open(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
+    def dropped(self, paths: list[Path], at: QPoint) -> None:
+        self.state.open(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.dialogs.may_close_all():

@@ -54,10 +54,11 @@ def box_segments(boxes: ndarray) -> ndarray:
 
 
 def draw_image(painter: QPainter, corner: QPointF, image: QImage) -> None:
-    """In strips, as Qt holds the interpreter's lock while it draws. They overlap by a row, so that no seam shows."""
+    """In strips, as Qt holds the interpreter's lock while it draws. Opaque ones overlap, so that no seam shows."""
     rows, ratio = max(1, _AREA_AT_ONCE // image.width()), image.devicePixelRatio()
+    overlap = 0 if image.hasAlphaChannel() else 12
     for top in range(0, image.height(), rows):
-        strip = image.copy(0, top, image.width(), min(rows + 1, image.height() - top))
+        strip = image.copy(0, top, image.width(), min(rows + overlap, image.height() - top))
         painter.drawImage(QRectF(corner + QPointF(0, top / ratio), strip.deviceIndependentSize()), strip)
 
 
@@ -262,10 +263,10 @@ class Dots(ScreenItem):
         # Rims go first, so that they never cut into a neighbour's middle.
         for n in np.argsort(cover)[(cover < 0.2).sum() :]:
             raster.pixels[at + dy[n] * raster.width + dx[n]] = colours | np.uint32(int(255 * cover[n]) << 24)
-        if isinstance(painter.device(), QWidget):
-            painter.drawImage(raster.corner, raster.image)
-        else:
+        if isinstance(painter.device(), QImage):  # only a PNG figure is large
             draw_image(painter, raster.corner, raster.image)
+        else:
+            painter.drawImage(raster.corner, raster.image)
 
 
 class Tags(ScreenItem):
