@@ -37,7 +37,7 @@ def patent_errors(folder: Path) -> tuple[float, float]:
         pose, view = same[0]
         errors.append(abs(np.divide(*sides[list(pose.page_axes)]) / drawn - 1))
         outline: ndarray = np.argwhere(view.silhouette & ~shrunk(view.silhouette, 1))[:, ::-1] + 0.5
-        distance = KDTree(view.project(cloud)).query(outline)[0]
+        distance = KDTree(view.project(cloud), 64, compact_nodes=False, balanced_tree=False).query(outline)[0]
         followed.append(float((distance < 0.02 * np.ptp(outline, axis=0).max()).mean()))
     return float(max(errors)), min(followed)
 

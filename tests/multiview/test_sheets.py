@@ -148,6 +148,11 @@ def test_words_that_every_name_has_say_nothing():
     assert list(names_of([Path(name) for name in names]).values()) == ["front", "top", "left", "pictorial"]
 
 
+def test_names_as_people_type_them():
+    names = ["Träger FRONTELEVATION (2).PNG", "träger_rightside.v3.jpg", "träger 07 - Back - Copy.tif"]
+    assert list(names_of([Path(name) for name in names]).values()) == ["front", "right", "rear"]
+
+
 def test_one_view_is_refused():
     with pytest.raises(rendscope.ViewsError, match=r"only one view.*add a view"):
         rendscope.reconstruct(CASES / "views" / "plain" / "front.png")

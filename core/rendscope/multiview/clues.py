@@ -46,7 +46,11 @@ def names_of(paths: Sequence[Path]) -> dict[Path, str]:
             for word in own
             if len(paths) == 1 or own.count(word) > min(other.count(word) for other in words.values())
         ]
-        found = [view for view, pattern in _WORDS if any(re.fullmatch(pattern, word) for word in own)]
+        found = [
+            view
+            for view, pattern in _WORDS
+            if any(re.fullmatch(f"({pattern})(side|elevation)?", word) for word in own)
+        ]
         if any(map(_PICTORIAL.fullmatch, own)):
             names[path] = "pictorial"
         elif found:

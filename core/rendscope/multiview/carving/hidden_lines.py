@@ -26,12 +26,17 @@ from rendscope.multiview.rig import Rig, View
 
 # As shares of the longest side: the step along a ray, how far off a line may be, and the longest gap between dashes.
 _STEP, _SLACK, _GAP = 0.001, 0.003, 0.03
+_THINNEST_FLOOR = 0.012  # so that the line of the face behind it is not taken for its own
 _MOST_LOOPS = 200
 
 
 def open_hidden_holes(cells: ndarray, planes: ndarray, rig: Rig, grid: Grid) -> None:
     """Takes them out of these odds. Hidden lines are light or dashed, and the network is not shown the light ones."""
     drawn = [view for view in rig.views if view.marks is not None]
+    if not drawn:
+        return
+    # Cuts come last, so that no pocket's floor fills another hole again.
+    pockets, holes = np.full_like(cells, SURE), np.full_like(planes, SURE)
     for view in drawn:
         assert view.lines is not None
         axis = Pose(view.name).axis
@@ -49,7 +54,7 @@ def open_hidden_holes(cells: ndarray, planes: ndarray, rig: Rig, grid: Grid) -> 
             opened.append((box, floor))
             outside = signed_distances(~_on_grid(shape, box, view, grid)).clip(-4, SURE)
             if not solid[floor:].any():
-                np.minimum(planes[axis], outside, out=planes[axis])
+                np.minimum(holes[axis], outside, out=holes[axis])
                 continue
             # The network may take a pocket for a through hole. It has a floor, but for the loops within it.
             inner = filled(shrunk(shape, 2 * _SLACK * view.scale) & view.lines[window(box)])
@@ -57,9 +62,12 @@ def open_hidden_holes(cells: ndarray, planes: ndarray, rig: Rig, grid: Grid) -> 
             planes[axis][grown(floored, 1)] = SURE
             places = ((np.arange(CELLS) + 0.5) / CELLS - 0.5) * grid.extents[axis]
             below = (places - along[floor, axis]) * view.forward[axis] * PIXELS / grid.extents[axis]
-            layers, under = np.moveaxis(cells, axis, 0), (below > -4) & (below < 12)
-            layers[under] = np.where(resampled(floored, CELLS, CELLS) > 0, SURE, layers[under])
-            np.minimum(layers, np.maximum(resampled(outside, CELLS, CELLS), below[:, None, None]), out=layers)
+            under = (below > -4)[:, None, None] & (resampled(floored, CELLS, CELLS) > 0)
+            np.moveaxis(cells, axis, 0)[under] = SURE
+            pocket = np.maximum(resampled(outside, CELLS, CELLS), below[:, None, None])
+            np.minimum(pockets, np.moveaxis(pocket, 0, axis), out=pockets)
+    np.minimum(cells, pockets, out=cells)
+    np.minimum(planes, holes, out=planes)
 
 
 def _on_grid(shape: ndarray, box: ndarray, view: View, grid: Grid) -> ndarray:
@@ -94,9 +102,9 @@ def _floor(corners: ndarray, along: ndarray, solid: ndarray, beside: Sequence[Vi
     joined = binary_closing(inked | ~solid, np.ones((1, 1, int(_GAP / _STEP))), border_value=1).all((0, 1))
     floor = len(solid) if joined.all() else int(joined.argmin())
     # A thin floor passes for a gap between dashes, but has a hidden line of its own where those of the sides end.
-    ends = np.flatnonzero(inked.all((0, 1)) & binary_erosion(solid, iterations=int(2 * _SLACK / _STEP)))
-    if joined.all() and len(ends):
-        across = np.linspace(*corners, 40)[4:-4] + along[ends[-1]]
+    ends = np.flatnonzero(inked.all((0, 1)) & binary_erosion(solid, iterations=int(_THINNEST_FLOOR / _STEP)))
+    if joined.all() and len(ends) and not inked[..., ends[-1] + 1].all():
+        across = np.linspace(corners[0], corners[1], 40)[4:-4] + along[ends[-1]]
         if min(_ink_along(across, view, along[1] - along[0])[0].mean() for view in beside) > 0.6:
             floor = int(ends[-1])
     within = np.flatnonzero(solid[:floor])

@@ -73,8 +73,8 @@ def carve(
     cells = np.where(asked, _tempered(cells, asked, _shading(rig)), -SURE)
     cells, planes = consistent(cells - LEAST_ODDS, planes - LEAST_ODDS, evidence)
     inks = _by_axis(rig, grid, lambda view: view.marks) | evidence.lines[::2] | evidence.lines[1::2]
-    cells = rounded(cells, evidence, inks)
     open_hidden_holes(cells, planes, rig, grid)
+    cells = rounded(cells, evidence, inks)
     # A point's confidence looks a little way outside the hull too, where there is surely nothing.
     planes[~np.array([grown(outline, 1.5) for outline in evidence.outlines])] = -SURE
     return Field(cells, planes, _by_axis(rig, grid, lambda view: view.painted), grid.extents)
