@@ -3,7 +3,7 @@
 import faulthandler
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 _ends: list[float] = []
 
@@ -17,6 +17,11 @@ def deadline(seconds: float) -> Iterator[None]:
     finally:
         _ends.pop()
         _arm()
+
+
+def parsing(data: bytes) -> AbstractContextManager[None]:
+    """The parsers loop for ever on some damaged files. A process that is not the kernel's own is never ended."""
+    return deadline(8 + 4e-6 * len(data)) if _ends else nullcontext()
 
 
 def _arm() -> None:

@@ -17,7 +17,7 @@ from OCP.TopoDS import TopoDS_Shape
 
 from rendscope import limits
 from rendscope.errors import FormatError
-from rendscope.kernel.deadline import deadline
+from rendscope.kernel.deadline import parsing
 from rendscope.kernel.meshing import diagonal_of
 from rendscope.kernel.step import load_step
 from rendscope.kernel.topology import compound, explore
@@ -50,7 +50,7 @@ def _load_iges(path: Path, skipped: Counter[str]) -> TopoDS_Shape:
     reader, text = IGESControl_Reader(), _tidy_text(path.read_bytes())
     if not re.search(rb"T[ 0]{6}1", text[-200:]):
         raise FormatError("the IGES file is cut short")
-    with TemporaryDirectory() as scratch:  # this reader takes no stream
+    with TemporaryDirectory() as scratch, parsing(text):  # this reader takes no stream
         (copy := Path(scratch, "part.igs")).write_bytes(text)
         if reader.ReadFile(str(copy)) != IFSelect_RetDone:
             raise FormatError("the IGES file is damaged")
@@ -61,8 +61,7 @@ def _load_iges(path: Path, skipped: Counter[str]) -> TopoDS_Shape:
 
 def _load_brep(path: Path, skipped: Counter[str]) -> TopoDS_Shape:
     shape, data = TopoDS_Shape(), path.read_bytes()
-    # The parser loops for ever on many a damaged file. A sound one takes it a hundredth of this time.
-    with deadline(5 + 4e-6 * len(data)):
+    with parsing(data):
         if data.lstrip().startswith(b"Open CASCADE Topology"):
             BinTools.Read_s(shape, io.BytesIO(data))
         elif re.search(_BREP_END, text := _tidy_text(data)):

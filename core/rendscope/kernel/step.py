@@ -19,6 +19,7 @@ from OCP.XCAFDoc import XCAFDoc_DocumentTool
 
 from rendscope import limits
 from rendscope.errors import FormatError
+from rendscope.kernel.deadline import parsing
 from rendscope.kernel.meshing import MANY_LOOPS
 from rendscope.kernel.step_text import contents, may_link, without_paths
 from rendscope.kernel.topology import compound
@@ -54,8 +55,9 @@ def members(path: Path) -> list[Path]:
 
 def _parse(data: bytes) -> STEPControl_Reader:
     reader = STEPControl_Reader()
-    if reader.ReadStream("part", io.BytesIO(data)) != IFSelect_RetDone:
-        raise FormatError("the STEP file is damaged")
+    with parsing(data):
+        if reader.ReadStream("part", io.BytesIO(data)) != IFSelect_RetDone:
+            raise FormatError("the STEP file is damaged")
     return reader
 
 
