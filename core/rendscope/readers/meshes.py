@@ -73,6 +73,7 @@ def _lines_declared(text: bytes) -> int:
     return counts[0].count(b"\n") + 1 + int(counts[1]) + int(counts[2]) if counts else 0
 
 
+@np.errstate(all="ignore")  # numbers that are no numbers get one line, from `as_mesh`
 def read_mesh(path: Path) -> Mesh:
     """A part gives its triangles."""
     if path.suffix.lower() in kinds.PARTS:
