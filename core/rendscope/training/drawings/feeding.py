@@ -60,9 +60,8 @@ def fit_fed(recipe: Recipe, validation: Sequence[Plan], run: Run) -> None:
     with TemporaryDirectory() as scratch:
         folder, workers = Path(scratch), spare_cores() if device.type == "cuda" else 0
         with Supply(partial(_make_lesson, recipe, folder), seed, workers).running() as supply:
-            optimise(
-                model, losses, validate, recipe.schedule, run, Muon(model.parameters(), recipe.schedule.rate)
-            )
+            optimizer = Muon(model.parameters(), recipe.schedule.rate)
+            optimise(model, losses, validate, recipe.schedule, run, optimizer)
 
 
 def _models_in(folder: Path) -> list[Path]:

@@ -46,21 +46,18 @@ def train(run: Run) -> None:
 
 def evaluate(trial: Trial) -> Scores:
     network, folder = load_model(trial.model, trial.device), sesyd.find_folder(trial.data)
-    scores = _real_sesyd(network, folder, trial.published, trial.progress)
+    models = sesyd.symbol_models(folder)
+    scores = _real_sesyd(network, folder, models, trial.published, trial.progress)
     if not trial.published:
-        models, seeds = (
-            sesyd.symbol_models(folder),
-            watched(held_out_seeds(TEST, 300), "Generated plans", trial.progress),
-        )
+        seeds = watched(held_out_seeds(TEST, 300), "Generated plans", trial.progress)
         scores["generated"] = score_plans(network, (_generated(models, rng) for rng in seeds))
     return scores
 
 
-def _real_sesyd(network: Spotter, folder: Path, published: bool, progress: Progress) -> Scores:
-    models, paths = (
-        sesyd.symbol_models(folder),
-        sesyd.plan_files(folder, sesyd.PUBLISHED_TEST if published else None),
-    )
+def _real_sesyd(
+    network: Spotter, folder: Path, models: dict[str, Curves], published: bool, progress: Progress
+) -> Scores:
+    paths = sesyd.plan_files(folder, sesyd.PUBLISHED_TEST if published else None)
     plans = [sesyd.read_plan(path, models) for path in paths]
     found = [found_boxes(network, plan.curves) for plan in plans]
     # YOLaT's protocol grows every box by 5% to meet the padded boxes of the XML files.

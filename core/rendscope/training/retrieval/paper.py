@@ -71,7 +71,7 @@ def _fitted(darkness: ndarray) -> ndarray:
 
 def fetch_resnet() -> None:
     if not find_spec("transformers"):
-        raise RendscopeError(f"{RESNET} needs an extra: pip install '.[pretrained]'")
+        raise RendscopeError(f"{RESNET} is run with Hugging Face's library: pip install transformers")
     pretrained_file(RESNET)
 
 
@@ -147,13 +147,13 @@ def vectors_by(
 
     On a CPU, ResNet is frozen and sees each picture once, at half its size, and PointCNN is narrow.
     """
-    (first, any_run), (classes, numbers) = next(iter(runs.items())), np.unique(labels, return_inverse=True)
-    device = any_run.device
+    first = next(iter(runs))
+    device, (classes, numbers) = runs[first].device, np.unique(labels, return_inverse=True)
     given, truth = torch.from_numpy(shapes).to(device), torch.from_numpy(numbers).to(device)
     kind, on_cpu = METHODS[first][1], device.type == "cpu"
     scale, vary = (1, _cloud_varier(device)) if kind == "pointcnn" else (255, moved)
     if frozen := on_cpu and kind != "pointcnn":
-        given, scale = _through(_ResNet(kind == "planes", SIDE // 2), given, scale, any_run), 1
+        given, scale = _through(_ResNet(kind == "planes", SIDE // 2), given, scale, runs[first]), 1
         given /= given[: len(truth)].std()
 
     def trained(method: str, run: Run) -> Classifier:

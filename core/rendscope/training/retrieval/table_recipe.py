@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load, save
 
 from rendscope.errors import FormatError
 from rendscope.progress import watched
@@ -49,7 +50,7 @@ def train(run: Run) -> None:
 def evaluate(trial: Trial) -> Scores:
     labels = list(benchmark_labels(data_folder(trial.data, "meshes"), "test").values())
     try:
-        vectors = load_file(trial.model)
+        vectors = load(Path(trial.model).read_bytes())
     except SafetensorError:
         vectors = {}
     if any(len(vectors.get(method, ())) != len(labels) for method in paper.METHODS):
