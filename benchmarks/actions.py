@@ -201,15 +201,15 @@ def main(count: int = 2000, seed: int = 0) -> None:
     used, own = [], psutil.Process()
     with TemporaryDirectory() as scratch, scratch_window() as window:
         for done in rounds(window, copied_samples(Path(scratch)), count, seed):
-            used.append((blocks := sys.getallocatedblocks(), resident := own.memory_info().rss >> 20))
+            # Unlike resident memory, this leaves out what was freed but not yet given back to the system.
+            heap = (psutil.heap_info().heap_used + psutil.heap_info().mmap_used) >> 20
+            used.append((blocks := sys.getallocatedblocks(), heap, resident := own.memory_info().rss >> 20))
             others = sum(child.memory_info().rss for child in own.children(recursive=True)) >> 20
             objects = f"{blocks:,} Python blocks, {len(window.findChildren(QObject)):,} Qt objects"
-            print(
-                f"{done:5} actions: {objects}, {resident} MiB resident, {others} in other processes",
-                flush=True,
-            )
-    earlier_blocks, earlier_resident = used[len(used) // 2]
-    assert blocks < 1.01 * earlier_blocks and resident < 1.15 * earlier_resident, "memory grew"
+            memory = f"{heap} MiB allocated, {resident} resident, {others} in other processes"
+            print(f"{done:5} actions: {objects}, {memory}", flush=True)
+    growth = [last / earlier for last, earlier in zip(used[-1], used[len(used) // 2])]
+    assert all(share < most for share, most in zip(growth, (1.01, 1.05, 1.15))), "memory grew"
 
 
 if __name__ == "__main__":

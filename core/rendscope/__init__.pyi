@@ -35,10 +35,10 @@ from .recognition.copies.finding import find as find
 from .recognition.cuts import Feature as Feature
 from .recognition.detecting import detect as detect
 from .recognition.detecting import detect_each as detect_each
+from .recognition.detection import Detection as Detection
 from .recognition.machining import analyse_part as analyse_part
 from .recognition.machining import classify as classify
 from .recognition.part_analysis import PartAnalysis as PartAnalysis
-from .recognition.detection import Detection as Detection
 from .retrieval.catalogue import Match as Match
 from .retrieval.exporting import export_matches as export_matches
 from .retrieval.indexing import Indexed as Indexed

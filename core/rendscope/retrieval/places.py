@@ -9,9 +9,7 @@ from rendscope.runtime.trust import Trust
 
 def record_of(given: Path, trust: Trust) -> str:
     """What a library keeps of a folder or a file that this user chose."""
-    whole = given.resolve()
-    near = os.path.relpath(whole, trust.folder) if whole.drive == trust.folder.drive else whole
-    words = [Path(each).as_posix() for each in (near, whole, given)]
+    words = [*trust.routes_to(given.resolve()), given.as_posix()]
     return json.dumps([*words, trust.seal("library", *words)])
 
 
@@ -23,11 +21,9 @@ class Place:
 
     def __init__(self, record: str, trust: Trust) -> None:
         near, whole, self._given, seal = words = json.loads(record)
-        if "\0" in "".join(words):
-            raise ValueError(record)
         self.record, self._trust = record, trust
         self._is_own = seal == trust.seal("library", *words[:3])
-        self._roots = list(dict.fromkeys(os.path.normpath(trust.folder / each) for each in (near, whole)))
+        self._roots = list(dict.fromkeys(trust.places_of([near, whole, self._given])[:2]))
 
     def candidates(self, name: str) -> list[str]:
         """If the library moved with it, and if alone."""

@@ -42,6 +42,17 @@ class Trust:
                 write_whole(kept, self._key)
             self._key = kept.read_bytes()
 
+    def routes_to(self, whole: Path) -> list[str]:
+        """From the folder, for a project that is moved whole; and in full, for a file that is moved alone."""
+        near = os.path.relpath(whole, self.folder) if whole.drive == self.folder.drive else whole
+        return [Path(near).as_posix(), whole.as_posix()]
+
+    def places_of(self, routes: Sequence[str]) -> list[str]:
+        """Where they lead today. Raises `ValueError` for what is no path."""
+        if "\0" in "".join(routes):
+            raise ValueError(routes)
+        return [os.path.normpath(self.folder / route) for route in routes]
+
     def seal(self, *words: str) -> str:
         """What only this user can write. In a file, it shows that these words are theirs, wherever it is moved."""
         return hmac.new(self._key, json.dumps(words).encode(), "sha256").hexdigest()[:32]

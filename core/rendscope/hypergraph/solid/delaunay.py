@@ -67,7 +67,7 @@ def _grow(points: ndarray, following: ndarray, starts: ndarray, periods: ndarray
         crossing = bordered[
             np.array([(first + a, first + after[a]) not in across for a in bordered], np.bool_)
         ]
-        front = [(a, after[a]) for a in bordered]
+        front = [(int(a), int(after[a])) for a in bordered]
         borders, covered = set(front), {(-1, -1)}
         while len(front) and done < most:
             a, b = front.pop()
