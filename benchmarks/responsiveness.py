@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import product
+from itertools import product, starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -34,10 +34,12 @@ def rows(scratch: Path) -> Iterator[Row]:
     part = data_folder() / "brep-conformance" / "pythonocc" / "11752.stp"
     aeroplane = next(path for path in samples() if path.is_dir())
     inputs = large_dxf(scratch, 100_000), data_folder() / PLAN, part, aeroplane, aeroplane
+    longest: dict[str, float] = {}
     for group, path in zip(_GROUPS, inputs):
         output = subprocess.check_output([sys.executable, "-m", __name__, group, path])
         for job, seconds in json.loads(output.splitlines()[-1]).items():
-            yield block_row(job, seconds)
+            longest[job] = max(longest.get(job, 0), seconds)
+    yield from starmap(block_row, longest.items())
 
 
 def _exports(window: Window, kind: str, out: Path) -> Steps:

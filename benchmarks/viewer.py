@@ -1,5 +1,6 @@
 """The window beside ezdxf's own Qt viewer, on the plan of 100,000 entities, at the same size and with no GPU.
 A frame is the mean of pans, zooms and hovers, each painted; ours has the detections shown.
+Opening again is the median of three new processes.
 """
 
 import json
@@ -10,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -32,13 +34,13 @@ def rows(scratch: Path) -> Iterator[Row]:
     bare, empty = (min(_launch(side)["shown"] for _ in range(2)) for side in ("bare", "ours"))
     theirs = _launch("ezdxf", path)
     with TemporaryDirectory() as cache:
-        ours, again = (_launch("ours", path, cache) for _ in range(2))
+        ours, *again = (_launch("ours", path, cache) for _ in range(4))
     screen_holder.quit()
     yield Row("Launch to an empty window", empty, "Bare PySide6, pyqtgraph and vispy", bare, "1/1.5 or more")
     yield Row("Launch to picture", ours["picture"], _PEER, theirs["picture"], "2 or more")
     yield Row("A frame", ours["frame"], _PEER, theirs["frame"], "10 or more")
-    first, second = (times["results"] - times["shown"] for times in (ours, again))
-    yield Row("Opening it again, up to the detections", second, "The first time", first, "10 or more")
+    first, *later = (times["results"] - times["shown"] for times in (ours, *again))
+    yield Row("Opening it again, up to the detections", median(later), "The first time", first, "10 or more")
     yield Row("The longest wait of the interface thread", ours["wait"], "The limit", 0.1, "1 or more")
 
 

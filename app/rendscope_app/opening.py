@@ -6,13 +6,14 @@ import copy
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from inspect import getfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rendscope import DEFAULT_MODEL
+from rendscope.geometry.drawing import Drawing
 from rendscope.progress import Progress
 from rendscope.readers import kinds
 from rendscope.workspace.digests import digest_of
@@ -43,12 +44,9 @@ def read_document(blank: Document, device: str, progress: Progress) -> tuple[Doc
 
         return replace(blank, part=OpenPart.read(blank.path, progress)), ""
     if not blank.pages:
-        warm_up(
-            "analyse", "rendscope_app.document", "rendscope.recognition.analysis", "rendscope.features.pca"
-        )
         # This process needs it for the answer, and can load it while the other reads.
         threading.Thread(target=import_module, args=["rendscope.workspace.takeoff"]).start()
-        return run_apart("read", partial(_read_drawing, blank), progress)
+        return run_apart("read", partial(_read_drawing, blank), _warming_up(progress))
     from rendscope.workspace.corrections import corrections_of
     from rendscope_app.solids.solid import Solid, compute
 
@@ -67,12 +65,27 @@ def read_document(blank: Document, device: str, progress: Progress) -> tuple[Doc
     return replace(blank, solid=solid, digest=digest, stored=corrections), notice
 
 
+def _warming_up(progress: Progress) -> Progress:
+    """Starts the network's process once there is real reading to do. What is in the cache may never need it."""
+    start = cache(partial(warm_up, "analyse", "rendscope.recognition.analysis", "rendscope.features.pca"))
+
+    def report(step: str, share: float) -> None:
+        if step == "Reading":
+            start()
+        progress(step, share)
+
+    return report
+
+
 def _read_drawing(blank: Document, progress: Progress) -> tuple[Document, str]:
     from rendscope.workspace.takeoff import Takeoff
 
     takeoff = Takeoff(blank.path, progress)
     notice = blank.entry.lay_on(takeoff) if blank.entry else ""
-    outline = Outline.of(takeoff.drawing, takeoff.boxes)
+    drawing = takeoff.drawing
+    key = [takeoff.digest, *(picture.matrix.tolist() for picture in drawing.pictures)]
+    arrays = _kept(drawing, key, lambda: vars(Outline.of(drawing, takeoff.boxes)) | {"drawing": None})
+    outline = Outline(**arrays | {"drawing": drawing})
     return replace(blank, takeoff=takeoff, outline=outline, digest=takeoff.digest), notice
 
 
@@ -80,26 +93,31 @@ def analyse_drawing(
     outline: Outline, digest: str, model: str | None, device: str, progress: Progress
 ) -> Results | None:
     """`digest` is that of the drawing's files. Results in the cache need no other process."""
-    from rendscope.runtime.cache import file_digest, model_digest, remembered
+    from rendscope.runtime.cache import model_digest
 
-    def key() -> list[Any]:
-        frame = outline.centre.tolist(), outline.scale.tolist()
-        return [
-            file_digest(Path(getfile(Results))),
-            digest,
-            frame,
-            model_digest(model or DEFAULT_MODEL),
-            device,
-        ]
-
-    fields = remembered(
-        key, partial(run_apart, "analyse", partial(_analyse, outline, model, device), progress)
-    )
+    key = [
+        digest,
+        outline.centre.tolist(),
+        outline.scale.tolist(),
+        model_digest(model or DEFAULT_MODEL),
+        device,
+    ]
+    work = partial(_analyse, outline, model, device)
+    fields = _kept(outline.drawing, key, partial(run_apart, "analyse", work, progress))
     return (
         Results(**fields | {"analysis": replace(fields["analysis"], drawing=outline.drawing)})
         if fields
         else None
     )
+
+
+def _kept(drawing: Drawing, key: list[Any], make: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    """The fields of an `Outline` or of `Results`, which also depend on the code that makes them."""
+    from rendscope.runtime.cache import digest, file_digest, remembered
+
+    # The file's own digest is not enough, as it may have been saved again while it was read.
+    curves = [array for ink in (drawing.ink, drawing.annotation) for array in vars(ink.curves).values()]
+    return remembered(cache(lambda: [file_digest(Path(getfile(Results))), digest(*curves), *key]), make)
 
 
 def _analyse(outline: Outline, model: str | None, device: str, progress: Progress) -> dict[str, Any]:

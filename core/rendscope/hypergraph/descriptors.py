@@ -160,7 +160,7 @@ class Descriptors:
         pair, fragment = take_rows(self._fragments.starts, edge)
         owner = group[pair]
         total = sum_by(group, edges.length[edge], count) + 1e-300
-        weight = (edges.length / np.diff(self._fragments.starts))[edge][pair] / total[owner]
+        weight = (edges.length[edge] / np.bincount(pair))[pair] / total[owner]
 
         def mean(values: ndarray) -> ndarray:
             return sum_by(owner, values * weight, count)[owner]

@@ -29,7 +29,11 @@ def find_links(graph: Hypergraph, fragments: Fragments) -> ndarray:
     pairs += [(np.arange(count), column) for column in near.T]
     if len(coarse) > 3:
         # Nearest neighbours can stay within one dense part; a triangulation reaches across the gaps.
-        corners = coarse[Delaunay(middles[coarse] - middles[coarse].mean(0), qhull_options="QJ").simplices]
+        # Each point is nudged its own way, as those of a drawing lie in rows and on circles.
+        apart = nudged(
+            middles[coarse], graph.edges.length[coarse] * np.exp(2.4j * np.arange(len(coarse)) ** 2)
+        )
+        corners = coarse[Delaunay(apart).simplices]
         pairs.append((corners.ravel(), np.roll(corners, 1, axis=1).ravel()))
 
     a, b = (np.concatenate(side) for side in zip(*pairs))

@@ -74,14 +74,22 @@ def detections_of(
         return []
 
     chances = []
-    # Each batch also goes over the whole sheet once, so their number must not grow with it.
-    for rows in np.array_split(np.arange(groups.shape[0]), groups.nnz // max(_BATCH_EDGES, len(h) // 2) + 1):
+    for rows in np.array_split(np.arange(groups.shape[0]), groups.nnz // _BATCH_EDGES + 1):
         progress("Scoring proposals", 0.9 + 0.1 * rows[0] / groups.shape[0])
-        chances.append(
-            model.regions(h, graph, regions_of(groups[rows], described, h.device)).softmax(1).cpu().numpy()
+        logits = model.regions(
+            *_own_nodes(h, graph, regions_of(groups[rows], described, h.device)), len(rows)
         )
+        chances.append(logits.softmax(1).cpu().numpy())
     agreed = _seconded(np.vstack(chances), groups, of_edges, sheet.graph.edges.length)
     return select(groups, agreed, model.classes, sheet, curves)
+
+
+def _own_nodes(h: Tensor, graph: Inputs, regions: Regions) -> tuple[Tensor, Inputs, Regions]:
+    """Only what these regions read, or each batch of them would cost as much as the whole sheet is large."""
+    fragments, fragment = regions.fragment.unique(return_inverse=True)
+    nodes, simplices = graph.simplices[fragments].unique(return_inverse=True)
+    own = graph._replace(simplices=simplices, weights=graph.weights[fragments])
+    return h[nodes], own, regions._replace(fragment=fragment)
 
 
 def _seconded(chances: ndarray, groups: csr_array, of_edges: ndarray, lengths: ndarray) -> ndarray:

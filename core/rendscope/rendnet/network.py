@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 from torch import Tensor, nn
 
@@ -69,7 +70,7 @@ class RendNet(nn.Module):
         yield h, {}
         for block in self.blocks:
             messages = block(h, graph, self.streams)
-            h = sum(messages.values(), h)
+            h = reduce(Tensor.add_, messages.values(), h.clone())
             yield h, messages
 
     def stages(self, graph: Inputs) -> Iterator[Tensor]:

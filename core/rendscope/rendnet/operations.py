@@ -1,6 +1,6 @@
 """Small tensor operations that the layers share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import torch
 from torch import Tensor, nn
@@ -12,6 +12,20 @@ def chunks(rows: int, values_per_row: int, device: torch.device) -> Iterator[sli
     """Row ranges that cover `rows`. With gradients on there is one, as each would cost a full backward pass."""
     step = rows if torch.is_grad_enabled() else tile_values(device) // values_per_row
     return (slice(start, start + max(1, step)) for start in range(0, max(1, rows), max(1, step)))
+
+
+def in_chunks(
+    make: Callable[[slice], Tensor], rows: int, values_per_row: int, device: torch.device
+) -> Tensor:
+    """What `make` gives for each of the `chunks`, joined. Each is put in place at once, as fresh memory is slow."""
+    first, *others = chunks(rows, values_per_row, device)
+    whole = part = make(first)
+    if others:
+        whole = part.new_empty(rows, *part.shape[1:])
+        whole[first] = part
+    for each in others:
+        whole[each] = make(each)
+    return whole
 
 
 def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:

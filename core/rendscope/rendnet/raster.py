@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rendscope.rendnet.inputs import Inputs
-from rendscope.rendnet.operations import SplitMlp, chunks, raise_to_max
+from rendscope.rendnet.operations import SplitMlp, chunks, in_chunks, raise_to_max
 
 
 def interpolate(values: Tensor, graph: Inputs, fragments: Tensor | slice = slice(None)) -> Tensor:
@@ -37,13 +37,12 @@ class RasterEncoder(nn.Module):
         """(N, W) -> (N, W)."""
         k, width = graph.neighbours.shape[1], h.shape[1]
         cloud = interpolate(self.g.features(h), graph)
-        messages = []
-        for rows in chunks(len(h), k * width, h.device):
-            points = self.g(
-                cloud.index_select(0, graph.neighbours[rows].ravel()), graph.offsets[rows].flatten(0, 1)
-            )
-            messages.append(_max_over_neighbours(points.view(-1, k, width)))
-        return torch.cat(messages)
+
+        def messages(rows: slice) -> Tensor:
+            near = cloud.index_select(0, graph.neighbours[rows].ravel())
+            return _max_over_neighbours(self.g(near, graph.offsets[rows].flatten(0, 1)).view(-1, k, width))
+
+        return in_chunks(messages, len(h), k * width, h.device)
 
 
 def _max_over_neighbours(points: Tensor) -> Tensor:

@@ -9,7 +9,7 @@ from rendscope.hypergraph import descriptors
 from rendscope.rendnet.inputs import Inputs
 from rendscope.rendnet.model import Model
 from rendscope.rendnet.network import Config, RendNet
-from rendscope.rendnet.operations import SplitMlp, chunks, mlp
+from rendscope.rendnet.operations import SplitMlp, in_chunks, mlp
 from rendscope.rendnet.raster import Regions
 
 _LINK_WIDTH = 32
@@ -34,22 +34,24 @@ class Spotter(Model):
     def edges(self, h: Tensor, graph: Inputs) -> tuple[Tensor, Tensor]:
         """Each edge's class logits, and the key that `links` compares. Neither depends on its direction."""
         near, far = self.edge.features(h), self.far_end(h)
-        parts = []
-        for rows in chunks(len(graph.ends), 2 * h.shape[1], h.device):
+
+        def described(rows: slice) -> Tensor:
             ends = graph.ends[rows]
             projected = near.index_select(0, ends.ravel()) + far.index_select(0, ends.flip(1).ravel())
             halves = self.edge(projected, graph.half_edges[rows].flatten(0, 1))
-            parts.append((halves[0::2] + halves[1::2]).relu())
-        features = torch.cat(parts)
+            return (halves[0::2] + halves[1::2]).relu()
+
+        features = in_chunks(described, len(graph.ends), 2 * h.shape[1], h.device)
         return self.edge_class(features), self.link_keys(features)
 
     def links(self, keys: Tensor, pairs: Tensor, geometry: Tensor) -> Tensor:
         """(L,) logits: do these two edges belong to one symbol?"""
-        logits = []
-        for rows in chunks(len(pairs), 4 * _LINK_WIDTH, keys.device):
+
+        def logits(rows: slice) -> Tensor:
             (a, c), (b, d) = (keys.index_select(0, pairs[rows, side]).chunk(2, 1) for side in (0, 1))
-            logits.append(self.link(torch.cat([a + b, (c - d).abs(), geometry[rows]], 1))[:, 0])
-        return torch.cat(logits)
+            return self.link(torch.cat([a + b, (c - d).abs(), geometry[rows]], 1))[:, 0]
+
+        return in_chunks(logits, len(pairs), 4 * _LINK_WIDTH, keys.device)
 
     def regions(self, h: Tensor, graph: Inputs, regions: Regions, count: int | None = None) -> Tensor:
         """Class logits: is this set of fragments one whole symbol, and which?"""

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from rendscope.rendnet.inputs import Inputs
-from rendscope.rendnet.operations import SplitMlp, chunks, mlp, raise_to_max, tally, to_mean
+from rendscope.rendnet.operations import SplitMlp, chunks, in_chunks, mlp, raise_to_max, tally, to_mean
 
 
 class NNConv(nn.Module):
@@ -25,18 +25,18 @@ class NNConv(nn.Module):
         """(N, W) -> (N, W)."""
         here, there = graph.ends.ravel(), graph.ends.flip(1).ravel()
         features = graph.half_edges.flatten(0, 1)
-        pieces = list(chunks(len(h), 2 * self.matrices.in_features, h.device))
-        if len(pieces) == 1:
+        values = 2 * self.matrices.in_features
+        if not (firsts := [rows.start for rows in chunks(len(h), values, h.device)])[1:]:
             return to_mean(self._sums(h, here, there, features, len(h)), here)
         order = here.argsort(stable=True)
-        here, there, features = here[order], there[order], features[order]
-        firsts = [rows.start for rows in pieces] + [len(h)]
-        bounds = torch.searchsorted(here, here.new_tensor(firsts)).tolist()
-        sums = [
-            self._sums(h, here[low:high] - first, there[low:high], features[low:high], last - first)
-            for (first, last), (low, high) in zip(pairwise(firsts), pairwise(bounds))
-        ]
-        return to_mean(torch.cat(sums), here)
+        bounds = torch.searchsorted(here[order], here.new_tensor([*firsts, len(h)])).tolist()
+        spans = dict(zip(firsts, pairwise(bounds)))
+
+        def sums(rows: slice) -> Tensor:
+            own = order[slice(*spans[rows.start])]
+            return self._sums(h, here[own] - rows.start, there[own], features[own], len(h[rows]))
+
+        return to_mean(in_chunks(sums, len(h), values, h.device), here)
 
     def _sums(self, h: Tensor, here: Tensor, there: Tensor, features: Tensor, nodes: int) -> Tensor:
         mixed = (self.mix(features)[:, :, None] * h.index_select(0, there)[:, None]).flatten(1)
@@ -74,5 +74,7 @@ class HyperedgeConv(nn.Module):
         for rows in chunks(len(node), h.shape[1], h.device):
             members = self.f(projected.index_select(0, node[rows]), graph.members[rows])
             raise_to_max(surfaces, surface[rows], members)
-        sums = torch.zeros_like(h).index_add_(0, node, surfaces.index_select(0, surface))
+        sums = torch.zeros_like(h)
+        for rows in chunks(len(node), h.shape[1], h.device):
+            sums.index_add_(0, node[rows], surfaces.index_select(0, surface[rows]))
         return to_mean(sums, node)

@@ -14,6 +14,7 @@ from torch.nn import functional
 
 from rendscope.multiview.carving.evidence import MAP_PIXELS, MAPS, PIXELS, PLANE_AXES
 from rendscope.rendnet.model import Model
+from rendscope.rendnet.operations import in_chunks
 
 _PATCH = PIXELS // MAP_PIXELS
 
@@ -150,9 +151,9 @@ class Carver(Model):
         self.up_64, self.holes = _Residual(2, fine), nn.Linear(fine, _PATCH**2)
         self.answer = nn.Sequential(
             nn.Linear(3 * fine + cell + 12, 2 * fine),
-            nn.ReLU(),
+            nn.ReLU(inplace=True),
             nn.Linear(2 * fine, 2 * fine),
-            nn.ReLU(),
+            nn.ReLU(inplace=True),
             nn.Linear(2 * fine, 1),
         )
 
@@ -178,11 +179,18 @@ class Carver(Model):
         fine = self.up_64(fine + self.up_32(middle + self.up_16(coarse)))
         planes = torch.stack(_shuffled(self.holes(fine.relu()), _PATCH)[..., 0].chunk(3), 1)
 
+        def odds(rows: slice) -> Tensor:
+            return self._answer(places[:, rows], ends, fine, cells).T
+
+        return Logits(in_chunks(odds, places.shape[1], len(places) * fine.shape[-1], places.device).T, planes)
+
+    def _answer(self, places: Tensor, ends: Tensor, fine: Tensor, cells: Tensor) -> Tensor:
+        """(B, N) from the three pixels in line with each place, and from its cell."""
         pixels = torch.cat([torch.stack([places[..., u], places[..., v]], -1) for u, v in PLANE_AXES])
         depths = _sampled(ends, pixels) - torch.cat(places.unbind(-1))[:, None]
         rays = torch.cat([_sampled(fine, pixels), (12 * depths).tanh(), (3 * depths).tanh()], 1)
         asked = torch.cat([*rays.chunk(3), _sampled(cells, places)], 1)
-        return Logits(self.answer(asked.to(fine.dtype).mT)[..., 0].float(), planes)
+        return self.answer(asked.to(fine.dtype).mT)[..., 0].float()
 
     @staticmethod
     def _pictures(lines: Tensor, outlines: Tensor, maps: Tensor) -> Tensor:
