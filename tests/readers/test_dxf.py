@@ -1,6 +1,7 @@
 import codecs
 import math
 import re
+from pathlib import Path
 
 import ezdxf
 import numpy as np
@@ -153,3 +154,11 @@ def test_huge_array_is_refused(document, read):
     document.modelspace().add_blockref("b", (0, 0)).grid((30_000, 30_000), (1, 1))
     with pytest.raises(rendscope.LimitError, match="5,000,000"):
         read()
+
+
+def test_a_sheet_that_recovery_loses_is_named_as_the_cause(tmp_path):
+    text = (Path(__file__).parents[1] / "cases" / "dxf" / "arc-seen-from-below.dxf").read_text()
+    head, _, tail = text.rpartition("\n 11\n420.0\n")
+    (path := tmp_path / "sheet.dxf").write_text(f"{head}\n 1ayout\n420.0\n{tail}")
+    with pytest.raises(rendscope.FormatError, match="list of sheets"):
+        rendscope.read(path)

@@ -91,6 +91,8 @@ def open_quickly(path: Path, skipped: Counter[str], progress: Progress) -> tuple
 
 def drawn_space(document: Document) -> Layout:
     """The model. A drawing made on a sheet, with an empty model, is that sheet."""
+    if not all(space.dxf_layout.is_alive for space in document.layouts):
+        raise FormatError("the DXF is damaged: its list of sheets names one that is gone")
     spaces = sorted(document.layouts, key=lambda space: (not space.is_modelspace, space.dxf.taborder))
     if not spaces or not spaces[0].is_modelspace:
         raise FormatError("the DXF is damaged: it has no model space")

@@ -17,6 +17,7 @@ from rendscope.workspace.review import Box, Item, Origin, Review
 # A curve is the saved one if its bounds and middle are within this share of its item's size.
 _SAME_PLACE = 1e-3
 _LEAST_FOUND = 0.9
+_LARGEST = 1e70  # of a scale or a coordinate, so that an area is still a number
 
 
 def _marks(curves: Curves) -> ndarray:
@@ -49,6 +50,8 @@ def _box(values: Any) -> Box:
 
 def _measure(record: dict[str, Any]) -> Measure:
     first, second, *rest = ((x, y) for x, y in np.asarray_chkfinite(record["points"], float).tolist())
+    if np.abs([first, second, *rest]).max() > _LARGEST:
+        raise ValueError(record)
     return Measure((first, second, *rest), bool(record["closed"]))
 
 
@@ -81,7 +84,7 @@ def review_of(record: dict[str, Any], drawing: Drawing | None) -> tuple[Review, 
                 Item(label, score, box, rows, rows[:0], sources, origin=row["origin"], status=row["status"])
             )
     scale = record.get("mm_per_unit")
-    if scale is not None and not 0 < scale < np.inf:
+    if scale is not None and not 0 < scale < _LARGEST:
         raise ValueError(scale)
     review = Review(
         tuple(choices),
