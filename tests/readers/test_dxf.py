@@ -158,7 +158,7 @@ def test_huge_array_is_refused(document, read):
 
 def test_a_sheet_that_recovery_loses_is_named_as_the_cause(tmp_path):
     text = (Path(__file__).parents[1] / "cases" / "dxf" / "arc-seen-from-below.dxf").read_text()
-    head, _, tail = text.rpartition("\n 11\n420.0\n")
+    head, _, tail = text.partition("\n 11\n420.0\n")
     (path := tmp_path / "sheet.dxf").write_text(f"{head}\n 1ayout\n420.0\n{tail}")
     with pytest.raises(rendscope.FormatError, match="list of sheets"):
         rendscope.read(path)
