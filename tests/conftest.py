@@ -16,6 +16,9 @@ from rendscope_resources import samples
 def pytest_configure():
     os.environ["RENDSCOPE_CACHE"] = "off"
     os.environ["XDG_STATE_HOME"] = tempfile.mkdtemp()  # where the key that seals a workspace's links is kept
+    # torch's CUDA build imports Triton with any optimiser, and its LLVM crashes a process that has loaded Mesa's.
+    # The window trains in another process, but the tests do both in one.
+    sys.modules["triton"] = None
     # The window's tests get a screen of their own, away from the desktop's focus and pointer.
     if shutil.which("Xvfb"):
         for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
