@@ -68,7 +68,7 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
     if int.from_bytes(head[60:64]) > FORMAT_VERSION:
         raise FormatError("the library was made by a newer Rendscope; upgrade to use it")
     try:
-        with closing(sqlite3.connect(path, _WAIT_SECONDS)) as database, database:
+        with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS)) as database, database:
             database.executescript("PRAGMA trusted_schema = OFF; PRAGMA foreign_keys = ON;")
             # A view or a trigger is a program, and need never end.
             if database.execute("SELECT 1 FROM sqlite_master WHERE sql NOT LIKE 'CREATE TABLE %'").fetchone():
