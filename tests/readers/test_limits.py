@@ -158,3 +158,6 @@ def test_impossible_coordinates_under_a_clip(svg):
     assert drawing.length == pytest.approx(5) and drawing.skipped == {"curve with impossible coordinates": 1}
     with pytest.raises(FormatError, match="impossible coordinates"):
         read(svg('<svg width="5" height="1e300"><line x2="9"/></svg>'))
+    clip = '<clipPath id="a" clipPathUnits="objectBoundingBox"><rect width="1" height="1"/></clipPath>'
+    with pytest.raises(FormatError, match="impossible coordinates"):
+        read(svg(f'{clip}<path clip-path="url(#a)" d="M0 0H10V1e999"/>'))

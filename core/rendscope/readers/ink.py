@@ -43,21 +43,21 @@ def filled_region(ink: Ink) -> shapely.Geometry:
 
 def mapped_region(region: shapely.Geometry, matrix: ndarray) -> shapely.Geometry:
     """After an affine map (2, 3), which may flatten it."""
-    region = shapely.transform(region, lambda points: points @ matrix[:, :2].T + matrix[:, 2])
-    _check_regions([region])
+    region = shapely.transform(region, lambda points: _checked(points @ matrix[:, :2].T + matrix[:, 2]))
     return shapely.make_valid(region, method="structure", keep_collapsed=False)
 
 
-def _check_regions(regions: Sequence[shapely.Geometry]) -> None:
-    if not (abs(shapely.get_coordinates(regions)) < _FARTHEST).all():
+def _checked(corners: ndarray) -> ndarray:
+    if not (abs(corners) < _FARTHEST).all():
         raise FormatError("a clip or a viewport has impossible coordinates")
+    return corners
 
 
 def clip_ink(ink: Ink, region: ndarray, regions: Sequence[shapely.Geometry]) -> Ink:
     """Cut each curve to `regions[region]`. A curve whose region is -1 stays whole."""
     if not (region >= 0).any():
         return ink
-    _check_regions(regions)
+    _checked(shapely.get_coordinates(regions))
     whole = (region < 0) | ~_is_possible(ink.curves)  # `finish` drops these
     boxes = shapely.box(*ink.curves[~whole].boxes().T)
     shapely.prepare(regions)
