@@ -60,6 +60,7 @@ def test_a_workspace_that_an_editor_has_saved_opens(saved, encoding):
         ),
         (lambda text: text.replace("0.7", "1" + "0" * 400), "damaged"),
         (lambda text: re.sub(r'"mm_per_unit": [^,]+', '"mm_per_unit": 1e300', text), "damaged"),
+        (lambda text: text.replace('"sources"', '"other"'), "damaged"),
         (lambda text: "[]", "not a Rendscope workspace"),
     ],
 )

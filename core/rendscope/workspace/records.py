@@ -65,6 +65,7 @@ def review_of(record: dict[str, Any], drawing: Drawing | None) -> tuple[Review, 
     for row in saved:
         box, label, score = _box(row["box"]), str(row["label"]), float(row["score"])
         marks = np.asarray_chkfinite(row["curves"], float).reshape(len(row["curves"]), 6)
+        ids = [str(source) for source in row["sources"]]
         if (
             row["status"] not in ("accepted", "rejected")
             or row["origin"] not in get_args(Origin)
@@ -77,7 +78,7 @@ def review_of(record: dict[str, Any], drawing: Drawing | None) -> tuple[Review, 
         if np.mean([bool(rows) for rows in near]) >= _LEAST_FOUND:
             rows = np.unique(np.concatenate(near)).astype(int)
             # Of curves that lie on each other, those that still have the saved ids are meant.
-            own = np.isin([drawing.source_ids[source] for source in drawing.ink.source[rows]], row["sources"])
+            own = np.isin([drawing.source_ids[source] for source in drawing.ink.source[rows]], ids)
             rows = rows[own] if own.sum() == len(marks) else rows
             sources = tuple(drawing.sources_of(rows))
             choices.append(
