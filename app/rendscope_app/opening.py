@@ -85,7 +85,7 @@ def _read_drawing(blank: Document, progress: Progress) -> tuple[Document, str]:
     drawing = takeoff.drawing
     key = [takeoff.digest, *(picture.matrix.tolist() for picture in drawing.pictures)]
     arrays = _kept(drawing, key, lambda: vars(Outline.of(drawing, takeoff.boxes)) | {"drawing": None})
-    outline = Outline(**arrays | {"drawing": drawing})
+    outline = replace(Outline(**arrays), drawing=drawing)
     return replace(blank, takeoff=takeoff, outline=outline, digest=takeoff.digest), notice
 
 
