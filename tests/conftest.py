@@ -26,6 +26,11 @@ def pytest_configure():
     ensure_display()
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("cuda") and not pytest.importorskip("torch").cuda.is_available():
+        pytest.skip("no CUDA device")
+
+
 @pytest.fixture(scope="session")
 def data():
     if not os.environ.get("RENDSCOPE_DATA"):

@@ -179,7 +179,7 @@ def test_a_gpu_that_runs_out_of_memory_leaves_the_carving_to_the_cpu(ring, monke
     assert asked == {"cuda", "cpu"}
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+@pytest.mark.cuda
 def test_a_gpu_carves_as_a_cpu_does(ring):
     here, there = (carve(ring.sampler.rig, device=device) for device in ("cpu", "cuda"))
     assert abs(here.cells - there.cells).max() < 0.02 * np.ptp(here.cells)

@@ -148,15 +148,7 @@ def test_a_trace_is_the_sample_that_made_the_cloud(rig, method):
 
 
 @pytest.mark.parametrize("paper", [False, True])
-@pytest.mark.parametrize(
-    "device",
-    [
-        "cpu",
-        pytest.param(
-            "cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
-        ),
-    ],
-)
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)])
 def test_batched_path_gives_the_same_points(rig, paper, device):
     tables = tabulate(rig, True)
     views, draws = choose(tables, 1, 0, 600, paper)

@@ -95,7 +95,7 @@ def test_pose_scale_and_order_do_not_change_the_features(network, svg):
     assert relative_error(first, second) < 1e-3
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+@pytest.mark.cuda
 def test_cuda_gives_the_detections_of_the_cpu(house):
     on_gpu = rendscope.analyse(house.drawing, device="cuda")
     assert on_gpu.device == "cuda"

@@ -47,7 +47,7 @@ def test_the_cpu_takes_over_from_a_card_that_is_full(documents, monkeypatch):
     assert np.array_equal(embed(documents[0]).vector, expected)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+@pytest.mark.cuda
 def test_a_gpu_makes_the_same_library(stock, library, tmp_path):
     assert not index(stock, tmp_path / "gpu.library", device="cuda", jobs=0).failures
     assert (Library(tmp_path / "gpu.library").vectors * Library(library).vectors).sum(1).min() > 0.999

@@ -7,7 +7,6 @@ from rendscope.rendnet.tiles import smaller_tiles, tile_values
 from rendscope.runtime.devices import within_memory
 
 CPU, CUDA = torch.device("cpu"), torch.device("cuda")
-card = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 
 
 def assert_same_detections(ours, theirs):
@@ -34,7 +33,7 @@ def test_smaller_tiles_change_no_result(sample, house):
     assert_same_detections(tiled.detections, house.detections)
 
 
-@card
+@pytest.mark.cuda
 def test_a_card_with_little_memory_gives_the_cpus_detections(sample):
     from benchmarks.sheets import tiled
 

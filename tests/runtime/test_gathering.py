@@ -1,5 +1,4 @@
 import pytest
-import torch
 
 import rendscope
 from rendscope.rendnet.network import RendNet
@@ -39,15 +38,7 @@ def test_a_file_that_fails_the_joint_pass_fails_alone(times):
     assert [(each.result, bool(each.failure)) for each in outcomes] == [(2, False), (None, True), (6, False)]
 
 
-@pytest.mark.parametrize(
-    "device",
-    [
-        "cpu",
-        pytest.param(
-            "cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
-        ),
-    ],
-)
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)])
 def test_joint_passes_find_what_each_file_gives_alone(sample, monkeypatch, device):
     paths = [sample[name] for name in ("house", "block", "studio", "bolt")]
     alone = [rendscope.detect(path, device="cpu") for path in paths]

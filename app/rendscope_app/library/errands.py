@@ -17,6 +17,7 @@ from numpy import ndarray
 from rendscope.errors import RendscopeError
 from rendscope.progress import Progress
 from rendscope.retrieval import KINDS
+from rendscope.runtime.files import version_of
 
 if TYPE_CHECKING:
     from rendscope.retrieval.catalogue import Catalogue, Match
@@ -47,11 +48,6 @@ class Exhibit:
     triangles: ndarray  # (F, 3, 3), of a mesh or a part
     light: ndarray  # (F,)
     points: ndarray  # (P, 3), of drawings
-
-
-def _version(path: Path) -> tuple[int, int]:
-    facts = path.stat()
-    return facts.st_mtime_ns, facts.st_size
 
 
 @lru_cache(1)
@@ -87,7 +83,7 @@ def _cards(catalogue: Catalogue, matches: Sequence[Match]) -> list[Card]:
 
 def count(path: Path, progress: Progress) -> int:
     progress("Opening", 0)
-    return len(_catalogue(path, _version(path)))
+    return len(_catalogue(path, version_of(path)))
 
 
 def build(
@@ -105,7 +101,7 @@ def build(
 def sample(path: Path, most: int, progress: Progress) -> list[Card]:
     from rendscope.retrieval.catalogue import Match
 
-    held = _catalogue(path, _version(path))
+    held = _catalogue(path, version_of(path))
     rows = np.linspace(0, len(held) - 1, min(most, len(held))).round().astype(int).tolist()
     return _cards(held, [Match(held.file(row), 0, held.kinds[row], row) for row in rows])
 
@@ -114,7 +110,7 @@ def search(
     path: Path, device: str, query: Sequence[Path], top: int, by: str, progress: Progress
 ) -> list[Card]:
     progress("Searching", 0)
-    library = _library(path, _version(path), device)
+    library = _library(path, version_of(path), device)
     return _cards(library, library.search(query, top, by, progress))
 
 
@@ -130,7 +126,7 @@ def lay_out(path: Path, progress: Progress) -> Map:
 
 
 def locate(path: Path, key: int, progress: Progress) -> Path:
-    held = _catalogue(path, _version(path))
+    held = _catalogue(path, version_of(path))
     return held.readable(_row(held, key))
 
 
@@ -146,6 +142,6 @@ def export(out: Path, path: Path, query: tuple[Path, ...], cards: Sequence[Card]
     from rendscope.retrieval.catalogue import Match
     from rendscope.retrieval.exporting import export_matches
 
-    held = _catalogue(path, _version(path))
+    held = _catalogue(path, version_of(path))
     matches = [Match(card.file, card.score, card.kind, _row(held, card.id)) for card in cards]
     export_matches(out, held, {query: matches})

@@ -21,6 +21,7 @@ from rendscope.features.runs import Run
 from rendscope.features.subject import Subject, open_subject
 from rendscope.features.tracing import trace
 from rendscope.progress import Progress, silent
+from rendscope.runtime.files import version_of
 from rendscope_resources import bundled_models
 
 # Traces that no pane shows are kept up to this many bytes, so that going back to one is instant.
@@ -106,7 +107,7 @@ class Comparer:
     def open(self, pane: Pane, progress: Progress = silent) -> Shown:
         """A pane's file, before any network has run."""
         try:
-            if (key := _version(Path(pane.file))) not in self._subjects:
+            if (key := version_of(Path(pane.file))) not in self._subjects:
                 self._subjects[key] = open_subject(pane.file, progress)
         except (RendscopeError, OSError) as error:
             return Shown(pane, problem=cause_of(error))
@@ -163,7 +164,7 @@ class Comparer:
         return replace(shown, trace=traces[-1], features=stage.get(pane.stream, stage[SUM]))
 
     def _trace(self, subject: Subject, model: str, off: frozenset[str], progress: Progress) -> Trace:
-        key = subject, model, _version(Path(model)) if Path(model).is_file() else None, off
+        key = subject, model, version_of(Path(model)) if Path(model).is_file() else None, off
         made = self._traces.pop(key, None) or trace(subject, model, off, self._device, progress)
         self._traces[key] = made  # at the end, as the last to be forgotten
         return made
@@ -174,9 +175,3 @@ class Comparer:
             del self._traces[oldest := next(iter(spare))], spare[oldest]
         traced = {each.subject for each in self._traces.values()}
         self._subjects = {key: each for key, each in self._subjects.items() if each in traced}
-
-
-def _version(path: Path) -> Hashable:
-    """Changes when the file does."""
-    facts = path.stat()
-    return path.resolve(), facts.st_mtime_ns, facts.st_size

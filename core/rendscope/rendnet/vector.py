@@ -26,7 +26,8 @@ class NNConv(nn.Module):
         here, there = graph.ends.ravel(), graph.ends.flip(1).ravel()
         features = graph.half_edges.flatten(0, 1)
         values = 2 * self.matrices.in_features
-        if not (firsts := [rows.start for rows in chunks(len(h), values, h.device)])[1:]:
+        firsts = [rows.start for rows in chunks(len(h), values, h.device)]
+        if len(firsts) == 1:
             return to_mean(self._sums(h, here, there, features, len(h)), here)
         order = here.argsort(stable=True)
         bounds = torch.searchsorted(here[order], here.new_tensor([*firsts, len(h)])).tolist()

@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -16,6 +16,12 @@ def check_output(path: Path, inputs: Iterable[str | Path], suffixes: Sequence[st
         raise RendscopeError("the output would replace an input")
     if path.suffix.lower() not in suffixes:
         raise RendscopeError(f"the output's name must end in {' or '.join(suffixes)}")
+
+
+def version_of(path: Path) -> Hashable:
+    """Changes when the file does."""
+    facts = path.stat()
+    return path.resolve(), facts.st_mtime_ns, facts.st_size
 
 
 def write_whole(path: Path, data: bytes) -> None:
