@@ -74,23 +74,27 @@ def image_frames(path: Path) -> Iterator[Image.Image]:
 
 
 def _pdf_pages(path: Path) -> Iterator[Image.Image]:
-    import pypdfium2
+    from rendscope.readers.pdfium import opened_pdf
 
-    try:
-        with pypdfium2.PdfDocument(path) as document:
-            limits.check(len(document), limits.PAGES, "pages")
-            for page in document:
-                scale = WORKING_SIDE / max(page.get_size())
-                # Enlarging a page that is only a scan would add nothing but blur.
-                scans = list(islice(page.get_objects(), 2))
-                if len(scans) == 1 and isinstance(scans[0], pypdfium2.PdfImage):
-                    left, bottom, right, top = scans[0].get_bounds()
-                    scale = min(scale, max(scans[0].get_px_size()) / max(1, right - left, top - bottom))
-                yield page.render(scale, grayscale=True, may_draw_forms=False).to_pil().copy()
-    except pypdfium2.PdfiumError as error:
-        raise FormatError(
-            "the PDF needs a password" if "password" in str(error) else "the PDF is damaged"
-        ) from error
+    with opened_pdf(path) as document:
+        limits.check(count := len(document), limits.PAGES, "pages")
+    return (_pdf_page(path, number) for number in range(count))
+
+
+def _pdf_page(path: Path, number: int) -> Image.Image:
+    from pypdfium2 import PdfImage
+
+    from rendscope.readers.pdfium import opened_pdf
+
+    with opened_pdf(path) as document:
+        page = document[number]
+        scale = WORKING_SIDE / max(page.get_size())
+        # Enlarging a page that is only a scan would add nothing but blur.
+        scans = list(islice(page.get_objects(), 2))
+        if len(scans) == 1 and isinstance(scans[0], PdfImage):
+            left, bottom, right, top = scans[0].get_bounds()
+            scale = min(scale, max(scans[0].get_px_size()) / max(1, right - left, top - bottom))
+        return page.render(scale, grayscale=True, may_draw_forms=False).to_pil().copy()
 
 
 def grey_levels(image: Image.Image) -> ndarray:
