@@ -23,6 +23,9 @@ from .hypergraph.graph import Hypergraph as Hypergraph
 from .multiview.reconstruction import Reconstruction as Reconstruction
 from .multiview.reconstruction import reconstruct as reconstruct
 from .multiview.rendering import draw as draw
+from .omissions import Omission as Omission
+from .omissions import OmissionWarning as OmissionWarning
+from .omissions import collect_omissions as collect_omissions
 from .readers import read as read
 from .readers.parts import read_part as read_part
 from .recognition.analysis import Analysis as Analysis

@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from rendscope.omissions import omissions_among, report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds, read
 from rendscope.readers.meshes import read_mesh
@@ -13,7 +14,9 @@ from rendscope.readers.parts import part_facts
 def describe(source: str | PathLike[str], progress: Progress = silent) -> dict[str, Any]:
     path = Path(source)
     if path.suffix.lower() in kinds.PARTS:
-        return {"kind": "part", **part_facts(path, progress)}
+        facts = part_facts(path, progress)
+        report_omissions(omissions_among(source, facts["skipped"]))
+        return {"kind": "part", **facts}
     if path.suffix.lower() in kinds.MESHES:
         mesh = read_mesh(path)
         return {"kind": "mesh", "bounds": mesh.bounds.ravel().tolist(), "faces": len(mesh.faces)}

@@ -69,7 +69,7 @@ def test_detect_prints_and_writes_the_same(sample, tmp_path, capsys):
         assert main(["detect", path, "--json", "-o", str(tmp_path / name)]) == 0
         printed = json.loads(capsys.readouterr().out)
     assert printed == json.loads((tmp_path / "out.json").read_text())
-    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     assert len(rows) > 30
     assert [(r["label"], float(r["x1"]), r["sources"].split()) for r in rows] == [
         (d["label"], d["box"][2], d["sources"]) for d in printed["detections"]

@@ -76,7 +76,10 @@ def test_building_a_library_and_finding_what_is_like_the_open_file(window, settl
     assert shown.gallery.currentRow() == 3
     browser.export(tmp_path / "like.csv")
     settle()
-    assert list(csv.DictReader((tmp_path / "like.csv").read_text().splitlines()))[3]["file"] == last.file
+    assert (
+        list(csv.DictReader((tmp_path / "like.csv").read_text("utf-8-sig").splitlines()))[3]["file"]
+        == last.file
+    )
 
     (folder / "thick ring.obj").unlink()
     browser.choose(browser.cards[1].id)

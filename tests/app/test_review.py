@@ -146,7 +146,9 @@ def test_examples_are_used_on_the_next_drawing_and_all_counts_are_exported(perso
     person.settle()
     person.press("n", "x")
     person.choose(window.commands.export.trigger, tmp_path / "all.csv", "Counts of all open drawings (*.csv)")
-    assert [row["count"] for row in csv.DictReader((tmp_path / "all.csv").read_text().splitlines())] == [
+    assert [
+        row["count"] for row in csv.DictReader((tmp_path / "all.csv").read_text("utf-8-sig").splitlines())
+    ] == [
         "4",
         "1",
     ]

@@ -135,7 +135,7 @@ def test_the_commands_print_and_export_features(sample, tmp_path, capsys):
     printed = json.loads(capsys.readouterr().out.splitlines()[0])
     found = printed["detections"]
     assert json.loads((tmp_path / "out.json").read_text()) == printed
-    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["label"], row["diameter"]) for row in rows] == [
         (each["label"], str(each["size"].get("diameter", ""))) for each in found
     ]

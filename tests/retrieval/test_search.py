@@ -114,7 +114,7 @@ def test_exports(library, stock, tmp_path):
     export_matches(
         tmp_path / "like.csv", opened, {query: [matches[0]._replace(file="=cmd.stl"), *matches[1:]]}
     )
-    rows = list(csv.DictReader((tmp_path / "like.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "like.csv").read_text("utf-8-sig").splitlines()))
     assert [row["file"] for row in rows] == ["'=cmd.stl", *(match.file for match in matches[1:])]
     export_matches(tmp_path / "like.pdf", opened, {query: matches * 6})
     assert len(pypdfium2.PdfDocument(tmp_path / "like.pdf")) == 2

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from rendscope import FormatError, RendscopeError
-from rendscope.runtime.batches import Outcome, files_under, run_batch
+from rendscope.runtime.batches import Outcome, run_batch
+from rendscope.runtime.folders import files_under
 from rendscope.runtime.journal import Journal
 
 

@@ -11,12 +11,13 @@ from typing import Any
 import rendscope
 from rendscope.export.detections import MARKED, SUFFIXES, TABLES, as_record, is_part
 from rendscope.geometry.drawing import Drawing
+from rendscope.omissions import omission_fields
 from rendscope.progress import Progress
-from rendscope.readers.kinds import DRAWINGS, PARTS
-from rendscope.recognition.detecting import detect_each
-from rendscope.runtime.batches import files_under
+from rendscope.readers.kinds import PARTS
+from rendscope.recognition.detecting import DETECTED_TYPES, detect_each
+from rendscope.runtime.folders import files_under, passed_over
 from rendscope_app.cli.options import Commands, as_json, batch, model, output
-from rendscope_app.cli.terminal import WrongCall, check_call, each_input, each_result, print_table
+from rendscope_app.cli.terminal import Result, WrongCall, check_call, each_input, each_result, print_table
 from rendscope_resources import bundled_models
 
 Found = tuple[list[Any], Drawing | None]  # detections with their drawing, or a part's features
@@ -37,10 +38,10 @@ def add_commands(commands: Commands) -> None:
 
 def run_info(options: Namespace) -> int:
     done = 0
-    for path, facts in each_input(options.paths, rendscope.describe):
+    for path, facts, left_out in each_input(options.paths, rendscope.describe):
         done += 1
         if options.json:
-            print(json.dumps({"file": path, **facts}), flush=True)
+            print(json.dumps({"file": path, **facts, **omission_fields(left_out)}), flush=True)
         else:
             print_table(path, [(name.replace("_", " "), _readable(value)) for name, value in facts.items()])
     return int(done < len(options.paths))
@@ -60,24 +61,25 @@ def _readable(value: object) -> str:
 
 
 def run_detect(options: Namespace) -> int:
-    files = files_under(options.paths, (*DRAWINGS, *PARTS))
+    files = files_under(options.paths, DETECTED_TYPES)
     check_out(options, files, options.model)
     settings = options.model, options.threshold, options.device
     if not options.scheduler:
         _check_settings(files, options.model, options.device)
+    passed = passed_over(options.paths, DETECTED_TYPES)
     if options.out and options.out.suffix.lower() in MARKED:
 
         def work(path: str, progress: Progress) -> Found:
             drawing = rendscope.read(path, progress)
             return rendscope.detect(drawing, *settings, progress), drawing
 
-        return report(options, files, work)
+        return _report(options, files, each_input(files, work, passed))
     outcomes = each_result(
-        lambda progress: detect_each(options.paths, *settings, progress, options.scheduler, options.jobs)
+        lambda progress: detect_each(options.paths, *settings, progress, options.scheduler, options.jobs),
+        passed,
     )
-    return _report(
-        options, files, ((path, (found, None)) for path, found in outcomes), files != options.paths
-    )
+    results = ((path, (found, None), left_out) for path, found, left_out in outcomes)
+    return _report(options, files, results, files != options.paths)
 
 
 def _check_settings(files: Sequence[str], model: str | None, device: str) -> None:
@@ -115,15 +117,15 @@ def report(options: Namespace, paths: Sequence[str], work: Callable[[str, Progre
 
 
 def _report(
-    options: Namespace, paths: Sequence[str], outcomes: Iterable[tuple[str, Found]], from_folder: bool = False
+    options: Namespace, paths: Sequence[str], outcomes: Iterable[Result], from_folder: bool = False
 ) -> int:
-    results, done, drawing = {}, 0, None
-    for path, (found, drawing) in outcomes:  # noqa: B007 (a marked copy is of the last)
+    results, omitted, done, drawing = {}, {}, 0, None
+    for path, (found, drawing), left_out in outcomes:  # noqa: B007 (a marked copy is of the last)
         done += 1
         if options.out:
-            results[path] = found
+            results[path], omitted[path] = found, left_out
         if options.json:
-            print(json.dumps(as_record(path, found)), flush=True)
+            print(json.dumps(as_record(path, found, left_out)), flush=True)
         elif is_part(path):
             from rendscope_app.cli.parts import print_features
 
@@ -136,7 +138,7 @@ def _report(
         rendscope.export_features(options.out, results)
     elif results:
         # JSON is a list whenever several inputs were given, however many of them worked.
-        rendscope.export_detections(options.out, results, from_folder or len(paths) > 1, drawing)
+        rendscope.export_detections(options.out, results, from_folder or len(paths) > 1, drawing, omitted)
     return int(done < len(paths))
 
 

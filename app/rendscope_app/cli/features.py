@@ -7,6 +7,7 @@ from pathlib import Path
 
 import rendscope
 from rendscope.features.choices import LETTERS, STREAMS
+from rendscope.omissions import omission_fields
 from rendscope.progress import Progress
 from rendscope_app.cli.options import Commands, as_json, count, device
 from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_table, printable, progress_bar
@@ -54,12 +55,12 @@ def run_features(options: Namespace) -> int:
     def work(path: str, progress: Progress) -> "rendscope.FeatureArrays":
         return rendscope.feature_arrays(path, options.model, options.off, options.device, progress)
 
-    for path, arrays in each_input([options.path], work):
+    for path, arrays, left_out in each_input([options.path], work):
         arrays.save(options.out)
         stages, points, width = arrays.features.shape
         record = {"file": path, "out": str(options.out), "stages": stages, "points": points, "width": width}
         told = f"Saved {options.out}: {stages} stages of {points:,} points, {width} wide"
-        print(json.dumps(record) if options.json else printable(told))
+        print(json.dumps(record | omission_fields(left_out)) if options.json else printable(told))
         return 0
     return 1
 

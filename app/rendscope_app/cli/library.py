@@ -5,6 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from rendscope.errors import FormatError, RendscopeError, cause_of
+from rendscope.omissions import omission_fields
 from rendscope.retrieval import DEFAULT_EMBEDDER, DEFAULT_TOP, RANKINGS
 from rendscope_app.cli.options import Commands, as_json, batch, count, device
 from rendscope_app.cli.terminal import WrongCall, each_input, print_table, progress_bar, report_failure
@@ -87,7 +88,7 @@ def run_search(options: Namespace) -> int:
     except RendscopeError as error:
         raise WrongCall(f"{options.out}: {error}") from error
     results = {}
-    for query, matches in each_input(
+    for query, matches, left_out in each_input(
         options.queries, lambda path, progress: library.search(path, options.top, options.by, progress)
     ):
         results[query] = matches
@@ -95,7 +96,7 @@ def run_search(options: Namespace) -> int:
             found = [
                 {"file": match.file, "score": round(match.score, 6), "kind": match.kind} for match in matches
             ]
-            print(json.dumps({"file": query, "results": found}), flush=True)
+            print(json.dumps({"file": query, "results": found, **omission_fields(left_out)}), flush=True)
         else:
             rows = [
                 (str(n), f"{match.score:.3f}", match.kind, match.file) for n, match in enumerate(matches, 1)

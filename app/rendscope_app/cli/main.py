@@ -4,11 +4,13 @@ import argparse
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from glob import glob
 
 import rendscope
 from rendscope.errors import RendscopeError, cause_of
+from rendscope.omissions import OmissionWarning
 from rendscope_app.cli import desktop, drawings, features, library, models, parts, solids, takeoff, window
 from rendscope_app.cli.terminal import WrongCall
 
@@ -37,6 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a layer's name may be outside the terminal's alphabet
+    warnings.simplefilter("ignore", OmissionWarning)  # the commands and the window say it in their own way
     try:
         return options.run(options)
     except WrongCall as error:

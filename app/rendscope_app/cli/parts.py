@@ -7,6 +7,7 @@ from argparse import Namespace
 from functools import partial
 
 import rendscope
+from rendscope.omissions import omission_fields
 from rendscope.progress import Progress
 from rendscope_app.cli.options import Commands, as_json, device
 from rendscope_app.cli.terminal import each_input, print_table
@@ -31,10 +32,11 @@ def run_classify(options: Namespace) -> int:
     load_classifier(options.model, options.device)
 
     done, work = 0, partial(_classify, model=options.model, device=options.device)
-    for path, (label, score) in each_input(options.paths, work, jobs=None):
+    for path, (label, score), left_out in each_input(options.paths, work, jobs=None):
         done += 1
         if options.json:
-            print(json.dumps({"file": path, "label": label, "score": round(score, 6)}), flush=True)
+            record = {"file": path, "label": label, "score": round(score, 6), **omission_fields(left_out)}
+            print(json.dumps(record), flush=True)
         else:
             print_table(f"{path}: {label} ({score:.2f})", [])
     return int(done < len(options.paths))

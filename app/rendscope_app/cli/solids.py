@@ -12,6 +12,7 @@ import rendscope
 from rendscope import DEFAULT_POINTS
 from rendscope.errors import RendscopeError, cause_of
 from rendscope.multiview import DEFAULT_METHOD, METHODS
+from rendscope.omissions import omission_fields
 from rendscope.progress import Progress
 from rendscope_app.cli.options import Commands, as_json, batch, count, device
 from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_table
@@ -100,10 +101,10 @@ def run_reconstruct(options: Namespace) -> int:
     settings = {name: getattr(options, name) for name in ("points", "seed", "method", "device", "model")}
     work = partial(_reconstruct, outputs, None if options.each else options.paths, settings)
     done, how = 0, _as_batch(options, outputs, settings) if options.each else {}
-    for _, report in each_input(list(outputs), work, **how):
+    for _, report, left_out in each_input(list(outputs), work, **how):
         done += 1
         if options.json:
-            print(json.dumps(report), flush=True)
+            print(json.dumps(report | omission_fields(left_out)), flush=True)
         else:
             _print_report(report)
     return int(done < len(outputs))
@@ -184,9 +185,9 @@ def run_draw(options: Namespace) -> int:
     def work(path: str, progress: Progress) -> list[Path]:
         return rendscope.draw(path, options.out, options.rig, options.style, options.size, progress)
 
-    for path, files in each_input([options.mesh], work):
+    for path, files, left_out in each_input([options.mesh], work):
         print(
-            json.dumps({"file": path, "files": list(map(str, files))})
+            json.dumps({"file": path, "files": list(map(str, files)), **omission_fields(left_out)})
             if options.json
             else f"Saved {len(files)} files in {options.out}"
         )

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import rendscope
 from rendscope import DEFAULT_LIKENESS, LEAST_LIKENESS
+from rendscope.omissions import omission_fields
 from rendscope.progress import Progress
 from rendscope_app.cli.drawings import Found, check_out, report
 from rendscope_app.cli.options import Commands, as_json, device, output
@@ -149,17 +150,18 @@ def run_teach(options: Namespace) -> int:
     if not options.workspaces or not options.out:
         raise WrongCall("teaching needs one or more workspaces, and -o OUT.safetensors")
     first, *others = (_loaded(options, path) for path in options.workspaces)
-    model, takeoffs = options.model or first.model, []
+    model, takeoffs, left_out = options.model or first.model, [], []
     check_call(options.out, [*options.workspaces, model], [".safetensors"])
     for workspace in (first, *others):
         paths = [str(entry.path) for entry in workspace.drawings]
-        opened = [takeoff for _, takeoff in each_input(paths, partial(_opened, workspace))]
+        opened = list(each_input(paths, partial(_opened, workspace)))
         if len(opened) < len(paths):
             return 1
-        takeoffs += opened
+        takeoffs += [takeoff for _, takeoff, _ in opened]
+        left_out += [each for _, _, omitted in opened for each in omitted]
     with progress_bar() as progress:
         settings = first.threshold, first.likeness, options.steps, options.seed, options.device
         classes = rendscope.teach(takeoffs, options.out, model, *settings, progress)
-    record = {"recipe": "teach", "model": str(options.out), "classes": classes}
+    record = {"recipe": "teach", "model": str(options.out), "classes": classes, **omission_fields(left_out)}
     print(json.dumps(record) if options.json else printable(f"Saved {options.out}: {', '.join(classes)}"))
     return 0

@@ -1,15 +1,21 @@
-"""What every command shows on a terminal: tables, progress and failures."""
+"""What every command shows on a terminal: tables, progress, failures and what was left out."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from rendscope.errors import RendscopeError
+from rendscope.omissions import Omission
 from rendscope.progress import Progress, silent
 from rendscope.runtime.batches import Outcome, Work, run_batch
 from rendscope.runtime.files import check_output
+
+Result = tuple[str, Any, list[Omission]]  # an input, what the work gave, and what that left out
+
+_MOST_NAMED = 10
 
 
 class WrongCall(Exception):
@@ -30,6 +36,26 @@ def printable(text: str) -> str:
 
 def report_failure(path: str | Path, cause: str) -> None:
     print(printable(f"rendscope: {path}: {cause}"), file=sys.stderr)
+
+
+def print_omissions(left_out: Iterable[Omission]) -> None:
+    """One line for each file."""
+    by_file = defaultdict(list)
+    for each in left_out:
+        by_file[each.file].append(str(each))
+    for file, things in by_file.items():
+        print(printable(f"rendscope: note: {file}: left out {'; '.join(things)}"), file=sys.stderr)
+
+
+def print_passed_over(passed: Iterable[Omission]) -> None:
+    """One line for each cause, as a folder may hold a DWG beside each of a thousand DXFs."""
+    by_cause = defaultdict(list)
+    for each in passed:
+        by_cause[each.what].append(each.file)
+    for cause, files in by_cause.items():
+        more = f" and {len(files) - _MOST_NAMED:,} more" if len(files) > _MOST_NAMED else ""
+        line = f"rendscope: note: {', '.join(files[:_MOST_NAMED])}{more}: passed over: {cause}"
+        print(printable(line), file=sys.stderr)
 
 
 def print_table(title: str, rows: Sequence[Sequence[str]]) -> None:
@@ -56,22 +82,30 @@ def progress_bar(prefix: str = "") -> Iterator[Progress]:
         yield show
 
 
-def each_input(paths: Sequence[str], work: Work, **how: Any) -> Iterator[tuple[str, Any]]:
-    """The results for the inputs that work. Each of the others gets its line on stderr.
+def each_input(
+    paths: Sequence[str], work: Work, passed: Sequence[Omission] = (), **how: Any
+) -> Iterator[Result]:
+    """The results for the inputs that work. Each of the others gets its line on stderr, as does what is left out.
 
-    `how` is for `run_batch`; without it, all the work is done in this process.
+    `passed` is what the listing of folders passed over, which goes with the first result. `how` is for `run_batch`;
+    without it, all the work is done in this process.
     """
-    return each_result(lambda progress: run_batch(work, paths, progress, **(how or {"jobs": 0})))
+    return each_result(lambda progress: run_batch(work, paths, progress, **(how or {"jobs": 0})), passed)
 
 
-def each_result(batch: Callable[[Progress], Iterable[Outcome]]) -> Iterator[tuple[str, Any]]:
+def each_result(
+    batch: Callable[[Progress], Iterable[Outcome]], passed: Sequence[Omission] = ()
+) -> Iterator[Result]:
+    print_passed_over(passed)
     with progress_bar() as progress:
-        for path, result, failure in batch(progress):
+        for outcome in batch(progress):
             with _bar_cleared():
-                if failure:
-                    report_failure(path, failure)
+                print_omissions(outcome.left_out)
+                if outcome.failure:
+                    report_failure(outcome.path, outcome.failure)
                 else:
-                    yield path, result
+                    yield outcome.path, outcome.result, [*outcome.left_out, *passed]
+                    passed = ()
 
 
 def _bar_cleared() -> AbstractContextManager[Any]:

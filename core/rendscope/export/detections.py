@@ -12,6 +12,7 @@ from typing import Any
 from rendscope.errors import RendscopeError
 from rendscope.export.tables import write_table
 from rendscope.geometry.drawing import Drawing
+from rendscope.omissions import Omission, omission_fields
 from rendscope.readers.kinds import PARTS
 from rendscope.runtime.files import check_output, write_whole
 from rendscope.runtime.reading import read
@@ -28,15 +29,19 @@ def is_part(file: str) -> bool:
     return Path(file).suffix.lower() in PARTS
 
 
-def as_record(file: str, found: Sequence[Any]) -> dict[str, Any]:
+def as_record(file: str, found: Sequence[Any], left_out: Sequence[Omission] = ()) -> dict[str, Any]:
     if is_part(file):
-        return {"file": file, "detections": [feature.record() for feature in found]}
+        return {
+            "file": file,
+            "detections": [feature.record() for feature in found],
+            **omission_fields(left_out),
+        }
     rows = [
         {"label": d.label, "score": round(d.score, 6), "box": list(d.box), "sources": list(d.sources)}
         | {name: getattr(d, name) for name in _REVIEWED if hasattr(d, name)}
         for d in found
     ]
-    return {"file": file, "detections": rows, "counts": counts_of(found)}
+    return {"file": file, "detections": rows, "counts": counts_of(found), **omission_fields(left_out)}
 
 
 def counts_of(found: Sequence[Any]) -> dict[str, int]:
@@ -55,11 +60,16 @@ def export_counts(path: str | PathLike[str], results: Results) -> None:
 
 
 def export_detections(
-    path: str | PathLike[str], results: Results, as_list: bool = False, drawing: Drawing | None = None
+    path: str | PathLike[str],
+    results: Results,
+    as_list: bool = False,
+    drawing: Drawing | None = None,
+    left_out: Mapping[str, Sequence[Omission]] | None = None,
 ) -> None:
     """Write what was found in each named file. JSON holds one file's object, or a list if asked or needed.
 
-    SVG and DXF are a marked copy of one drawing, which is read unless it is given.
+    SVG and DXF are a marked copy of one drawing, which is read unless it is given. JSON also holds what
+    `left_out` gives for each file.
     """
     path = Path(path)
     check_output(path, results, SUFFIXES)
@@ -75,7 +85,7 @@ def export_detections(
         write_whole(path, mark(Path(file), drawing, found))
         return
     if path.suffix.lower() == ".json":
-        records = [as_record(file, found) for file, found in results.items()]
+        records = [as_record(file, found, (left_out or {}).get(file, ())) for file, found in results.items()]
         write_whole(
             path, (json.dumps(records if as_list or len(records) != 1 else records[0]) + "\n").encode()
         )

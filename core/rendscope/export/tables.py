@@ -16,7 +16,8 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, 
     writer = csv.writer(text)
     writer.writerow(columns)
     writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
-    write_whole(path, re.sub("[\udc80-\udcff]+", _as_utf8, text.getvalue()).encode(errors="replace"))
+    # Without a byte order mark, Excel takes the file to be in the system's code page.
+    write_whole(path, re.sub("[\udc80-\udcff]+", _as_utf8, text.getvalue()).encode("utf-8-sig", "replace"))
 
 
 def _as_utf8(raw: re.Match[str]) -> str:

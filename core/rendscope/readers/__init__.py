@@ -8,6 +8,7 @@ import numpy as np
 from rendscope import limits
 from rendscope.errors import FormatError, LimitError
 from rendscope.geometry.drawing import Drawing
+from rendscope.omissions import omissions_of_drawing, report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers.files import first_bytes, foreign_content
 from rendscope.readers.kinds import DRAWINGS
@@ -29,6 +30,8 @@ def read(path: str | PathLike[str], progress: Progress = silent) -> Drawing:
         raise FormatError(f"not a type of drawing that Rendscope opens ({', '.join(DRAWINGS)})")
     try:
         with np.errstate(all="ignore"):  # impossible coordinates are counted among what was skipped
-            return reader(path, progress)
+            drawing = reader(path, progress)
     except RecursionError as error:
         raise LimitError(f"more than the limit of {limits.NESTING} levels of nesting") from error
+    report_omissions(omissions_of_drawing(path, drawing))
+    return drawing

@@ -10,6 +10,7 @@ from rendscope.errors import FormatError
 from rendscope.geometry.part import Part
 from rendscope.kernel.process import call
 from rendscope.kernel.step_text import may_link
+from rendscope.omissions import omissions_among, report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers.files import as_plain_text, first_bytes, foreign_content
 
@@ -36,7 +37,9 @@ def is_assembly(path: str | PathLike[str]) -> bool:
 def read_part(source: str | PathLike[str], progress: Progress = silent) -> Part:
     """Raises `OSError` or a `RendscopeError` that gives the cause."""
     path = Path(source).absolute()
-    return replace(call("rendscope.kernel.reading.read", path, form_of(path), progress=progress), path=path)
+    part = replace(call("rendscope.kernel.reading.read", path, form_of(path), progress=progress), path=path)
+    report_omissions(omissions_among(source, part.skipped))
+    return part
 
 
 def part_facts(path: Path, progress: Progress = silent) -> dict[str, Any]:

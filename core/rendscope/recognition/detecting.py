@@ -1,6 +1,7 @@
 """`detect`, for either kind of file. Each kind's machinery is imported only when it is met."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -10,14 +11,18 @@ from rendscope import DEFAULT_THRESHOLD
 from rendscope.errors import FormatError
 from rendscope.geometry.drawing import Drawing
 from rendscope.kernel.process import warm_up
+from rendscope.omissions import collect_omissions, omissions_among, report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers.kinds import DRAWINGS, PARTS
 from rendscope.readers.parts import is_assembly
 from rendscope.recognition.analysis import ModelName, detect_symbols
-from rendscope.runtime.batches import Outcome, files_under, run_batch
+from rendscope.runtime.batches import Outcome, run_batch
 from rendscope.runtime.cache import model_digest, remembered_for
+from rendscope.runtime.folders import files_under, passed_over
 from rendscope.runtime.journal import Journal
 from rendscope.runtime.reading import read
+
+DETECTED_TYPES = (*DRAWINGS, *PARTS)
 
 
 def detect(
@@ -39,15 +44,22 @@ def detect(
 
         return detect_features(source, model, threshold, device, progress)
 
+    def features_and_skipped() -> tuple[list[Any], dict[str, int]]:
+        """Without the file's name, as the cache gives the same entry to a copy."""
+        with collect_omissions() as left_out:
+            return features(), {each.what: each.times for each in left_out}
+
     if not isinstance(source, str | PathLike | Drawing):
         return features()
     if not isinstance(source, Drawing) and Path(source).suffix.lower() in PARTS:
-        return remembered_for(
+        found, skipped = remembered_for(
             Path(source),
             ["features", model and model_digest(model), threshold, device],
-            features,
+            features_and_skipped,
             lambda _: not is_assembly(source),
         )
+        report_omissions(omissions_among(source, skipped))
+        return found
     return detect_symbols(source, model, threshold, device, progress)
 
 
@@ -62,15 +74,18 @@ def detect_each(
 ) -> Iterator[Outcome]:
     """`detect` for each file, and for each drawing and part under each folder: its `path`, and `result` or `failure`.
 
+    Each outcome's `left_out` is its own file's. What the folders passed over is reported before the first.
     A large batch uses every core, or the dask cluster at `scheduler`. One that was stopped goes on from there.
     """
     given = list(paths)
-    files = files_under(given, (*DRAWINGS, *PARTS))
+    files = files_under(given, DETECTED_TYPES)
+    report_omissions(passed_over(given, DETECTED_TYPES))
     work = partial(_detect_in, model=model, threshold=threshold, device=device)
     settings = given, model and model_digest(model), threshold, device
     journal = Journal("detect", *settings, also=lambda result: result[1]) if len(files) > 1 else None
-    for path, result, failure in run_batch(work, files, progress, scheduler, jobs, journal, device):
-        yield Outcome(path, result and result[0], failure)
+    for outcome in run_batch(work, files, progress, scheduler, jobs, journal, device):
+        report_omissions(outcome.left_out)
+        yield replace(outcome, result=outcome.result and outcome.result[0])
 
 
 def _detect_in(

@@ -3,14 +3,16 @@
 import atexit
 import os
 from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rendscope.children import Child
 from rendscope.errors import RendscopeError, cause_of
+from rendscope.omissions import Omission, collect_omissions
 from rendscope.progress import Progress, silent
 from rendscope.runtime.cache import stamp
 from rendscope.runtime.gathering import gather
@@ -26,26 +28,17 @@ _CONNECT_SECONDS = 10
 _FILES_A_PASS, _FILES_WORTH_A_GPU = 16, 200
 
 
-class Outcome(NamedTuple):
+@dataclass(frozen=True)
+class Outcome:
+    """Unpacks as `path, result, failure`."""
+
     path: str
     result: Any = None
     failure: str | None = None  # the cause, in one line
+    left_out: Sequence[Omission] = ()
 
-
-def files_under(paths: Iterable[str | os.PathLike[str]], suffixes: Sequence[str]) -> list[str]:
-    """The paths, with each folder replaced by the files of these types in and under it, if it has any."""
-    found = []
-    for given in (os.fspath(path) for path in paths):
-        inside = []
-        for folder, folders, names in os.walk(given):
-            folders[:] = sorted(name for name in folders if name[0] != ".")
-            inside += [
-                os.path.join(folder, name)
-                for name in sorted(names)
-                if name[0] != "." and Path(name).suffix.lower() in suffixes
-            ]
-        found += inside or [given]
-    return found
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.path, self.result, self.failure))
 
 
 def run_batch(
@@ -65,9 +58,9 @@ def run_batch(
     """
     stamps = {path: stamp(path) for path in paths} if journal else {}
     ready = {
-        path: Outcome(path, result)
+        path: Outcome(path, kept[0], left_out=kept[1])
         for path in stamps
-        if journal and (result := journal.finished(path, stamps[path])) is not None
+        if journal and (kept := journal.finished(path, stamps[path]))
     }
     left = [path for path in dict.fromkeys(paths) if path not in ready]
     jobs = min(_processes_for(left) if jobs is None else jobs, len(left))
@@ -85,7 +78,7 @@ def run_batch(
                 outcome = next(outcomes)
                 ready[outcome.path] = outcome
                 if journal and not outcome.failure:
-                    journal.add(outcome.path, stamps[outcome.path], outcome.result)
+                    journal.add(outcome.path, stamps[outcome.path], outcome.result, outcome.left_out)
             uses[path] -= 1
             yield ready[path] if uses[path] else ready.pop(path)
     finally:
@@ -140,10 +133,13 @@ def _here(
 
 
 def _attempt(work: Work, path: str, progress: Progress) -> Outcome:
-    try:
-        return Outcome(path, work(path, progress))
-    except Exception as error:  # whatever one file does, the others go on
-        return Outcome(path, failure=cause_of(error))
+    result = failure = None
+    with collect_omissions() as left_out:
+        try:
+            result = work(path, progress)
+        except Exception as error:  # whatever one file does, the others go on
+            failure = cause_of(error)
+    return Outcome(path, result, failure, tuple(left_out))
 
 
 def _attempt_in(folder: str, work: Work, paths: list[str]) -> list[Outcome]:

@@ -5,13 +5,17 @@ from pathlib import Path
 
 from rendscope import readers
 from rendscope.geometry.drawing import Drawing
+from rendscope.omissions import collect_omissions, omissions_of_drawing, report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.runtime.cache import remembered_for
 
 
 def read(path: str | PathLike[str], progress: Progress = silent) -> Drawing:
     """Read an SVG or DXF drawing. Raises `OSError` or a `RendscopeError` that gives the cause."""
-    return remembered_for(Path(path), ["drawing"], lambda: readers.read(path, progress), _stands_alone)
+    with collect_omissions():  # they are reported below, whether or not the cache had the drawing
+        drawing = remembered_for(Path(path), ["drawing"], lambda: readers.read(path, progress), _stands_alone)
+    report_omissions(omissions_of_drawing(path, drawing))
+    return drawing
 
 
 def _stands_alone(drawing: Drawing) -> bool:

@@ -1,0 +1,134 @@
+"""Whatever is left out that could change an answer is said on stderr, in the JSON, and to Python."""
+
+import json
+import os
+from pathlib import Path
+
+import ezdxf
+import pytest
+from PIL import Image
+
+import rendscope
+from rendscope_app.cli.main import main
+
+MISSING = "external reference walls.dxf (not in the drawing's folder)"
+
+
+@pytest.fixture(autouse=True)
+def job(tmp_path, monkeypatch):
+    """A plan that lacks its walls, and a whole one with things that are skipped to no harm."""
+    monkeypatch.chdir(tmp_path)
+    Path("job").mkdir()
+    plan = ezdxf.new()
+    space = plan.modelspace()
+    space.add_lwpolyline([(0, 0), (6, 0), (6, 3), (0, 3)], close=True)
+    space.add_text("Kitchen")
+    space.add_point((1, 1))
+    space.add_xline((0, 0), (1, 0))
+    plan.layers.add("old").off()
+    space.add_line((0, 0), (1, 1), {"layer": "old"})
+    plan.paperspace().add_line((0, 0), (1, 1))
+    plan.saveas("job/whole.dxf")
+    plan.add_xref_def("walls.dxf", "walls")
+    space.add_blockref("walls", (0, 0))
+    plan.saveas("job/plan.dxf")
+
+
+def run(capsys, *words):
+    assert main([*words, "--json"]) == 0
+    out, err = capsys.readouterr()
+    return [json.loads(line) for line in out.splitlines()], err
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "info job/plan.dxf",
+        "detect job/plan.dxf",
+        "detect job/plan.dxf -o marked.svg",
+        "find job/plan.dxf --box -1,-1,7,4 --threshold 1",
+        "features job/plan.dxf -o features.npz",
+    ],
+)
+def test_a_missing_reference_is_named(call, capsys):
+    (record,), err = run(capsys, *call.split())
+    assert record["left_out"] == [{"file": "job/plan.dxf", "what": MISSING, "count": 1}]
+    assert err == f"rendscope: note: job/plan.dxf: left out {MISSING}\n"
+
+
+def test_export_names_a_missing_reference(capsys):
+    with rendscope.collect_omissions():
+        rendscope.Workspace.of(rendscope.Takeoff("job/plan.dxf")).save("job.rendscope")
+    _, err = run(capsys, "export", "job.rendscope", "-o", "out.json")
+    assert MISSING in err
+    assert json.loads(Path("out.json").read_text())["left_out"][0]["what"] == MISSING
+
+
+def test_what_cannot_change_the_answer_is_not_mentioned(capsys):
+    (record,), err = run(capsys, "info", "job/whole.dxf")
+    assert len(record["skipped"]) == 4
+    assert "left_out" not in record
+    assert err == ""
+
+
+def test_a_drawing_that_is_only_a_scan_says_so(svg, capsys):
+    Image.new("L", (8, 8)).save("scan.png")
+    (record,), _ = run(capsys, "info", str(svg('<image href="scan.png" width="8" height="8"/>')))
+    assert record["left_out"][0]["what"] == "picture (pixels are not analysed)"
+
+
+@pytest.mark.parametrize("paths", [["job/solid.dxf"], ["job"]], ids=["cache", "journal"])
+def test_a_kept_result_says_the_same(paths, cache, capsys, monkeypatch):
+    plan = ezdxf.readfile("job/whole.dxf")
+    plan.modelspace().add_3dsolid()
+    plan.saveas("job/solid.dxf")
+    os.remove("job/plan.dxf")
+    first = run(capsys, "detect", *paths)
+    assert "3DSOLID" in first[1]
+    monkeypatch.setattr("rendscope.readers.read", None)
+    assert run(capsys, "detect", *paths) == first
+
+
+def test_a_folder_names_what_it_passed_over(capsys, monkeypatch):
+    os.remove("job/plan.dxf")
+    for name in ("job/ground.DWG", "job/notes.txt", "job/site.jpg", "job/.lock.dwg"):
+        Path(name).touch()
+    for name in ("elsewhere", "job/locked", "job/empty"):
+        Path(name).mkdir()
+    Path("job/linked").symlink_to("../elsewhere")
+    Path("job/latest").symlink_to("empty")
+    Path("job/unplugged").symlink_to("../nowhere")
+    scandir = os.scandir
+
+    def locked(path):
+        """File modes would not stop the superuser."""
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", locked)
+    (record,), err = run(capsys, "detect", "job")
+    expected = ["job/ground.DWG", "job/linked", "job/locked", "job/unplugged"]
+    assert sorted(each["file"] for each in record["left_out"]) == expected
+    assert sorted(line.split(": ")[2] for line in err.splitlines()) == expected
+
+
+def test_many_files_of_one_type_take_one_line(capsys):
+    os.remove("job/plan.dxf")
+    for number in range(50):
+        Path(f"job/{number}.dwg").touch()
+    (record,), err = run(capsys, "detect", "job")
+    assert len(record["left_out"]) == 50
+    assert err.count("\n") == 1
+    assert "and 40 more" in err
+
+
+def test_python_gets_a_warning_or_the_list():
+    with pytest.warns(rendscope.OmissionWarning, match="walls.dxf"):
+        rendscope.detect("job/plan.dxf")
+    Path("job/ground.dwg").touch()
+    with rendscope.collect_omissions() as left_out:
+        plan, whole = rendscope.detect_each(["job"], jobs=1)
+    assert list(plan.left_out) == [("job/plan.dxf", MISSING, 1)]
+    assert not whole.left_out
+    assert [each.file for each in left_out] == ["job/ground.dwg", "job/plan.dxf"]
