@@ -77,14 +77,14 @@ def test_a_drawing_that_is_only_a_scan_says_so(svg, capsys):
     assert record["left_out"][0]["what"] == "picture (pixels are not analysed)"
 
 
-@pytest.mark.parametrize("paths", [["job/solid.dxf"], ["job"]], ids=["cache", "journal"])
+@pytest.mark.parametrize("paths", [["job/purged.dxf"], ["job"]], ids=["cache", "journal"])
 def test_a_kept_result_says_the_same(paths, cache, capsys, monkeypatch):
     plan = ezdxf.readfile("job/whole.dxf")
-    plan.modelspace().add_3dsolid()
-    plan.saveas("job/solid.dxf")
+    plan.modelspace().add_blockref("purged", (0, 0))
+    plan.saveas("job/purged.dxf")
     os.remove("job/plan.dxf")
     first = run(capsys, "detect", *paths)
-    assert "3DSOLID" in first[1]
+    assert "block that is not in the file" in first[1]
     monkeypatch.setattr("rendscope.readers.read", None)
     assert run(capsys, "detect", *paths) == first
 
