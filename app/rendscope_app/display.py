@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from importlib import import_module
 
+from rendscope.children import start_tied
 from rendscope.errors import RendscopeError
 
 _PACKAGES = (
@@ -49,10 +51,16 @@ def ensure_display() -> None:
         return
     number = ""
     if shutil.which("Xvfb"):
-        # -terminate ends the server once this process has gone. Ending it sooner would abort Qt.
         command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1200x24", "-nolisten", "tcp"]
-        server = subprocess.Popen(
-            [*command, "-terminate", "2"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        server, lifeline = start_tied(
+            [*command, "-terminate", "2"],
+            signal.SIGTERM,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
         )
+        # Ending the server before this process would abort Qt, so a copy stays open that only the system closes.
+        with lifeline:
+            os.dup(lifeline.fileno())
         number = server.stdout.readline().strip() if server.stdout else ""
     os.environ.update({"DISPLAY": f":{number}"} if number else {"QT_QPA_PLATFORM": "offscreen"})

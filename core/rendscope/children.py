@@ -6,14 +6,18 @@ script again, and it refuses to start inside a dask worker.
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import is_dataclass
-from typing import Any
+from typing import Any, BinaryIO
 
 from rendscope.errors import RendscopeError
+
+_LIFELINE = "RENDSCOPE_LIFELINE"
 
 
 class Crash(RendscopeError):
@@ -29,11 +33,44 @@ class _Pickler(pickle.Pickler):
         return tuple(dict(each) if type(each) is dict else each for each in parts)
 
 
+def start_tied(command: Sequence[str], ending: int, **options: Any) -> tuple[subprocess.Popen[Any], BinaryIO]:
+    """A process, and its lifeline: a pipe that closes when this one ends, however that happens.
+
+    Linux then sends it the signal `ending`, which reaches code that never lets Python run, as OpenCASCADE's does.
+    `PR_SET_PDEATHSIG` would fire as soon as the thread that started it had ended.
+    """
+    theirs, ours = map(_above_standard_streams, os.pipe())
+    lifeline = open(ours, "wb")  # noqa: SIM115 (it lasts as long as the process)
+    with open(theirs, "rb"):
+        environment = {**options.pop("env", os.environ), _LIFELINE: str(theirs)}
+        passed = () if sys.platform == "win32" else (theirs,)
+        process = subprocess.Popen(command, env=environment, pass_fds=passed, **options)
+        if sys.platform == "linux":
+            import fcntl
+
+            with suppress(OSError):  # some sandboxes lack this
+                fcntl.fcntl(theirs, fcntl.F_SETOWN, process.pid)
+                fcntl.fcntl(theirs, fcntl.F_SETSIG, ending)
+                fcntl.fcntl(theirs, fcntl.F_SETFL, os.O_ASYNC)
+    return process, lifeline
+
+
+def _above_standard_streams(descriptor: int) -> int:
+    """A program that was started with those closed gets their numbers for new files."""
+    if descriptor > 2:
+        return descriptor
+    with open(descriptor, "rb"):
+        return _above_standard_streams(os.dup(descriptor))
+
+
 class Child:
+    """It never outlives this process."""
+
     def __init__(self, environment: Mapping[str, str] | None = None) -> None:
         places = {"PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))}
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+        self._process, self._lifeline = start_tied(
+            [sys.executable, "-P", "-m", __name__, str(os.getpid())],
+            getattr(signal, "SIGKILL", signal.SIGTERM),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -62,11 +99,24 @@ class Child:
 
     def stop(self) -> None:
         self._process.kill()
+        self._lifeline.close()
         with suppress(OSError), self._process:  # closes its pipes and waits
             pass
 
 
+def _end_with(parent: int) -> None:
+    """For the systems that send no signal when the lifeline closes."""
+    if sys.platform == "win32":
+        import _winapi
+
+        _winapi.WaitForSingleObject(_winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent), _winapi.INFINITE)
+    else:
+        os.read(int(os.environ[_LIFELINE]), 1)
+    os._exit(1)
+
+
 def _serve() -> None:
+    threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
     # Libraries print to standard output, so answers leave by a copy of it.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
