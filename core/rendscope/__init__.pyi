@@ -31,6 +31,7 @@ from .readers.parts import read_part as read_part
 from .recognition.analysis import Analysis as Analysis
 from .recognition.analysis import analyse as analyse
 from .recognition.copies.examples import Example as Example
+from .recognition.copies.examples import add_examples as add_examples
 from .recognition.copies.examples import load_examples as load_examples
 from .recognition.copies.examples import save_examples as save_examples
 from .recognition.copies.finding import Finder as Finder
@@ -48,6 +49,7 @@ from .retrieval.indexing import Indexed as Indexed
 from .retrieval.indexing import index as index
 from .retrieval.library import Library as Library
 from .retrieval.library import search as search
+from .runtime.own_files import ForeignFileError as ForeignFileError
 from .runtime.trust import OutsideError as OutsideError
 from .training.commands import evaluate as evaluate
 from .training.commands import train as train

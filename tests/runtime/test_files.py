@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -44,3 +45,42 @@ def test_a_private_file_stays_private(old):
     old.chmod(0o600)
     write_whole(old, b"new")
     assert old.read_text() == "new" and old.stat().st_mode & 0o777 == 0o600
+
+
+@unix
+def test_a_read_only_file_is_never_replaced(old):
+    old.chmod(0o444)
+    with pytest.raises(PermissionError, match="read-only"):
+        write_whole(old, b"new")
+    assert old.read_text() == "old"
+
+
+@unix
+@pytest.mark.parametrize("name", ["a.csv", "not yet/b.csv"])
+def test_a_link_is_written_through(old, name):
+    (link := old.with_name("link.csv")).symlink_to(name)
+    write_whole(link, b"new")
+    assert link.is_symlink()
+    assert (old.parent / name).read_text() == "new"
+
+
+@unix
+def test_a_pipe_stays_a_pipe(tmp_path):
+    os.mkfifo(pipe := tmp_path / "a.csv")
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        write_whole(pipe, b"new")
+        assert reader.read() == b"new"
+    assert pipe.is_fifo()
+
+
+@pytest.mark.skipif(sys.platform == "win32" or os.getuid() != 0, reason="only the superuser gives files away")
+def test_a_file_keeps_its_owner_and_group(old):
+    os.chown(old, 1234, 5678)
+    write_whole(old, b"new")
+    assert (old.stat().st_uid, old.stat().st_gid) == (1234, 5678)
+
+
+def test_a_replaced_file_has_a_new_date(old):
+    os.utime(old, (0, 0))
+    write_whole(old, b"")
+    assert old.stat().st_mtime > 0

@@ -100,3 +100,42 @@ def test_missing_data_is_one_line(recipe, tmp_path, capsys):
         (line,) = capsys.readouterr().err.splitlines()
         assert f"the data folder {tmp_path} lacks" in line
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "name", ["model.jsonl", "model/model.jsonl", "model/step-4.safetensors", "model.safetensors"]
+)
+def test_a_run_refuses_before_any_work_to_replace_the_users_file(name, tmp_path):
+    (tmp_path / "model").mkdir()
+    (tmp_path / name).write_text("theirs")
+    with pytest.raises(rendscope.ForeignFileError, match=name):
+        trained(Run("sesyd", tmp_path / "model.safetensors", keep=True, made_up=True), stop_at=0)
+    assert (tmp_path / name).read_text() == "theirs"
+
+
+def test_the_default_output_is_never_the_users_model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "runs").mkdir()
+    (tmp_path / "runs/sesyd.safetensors").write_text("theirs")
+    with pytest.raises(SystemExit, match="2"):
+        main(["train", "sesyd", "--data", str(tmp_path)])
+
+
+def test_a_new_run_replaces_the_last_ones_files_and_no_others(tmp_path):
+    run = Run("sesyd", tmp_path / "model.safetensors", keep=True, made_up=True)
+    trained(run)
+    run.checkpoint.unlink()
+    (tmp_path / "model/step-best.safetensors").write_text("theirs")
+    with pytest.raises(Stop):
+        trained(run, stop_at=6)
+    assert sorted(path.stem for path in run.kept.glob("step-*")) == ["step-4", "step-best"]
+
+
+def test_a_stopped_run_goes_on_without_its_folders_lists(tmp_path):
+    run = Run("sesyd", tmp_path / "model.safetensors", keep=True, made_up=True)
+    with pytest.raises(Stop):
+        trained(run, stop_at=6)
+    for path in list(tmp_path.rglob(".*")):
+        path.unlink()
+    trained(run)
+    assert run.taken() == 10

@@ -10,8 +10,9 @@ from platformdirs import user_data_path
 
 from rendscope import WORKSPACE_SUFFIX
 from rendscope.errors import RendscopeError
-from rendscope.runtime.files import write_whole
+from rendscope.runtime.own_files import check_own, remove_own, write_own
 from rendscope_app.cli.options import Commands
+from rendscope_app.cli.terminal import report_failure
 from rendscope_resources import ICON
 
 # Older desktops know none of these.
@@ -41,16 +42,23 @@ def run_desktop(options: Namespace) -> int:
         home / "icons/hicolor/scalable/apps/rendscope.svg": ICON.read_bytes(),
         home / "mime/packages/rendscope.xml": _types().encode(),
     }
-    for path, content in files.items():
-        if options.remove:
-            path.unlink(missing_ok=True)
-        else:
-            write_whole(path, content)
+    if options.remove:
+        for path, content in files.items():
+            remove_own(path, content)
+    else:
+        for path, content in files.items():
+            check_own(path, content)
+        for path, content in files.items():
+            write_own(path, content)
     for tool, folder in (("update-mime-database", "mime"), ("update-desktop-database", "applications")):
         if shutil.which(tool):
             subprocess.run([tool, home / folder], capture_output=True)
-    print(f"{'Removed' if options.remove else 'Saved'} {next(iter(files))}")
-    return 0
+    kept = [path for path in files if options.remove and path.exists()]
+    for path in kept:
+        report_failure(path, "it is not as Rendscope wrote it, so it was not removed")
+    if not kept:
+        print(f"{'Removed' if options.remove else 'Saved'} {next(iter(files))}")
+    return int(bool(kept))
 
 
 def _entry() -> str:

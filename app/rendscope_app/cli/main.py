@@ -11,8 +11,10 @@ from glob import glob
 import rendscope
 from rendscope.errors import RendscopeError, cause_of
 from rendscope.omissions import OmissionWarning
+from rendscope.runtime.own_files import ForeignFileError
 from rendscope_app.cli import desktop, drawings, features, library, models, parts, solids, takeoff, window
-from rendscope_app.cli.terminal import WrongCall
+from rendscope_app.cli.streams import discard, outlasting_readers
+from rendscope_app.cli.terminal import WrongCall, printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -40,12 +42,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a layer's name may be outside the terminal's alphabet
     warnings.simplefilter("ignore", OmissionWarning)  # the commands and the window say it in their own way
+    writes_files = any(getattr(options, name, None) for name in ("out", "save_examples"))
     try:
-        return options.run(options)
-    except WrongCall as error:
-        parser.exit(2, f"rendscope: {error}\n")
+        with outlasting_readers(writes_files):
+            return options.run(options)
+    except (WrongCall, ForeignFileError) as error:
+        parser.exit(2, printable(f"rendscope: {error}") + "\n")
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
     except (RendscopeError, OSError) as error:
         name = getattr(error, "filename", None)
         print(f"rendscope: {f'{name}: ' if name else ''}{cause_of(error)}", file=sys.stderr)

@@ -51,11 +51,11 @@ def run_train(options: Namespace) -> int:
         return run_teach(options)
     if options.workspaces or options.model:
         raise WrongCall("workspaces and --model are for `train teach`")
-    out = options.out or Path("runs") / f"{options.recipe}.safetensors"
-    check_call(out, [], [".safetensors"])
+    if options.out:
+        check_call(options.out, [], [".safetensors"])
     with progress_bar() as progress:
         settings = options.data, options.published, options.steps, options.seed, options.device
-        rendscope.train(options.recipe, out, *settings, progress, options.keep)
+        out = rendscope.train(options.recipe, options.out, *settings, progress, options.keep)
     record = {"recipe": options.recipe, "model": str(out)}
     print(json.dumps(record) if options.json else printable(f"Saved {out}"))
     return 0

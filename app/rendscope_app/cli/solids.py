@@ -12,8 +12,11 @@ import rendscope
 from rendscope import DEFAULT_POINTS
 from rendscope.errors import RendscopeError, cause_of
 from rendscope.multiview import DEFAULT_METHOD, METHODS
-from rendscope.omissions import omission_fields
+from rendscope.omissions import Omission, omission_fields
 from rendscope.progress import Progress
+from rendscope.runtime.files import write_whole
+from rendscope.runtime.folders import DOCUMENTS, passed_over
+from rendscope.runtime.own_files import ForeignFileError, is_foreign, is_own, write_own
 from rendscope_app.cli.options import Commands, as_json, batch, count, device
 from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_table
 
@@ -59,17 +62,21 @@ def add_commands(commands: Commands) -> None:
     draw.set_defaults(run=run_draw)
 
 
-def _outputs(options: Namespace) -> dict[str, Path]:
-    """Each document under the paths, and a file in the output folder that no other one has."""
+def _outputs(options: Namespace) -> tuple[dict[str, Path], list[Omission]]:
+    """Each document under the paths, with a file in the output folder that no other has; and what is passed over."""
     from rendscope.multiview.documents import documents_under
 
     outputs: dict[str, Path] = {}
-    taken, out = set[str](), options.out.resolve()
+    taken, out, passed = set[str](), options.out.resolve(), passed_over(options.paths, DOCUMENTS)
+    among_outputs = []
     for given in options.paths:
         for document in list(documents_under(Path(given))) or [Path(given)]:
-            # What is in an output folder among the inputs is the result of an earlier run.
-            if Path(given).resolve() in out.parents and out in document.resolve().parents:
-                continue
+            if document != Path(given) and out in document.parent.resolve().joinpath(document.name).parents:
+                if Path(given).resolve() in out.parents:  # an output folder among the inputs is none of them
+                    among_outputs.append(document)
+                    continue
+                if document.suffix == f".{options.format}" and is_own(document):
+                    continue
             relative = (
                 document.relative_to(given) if document != Path(given) else Path(document.resolve().name)
             )
@@ -83,9 +90,15 @@ def _outputs(options: Namespace) -> dict[str, Path]:
             outputs[given if document == Path(given) else str(document)] = (
                 options.out / f"{name}.{options.format}"
             )
-    if {path.resolve() for path in outputs.values()} & {Path(path).resolve() for path in outputs}:
+    written = {path.resolve() for path in outputs.values()}
+    if written & {Path(path).resolve() for path in outputs}:
         raise WrongCall(f"{options.out}: an output would replace an input")
-    return outputs
+    passed += [
+        Omission(str(path), "document in the output folder")
+        for path in among_outputs
+        if path.resolve() not in written and not is_own(path)
+    ]
+    return outputs, passed
 
 
 def run_reconstruct(options: Namespace) -> int:
@@ -97,17 +110,19 @@ def run_reconstruct(options: Namespace) -> int:
         check_call(options.out, options.paths, SOLID_SUFFIXES)
     if not options.each and (options.jobs or options.scheduler):
         raise WrongCall("--jobs and --scheduler share out the documents of --each")
-    outputs = _outputs(options) if options.each else {options.paths[0]: options.out}
+    outputs, passed = _outputs(options) if options.each else ({options.paths[0]: options.out}, [])
     settings = {name: getattr(options, name) for name in ("points", "seed", "method", "device", "model")}
     work = partial(_reconstruct, outputs, None if options.each else options.paths, settings)
-    done, how = 0, _as_batch(options, outputs, settings) if options.each else {}
-    for _, report, left_out in each_input(list(outputs), work, **how):
-        done += 1
+    failed, how = dict(outputs), _as_batch(options, outputs, settings) if options.each else {}
+    for path, report, left_out in each_input(list(outputs), work, passed, **how):
+        del failed[path]
         if options.json:
             print(json.dumps(report | omission_fields(left_out)), flush=True)
         else:
             _print_report(report)
-    return int(done < len(outputs))
+    if options.each and any(map(is_foreign, failed.values())):
+        raise SystemExit(2)  # each has had its line
+    return int(bool(failed))
 
 
 def _as_batch(options: Namespace, outputs: dict[str, Path], settings: dict[str, Any]) -> dict[str, Any]:
@@ -130,11 +145,12 @@ def _reconstruct(
     path: str,
     progress: Progress,
 ) -> Report:
-    from rendscope.export.clouds import export_solid
+    from rendscope.export.clouds import encoded_solid
 
     result = rendscope.reconstruct(joined or path, progress=progress, **settings)
+    write = write_whole if joined else write_own  # only --each makes up names
     try:
-        export_solid(outputs[path], result.points, result.sampler)
+        write(outputs[path], encoded_solid(outputs[path].suffix, result.points, result.sampler))
     except OSError as error:
         raise RendscopeError(f"cannot write {outputs[path]}: {cause_of(error)}") from error
     return {
@@ -183,7 +199,13 @@ def run_draw(options: Namespace) -> int:
         raise WrongCall("the size is at least 32 pixels")
 
     def work(path: str, progress: Progress) -> list[Path]:
-        return rendscope.draw(path, options.out, options.rig, options.style, options.size, progress)
+        try:
+            return rendscope.draw(path, options.out, options.rig, options.style, options.size, progress)
+        except ForeignFileError as error:
+            refusals.append(error)
+            raise
+
+    refusals: list[ForeignFileError] = []
 
     for path, files, left_out in each_input([options.mesh], work):
         print(
@@ -192,4 +214,6 @@ def run_draw(options: Namespace) -> int:
             else f"Saved {len(files)} files in {options.out}"
         )
         return 0
+    if refusals:
+        raise SystemExit(2)  # it has had its line
     return 1

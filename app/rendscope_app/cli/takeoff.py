@@ -62,7 +62,9 @@ def add_commands(commands: Commands) -> None:
     find.add_argument("--examples", metavar="FILE", help="saved examples, alone or as well")
     find.add_argument("--label", default="example", help="the class's name")
     find.add_argument("--same-size", action="store_true", help="leave out rescaled copies")
-    find.add_argument("--save-examples", type=Path, metavar="FILE.json", help="keep them for other drawings")
+    find.add_argument(
+        "--save-examples", type=Path, metavar="FILE.json", help="add them to this file, for other drawings"
+    )
     find.add_argument(
         "--threshold",
         type=likeness,
@@ -99,7 +101,7 @@ def run_find(options: Namespace) -> int:
         )
     check_out(options, options.paths, options.examples, options.model)
     if options.save_examples:
-        check_call(options.save_examples, [*options.paths, options.examples], [".json"])
+        check_call(options.save_examples, options.paths, [".json"])
         if options.out and options.out.resolve() == options.save_examples.resolve():
             raise WrongCall(f"{options.out}: the results would replace the examples")
     with _naming(options.examples):
@@ -111,7 +113,8 @@ def run_find(options: Namespace) -> int:
         examples += [finder.example(box=corners, label=options.label) for corners in options.box] + saved
         examples = [replace(each, same_size=each.same_size or options.same_size) for each in examples]
         if options.save_examples:
-            rendscope.save_examples(options.save_examples, examples)
+            with _naming(options.save_examples):
+                rendscope.add_examples(options.save_examples, examples)
         analysis = finder.analysis_for(options.threshold, options.model, options.device, progress)
         return finder.find(examples, options.threshold, analysis, progress), finder.drawing
 

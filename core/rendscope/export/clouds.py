@@ -20,20 +20,32 @@ SOLID_SUFFIXES = (*SUFFIXES, SURFACE_SUFFIX)
 
 
 def export_solid(path: Path, points: ndarray, sampler: Sampler) -> None:
-    """The cloud or the closed mesh, by the file's type."""
-    if path.suffix.lower() == SURFACE_SUFFIX:
-        export_surface(path, sampler)
-    else:
-        export_cloud(path, points)
+    check_output(path, [], SOLID_SUFFIXES)
+    write_whole(path, encoded_solid(path.suffix, points, sampler))
 
 
 def export_cloud(path: str | PathLike[str], points: ndarray) -> None:
     """All three keep double precision, so that points stay distinct and inside their silhouettes."""
-    path, data = Path(path), io.BytesIO()
-    check_output(path, [], SUFFIXES)
-    if path.suffix.lower() == ".npy":
+    check_output(Path(path), [], SUFFIXES)
+    write_whole(Path(path), _encoded_cloud(Path(path).suffix, points))
+
+
+def export_surface(path: str | PathLike[str], sampler: Sampler) -> None:
+    """The closed mesh of the solid that a sampler's clouds lie on, in their frame, as binary STL."""
+    check_output(Path(path), [], [SURFACE_SUFFIX])
+    write_whole(Path(path), _encoded_surface(sampler))
+
+
+def encoded_solid(suffix: str, points: ndarray, sampler: Sampler) -> bytes:
+    """The cloud or the closed mesh, by the file's type."""
+    return _encoded_surface(sampler) if suffix.lower() == SURFACE_SUFFIX else _encoded_cloud(suffix, points)
+
+
+def _encoded_cloud(suffix: str, points: ndarray) -> bytes:
+    data = io.BytesIO()
+    if suffix.lower() == ".npy":
         np.save(data, points)
-    elif path.suffix.lower() == ".xyz":
+    elif suffix.lower() == ".xyz":
         np.savetxt(data, points, "%.12g")
     else:
         properties = "".join(f"property double {axis}\n" for axis in "xyz")
@@ -41,17 +53,15 @@ def export_cloud(path: str | PathLike[str], points: ndarray) -> None:
             f"ply\nformat binary_little_endian 1.0\nelement vertex {len(points)}\n{properties}end_header\n".encode()
         )
         data.write(points.astype("<f8").tobytes())
-    write_whole(path, data.getvalue())
+    return data.getvalue()
 
 
-def export_surface(path: str | PathLike[str], sampler: Sampler) -> None:
-    """The closed mesh of the solid that a sampler's clouds lie on, in their frame, as binary STL."""
+def _encoded_surface(sampler: Sampler) -> bytes:
     from trimesh import Trimesh
     from trimesh.exchange.stl import export_stl
 
     from rendscope.multiview.reconstruction import framed
     from rendscope.multiview.surface import closed_surface
 
-    check_output(Path(path), [], [SURFACE_SUFFIX])
     vertices, triangles = closed_surface(sampler.rig, sampler.field)
-    write_whole(Path(path), export_stl(Trimesh(framed(vertices, sampler.rig), triangles, process=False)))
+    return export_stl(Trimesh(framed(vertices, sampler.rig), triangles, process=False))

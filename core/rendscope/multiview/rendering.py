@@ -15,7 +15,7 @@ from rendscope.multiview.morphology import grown
 from rendscope.multiview.rig import View, ring_cameras, six_cameras
 from rendscope.progress import Progress, silent
 from rendscope.readers.meshes import Mesh, read_mesh
-from rendscope.runtime.files import write_whole
+from rendscope.runtime.own_files import check_own, write_own
 
 RIGS, STYLES = ("six", "ring"), ("lines", "silhouette", "shaded")
 DEFAULT_SIZE = 1024
@@ -44,8 +44,10 @@ def draw(
     if rig == "ring":
         cameras = {f"{name}.png": camera for name, (_, camera) in views.items()}
         files[calibration.FILE_NAME] = calibration.describe(cameras, floor=float(mesh.vertices[:, 1].min()))
+    for name, data in files.items():  # all or none, as the views of two objects make no sense together
+        check_own(folder / name, data)
     for name, data in files.items():
-        write_whole(folder / name, data)
+        write_own(folder / name, data)
     return [folder / name for name in files]
 
 

@@ -1,5 +1,6 @@
 """Writing a file so that it is whole or untouched, and never in place of an input."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -8,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from rendscope.errors import RendscopeError
+from rendscope.errors import RendscopeError, cause_of
 
 
 def check_output(path: Path, inputs: Iterable[str | Path], suffixes: Sequence[str]) -> None:
@@ -16,6 +17,20 @@ def check_output(path: Path, inputs: Iterable[str | Path], suffixes: Sequence[st
         raise RendscopeError("the output would replace an input")
     if path.suffix.lower() not in suffixes:
         raise RendscopeError(f"the output's name must end in {' or '.join(suffixes)}")
+    try:
+        check_replaceable(path)
+    except OSError as error:
+        raise RendscopeError(cause_of(error)) from error
+
+
+def check_replaceable(path: Path) -> None:
+    """Raises `OSError` for a read-only file. The system would let a rename replace it, and the superuser write it."""
+    try:
+        mode = path.stat().st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    if not (mode & 0o222 and os.access(path, os.W_OK)):
+        raise PermissionError(errno.EACCES, "The file is read-only", str(path))
 
 
 def version_of(path: Path) -> Hashable:
@@ -31,21 +46,41 @@ def write_whole(path: Path, data: bytes) -> None:
 
 @contextmanager
 def opened_whole(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
-    """A crash or a full disk part way leaves the old file as it was."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{secrets.token_hex(4)}.{path.name[:58]}.partial")
+    """A crash or a full disk part way leaves the old file as it was. A symbolic link is written through."""
+    check_replaceable(path)
+    if path.exists() and not path.is_file():  # a pipe or a device must stay one
+        with path.open("wb") as file:
+            yield file
+        return
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{secrets.token_hex(4)}.{target.name[:58]}.partial")
     try:
         with partial.open("xb") as file:
-            with suppress(OSError):  # a private file stays private
-                shutil.copymode(path, partial)
+            if target.exists():
+                _copy_access(target, partial)
             yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        partial.replace(path)
+        partial.replace(target)
     except OSError as error:
         if error.filename in (None, str(partial)):
             error.filename = str(path)
         raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    """A private file stays private, and a shared one shared, as far as this user and this file system allow."""
+    if hasattr(os, "chown"):
+        facts = old.stat()
+        for owner, group in ((-1, facts.st_gid), (facts.st_uid, -1)):
+            with suppress(OSError):
+                os.chown(new, owner, group)
+    with suppress(OSError):
+        shutil.copymode(old, new)
+    with suppress(OSError):
+        shutil.copystat(old, new)  # for access lists, which are extended attributes
+        os.utime(new)

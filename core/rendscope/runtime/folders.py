@@ -10,6 +10,8 @@ from rendscope.readers import kinds
 
 Paths = Iterable[str | os.PathLike[str]]
 
+# The files that documents are made of, for `reconstruct` and `index`.
+DOCUMENTS = (*kinds.PAGES, *kinds.DRAWINGS, *kinds.MESHES, *kinds.PARTS)
 # Types that may hold a drawing or a part. Nobody expects a result from the notes and photographs beside them.
 _MAY_HOLD_WORK = frozenset(
     (

@@ -1,7 +1,7 @@
 """Model files: safetensors whose metadata holds the kind, the configuration, the class names and a format version."""
 
 import json
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import asdict
 from functools import lru_cache
 from os import PathLike
@@ -25,7 +25,7 @@ _MOST_BLOCKS = 64
 _Model = TypeVar("_Model", bound=Model)
 
 
-def save_model(model: Model, path: Path) -> None:
+def save_model(model: Model, path: Path, write: Callable[[Path, bytes], None] = write_whole) -> None:
     metadata = {
         "rendscope_format": str(FORMAT_VERSION),
         "kind": model.KIND,
@@ -33,7 +33,7 @@ def save_model(model: Model, path: Path) -> None:
         "classes": json.dumps(model.classes),
     }
     tensors = {name: tensor.cpu().contiguous() for name, tensor in model.state_dict().items()}
-    write_whole(path, safetensors.torch.save(tensors, metadata))
+    write(path, safetensors.torch.save(tensors, metadata))
 
 
 def load_model(name: str | PathLike[str], device: torch.device | str = "cpu") -> Spotter:

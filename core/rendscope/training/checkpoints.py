@@ -10,7 +10,7 @@ from safetensors import SafetensorError, safe_open
 from torch import nn
 
 from rendscope.errors import RendscopeError
-from rendscope.runtime.files import write_whole
+from rendscope.runtime.own_files import write_own
 
 FORMAT_VERSION = "1"
 _OPTIMIZER = "optimizer/"
@@ -23,7 +23,7 @@ def save_checkpoint(
     for number, state in optimizer.state_dict()["state"].items():
         tensors |= {f"{_OPTIMIZER}{number}/{name}": value for name, value in state.items()}
     metadata = {"rendscope_format": FORMAT_VERSION, "settings": settings, "step": str(step), "log": log}
-    write_whole(
+    write_own(
         path, safetensors.torch.save({name: t.cpu().contiguous() for name, t in tensors.items()}, metadata)
     )
 
@@ -38,6 +38,11 @@ def steps_taken(path: Path, settings: str) -> int:
                 "repeat that to go on, or delete the file to start afresh"
             )
         return int(metadata["step"])
+
+
+def log_in(path: Path) -> str:
+    with _opened(path) as (_, metadata):
+        return metadata["log"]
 
 
 def restore(path: Path, networks: nn.Module, optimizer: torch.optim.Optimizer) -> str:

@@ -8,6 +8,7 @@ from types import ModuleType
 from rendscope.errors import RendscopeError
 from rendscope.progress import Progress, silent
 from rendscope.runtime.files import check_output
+from rendscope.runtime.own_files import remove_own
 from rendscope.training.data import Data
 from rendscope_resources import bundled_models
 
@@ -39,7 +40,7 @@ def _module(recipe: str, published: bool) -> ModuleType:
 
 def train(
     recipe: str,
-    out: str | PathLike[str],
+    out: str | PathLike[str] | None = None,
     data: Data = None,
     published: bool = False,
     steps: int | None = None,
@@ -47,24 +48,27 @@ def train(
     device: str = "auto",
     progress: Progress = silent,
     keep: bool = False,
-) -> None:
-    """Write a model to `out`, or go on with the same run if it was stopped.
+) -> Path:
+    """Write a model to `out`, by default `runs/RECIPE.safetensors`, or go on with the same run if it was stopped.
 
     With `published`, `sesyd` trains on the real plans of its published split. With `keep`, the model of each report
     stays in a folder beside `out`.
     """
     from rendscope.runtime.devices import pick_device
-    from rendscope.training.runs import Run, check_writable
+    from rendscope.training.runs import Run
 
-    check_output(Path(out), [], [".safetensors"])
+    path = Path(out or f"runs/{recipe}.safetensors")
+    check_output(path, [], [".safetensors"])
     if keep and recipe in ("pairs", "table1"):
         raise RendscopeError(f"the recipe {recipe} has no checkpoints to keep")
     module = _module(recipe, published)
-    run = Run(recipe, Path(out), data, published, steps, seed, pick_device(device), progress, keep)
-    check_writable(run.out)
-    run.taken()  # refuses another run's checkpoint before any work
+    run = Run(
+        recipe, path, data, published, steps, seed, pick_device(device), progress, keep, made_up=not out
+    )
+    run.check_outputs()
     module.train(run)
-    run.checkpoint.unlink(missing_ok=True)
+    remove_own(run.checkpoint)
+    return path
 
 
 def evaluate(

@@ -12,8 +12,8 @@ from torch import Tensor, nn
 
 from rendscope.errors import RendscopeError
 from rendscope.rendnet.model import Model
-from rendscope.runtime.files import write_whole
 from rendscope.runtime.models import save_model
+from rendscope.runtime.own_files import remove_own, write_own
 from rendscope.training.checkpoints import restore, save_checkpoint
 from rendscope.training.runs import Run
 
@@ -71,11 +71,12 @@ def optimise(
     """
     learning = [parameter for parameter in model.parameters() if parameter.requires_grad]
     optimizer, networks = optimizer or adam(learning, schedule.rate), nn.ModuleList([model, *helpers])
+    run.check_outputs()
     step, log = run.taken(), ""
     if step:
         log = restore(run.checkpoint, networks, optimizer)
         torch.manual_seed(run.batch_seed())
-    write_whole(run.log, log.encode())
+    write_own(run.log, log.encode())
     history, saved, half = [], time.monotonic(), has_bfloat16(model.device)
     while step < schedule.steps:
         done = step / schedule.steps
@@ -107,12 +108,11 @@ def optimise(
 
 
 def _report(model: Model, log: str, step: int, run: Run) -> None:
-    save_model(model, run.out)
-    write_whole(run.log, log.encode())
+    save_model(model, run.out, run.write)
+    write_own(run.log, log.encode())
     if run.keep:
-        folder = run.out.with_suffix("")
         if log.count("\n") == 1:
-            for earlier in list(folder.glob("step-*.safetensors")):  # of the run that this one replaces
-                earlier.unlink()
-        write_whole(folder / f"step-{step}.safetensors", run.out.read_bytes())
-        write_whole(folder / run.log.name, log.encode())
+            for earlier in run.kept_steps():  # of the run that this one replaces
+                remove_own(earlier)
+        write_own(run.kept / f"step-{step}.safetensors", run.out.read_bytes())
+        write_own(run.kept / run.log.name, log.encode())

@@ -58,6 +58,13 @@ def save_examples(path: str | PathLike[str], examples: Iterable[Example]) -> Non
     write_record(Path(path), "examples", {"examples": [example.record() for example in examples]})
 
 
+def add_examples(path: str | PathLike[str], examples: Iterable[Example]) -> None:
+    """Save them with those that the file has. One with the same label and strokes takes the earlier one's place."""
+    earlier = load_examples(path) if Path(path).is_file() and Path(path).stat().st_size else []
+    merged = {(each.label, str(each.record()["curves"])): each for each in (*earlier, *examples)}
+    save_examples(path, merged.values())
+
+
 def load_examples(path: str | PathLike[str]) -> list[Example]:
     with reading(Path(path), "examples") as saved:
         return [Example.of(record) for record in saved["examples"]]

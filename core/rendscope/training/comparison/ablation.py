@@ -21,12 +21,13 @@ from rendscope.hypergraph.sheet import prepare
 from rendscope.progress import Progress, silent, watched
 from rendscope.rendnet.ablation import VARIANTS, Crops, Variant
 from rendscope.runtime.devices import pick_device
+from rendscope.runtime.own_files import remove_own
 from rendscope.training.data import Data
 from rendscope.training.drawings import sesyd
 from rendscope.training.drawings.plan import Plan
 from rendscope.training.loop import Schedule, optimise
 from rendscope.training.muon import Muon
-from rendscope.training.runs import Run, check_writable
+from rendscope.training.runs import Run
 
 SCHEDULE = Schedule(400, 8e-3, report_every=100, warm_up=30)
 # Each side of a symbol's box moves in or out by up to this share of the box, and each axis is stretched by as much.
@@ -128,13 +129,14 @@ def ablate(
             progress(f"{name}, seed {seed}", share)
 
         out = Path(folder) / f"{name.lower().replace(' ', '-')}-{seed}.safetensors"
-        check_writable(out)
-        return Run(name, out, steps=steps, seed=seed, device=where, progress=report)
+        run = Run(name, out, steps=steps, seed=seed, device=where, progress=report, made_up=True)
+        run.check_outputs()
+        return run
 
     runs, errors = [run_of(name, seed) for name in VARIANTS for seed in range(seeds)], defaultdict(list)
     splits = make_splits(data, schedule, progress)
     for run in runs:
         errors[run.recipe].append(error(fit(splits, schedule, run), splits.test))
     for run in runs:
-        run.checkpoint.unlink()
+        remove_own(run.checkpoint)
     return dict(errors)

@@ -121,7 +121,7 @@ def train(run: Run) -> None:
     model = Pairs(encoder.config)
     model.encoder = encoder
     model.classifier = fit(vectors, catalogue, np.ones(len(vectors), bool), run.steps or _STEPS, run.seed)
-    save_model(model, run.out)
+    save_model(model, run.out, run.write)
 
 
 def evaluate(trial: Trial) -> Scores:

@@ -40,7 +40,9 @@ def train(run: Run) -> None:
     gallery = draw_gallery(named_meshes(data, labels | validation) | parts, run.progress)
     fit(model, gallery, labels | dict.fromkeys(parts, MACHINE_PART), validation, schedule, batch, run)
     # Half precision keeps the file small.
-    save_model((with_partner(model, load(Embedder, "shapes")) if strong else model).half(), run.out)
+    save_model(
+        (with_partner(model, load(Embedder, "shapes")) if strong else model).half(), run.out, run.write
+    )
 
 
 def evaluate(trial: Trial) -> Scores:

@@ -12,7 +12,7 @@ from rendscope.errors import FormatError
 from rendscope.progress import watched
 from rendscope.retrieval.metrics import ranked_by_cosine
 from rendscope.retrieval.pictures import SIDE
-from rendscope.runtime.files import write_whole
+from rendscope.runtime.own_files import remove_own
 from rendscope.training.carving.collection import benchmark_labels, named_meshes
 from rendscope.training.data import data_folder
 from rendscope.training.loop import Schedule
@@ -32,19 +32,21 @@ def train(run: Run) -> None:
     given = {name: paper.inputs_of(mesh, size) for name, mesh in watched(meshes, "Drawing", run.progress)}
     # Each method has a run of its own beside the output, so that a stop loses none of those before it.
     runs = {
-        method: replace(run, out=run.out.with_suffix(f".{number}.safetensors"))
+        method: replace(run, out=run.out.with_suffix(f".{number}.safetensors"), made_up=True)
         for number, method in enumerate(paper.METHODS, 1)
     }
+    for each in runs.values():
+        each.check_outputs()
     vectors: dict[str, np.ndarray] = {}
     for key, methods in groupby(paper.METHODS, lambda method: paper.METHODS[method][0]):
         shapes = np.array([given[name].pop(key) for name in names])
         vectors |= paper.vectors_by(
             {each: runs[each] for each in methods}, shapes, list(training.values()), schedule
         )
-    write_whole(run.out, save(vectors))
+    run.write(run.out, save(vectors))
     for each in runs.values():
         for path in (each.checkpoint, each.out, each.log):
-            path.unlink()
+            remove_own(path)
 
 
 def evaluate(trial: Trial) -> Scores:
