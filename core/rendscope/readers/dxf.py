@@ -15,11 +15,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ezdxf import colors, units
-from ezdxf.document import Drawing as Document
 from ezdxf.lldxf.const import DXFError
 from ezdxf.math import Vec3
 from ezdxf.path import from_hatch
+from ezdxf.proxygraphic import ProxyGraphicError
 from ezdxf.xclip import XClip
 
 from rendscope import limits
@@ -28,10 +27,10 @@ from rendscope.geometry.curves import CurveBuilder
 from rendscope.geometry.drawing import Drawing, Ink, Picture, Reference, Text
 from rendscope.progress import Progress, watched
 from rendscope.readers.dxf_blocks import (
-    BY_BLOCK,
-    BY_LAYER,
-    LAYER,
+    FILLED,
+    LOOK,
     SHOWN_ONLY,
+    SOURCE,
     Block,
     Mark,
     block_of,
@@ -40,8 +39,12 @@ from rendscope.readers.dxf_blocks import (
     inheriting,
     joined,
     placed,
+    restyled,
 )
 from rendscope.readers.dxf_document import block_name, drawn_space, find_external, open_quickly
+from rendscope.readers.dxf_header import mm_per_unit
+from rendscope.readers.dxf_pens import Layers, Look, renumbered
+from rendscope.readers.dxf_proxies import as_proxy, graphics_of, is_annotation
 from rendscope.readers.dxf_shapes import SHAPES, add_path
 from rendscope.readers.dxf_text import readable, text_lines
 from rendscope.readers.files import linked_bytes, picture_size
@@ -57,13 +60,10 @@ _ANNOTATIONS = (
     "MLEADER",
     "ACAD_TABLE",
 )
-_COMPOUNDS = ("MLINE", "ACAD_PROXY_ENTITY")
+_PROXY = "ACAD_PROXY_ENTITY"
+_DAMAGE = (DXFError, ProxyGraphicError, ValueError, ArithmeticError, IndexError, TypeError, AttributeError)
 _LEAST_CURVES = {"TEXT": limits.TEXT_WEIGHT, "MTEXT": limits.TEXT_WEIGHT}
 _EXPANDED = "curves once every block is expanded"
-_HEADER_BYTES = 1 << 18
-_DEFAULT_WEIGHT, _MOST_WEIGHT = 25, 211  # hundredths of a millimetre
-# Of feet, inches, yards and miles, which ezdxf does not convert.
-_SURVEY_MM = {21: 1200e3 / 3937, 22: 100e3 / 3937, 23: 3600e3 / 3937, 24: 6336e6 / 3937}
 
 
 def read_dxf(path: Path, progress: Progress) -> Drawing:
@@ -77,35 +77,30 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
     reader.check_size(chosen, 0)
     block = reader.read_block(watched(chosen, "Reading", progress), 0)
 
-    layer_colours, hidden = np.array(reader.layer_colours), np.array(reader.hidden)
-
-    def resolve(layer: Any, colour: Any) -> Any:
-        return np.where(colour == BY_LAYER, layer_colours[layer], np.maximum(colour, 0))
-
-    source, layer, colour, weight, filled, shown_only = block.columns.T
+    layers, columns = reader.layers, block.columns
+    source, layer, hidden = columns[:, SOURCE], columns[:, LOOK][:, 0], np.array(layers.hidden)
     ink = Ink(
         block.curves.transformed(np.eye(2, 4)),
         source,
         layer,
-        resolve(layer, colour),
-        weight,
-        np.where(filled, source, -1),
+        *layers.resolved(columns[:, LOOK]),
+        np.where(columns[:, FILLED], source, -1),
     )
     skipped["curve on a hidden layer"] += int(hidden[layer].sum())
     texts, pictures = [], []
-    for mark in block.marks:
-        if hidden[mark.layer]:
+    colours = layers.resolved(np.array([mark.look for mark in block.marks], int).reshape(-1, 4))[0]
+    for mark, colour in zip(block.marks, colours.tolist()):
+        if hidden[own := mark.look.layer]:
             continue
         anchor, u, v = mark.frame[:, :2]
         if isinstance(mark.content, bytes):
-            pictures.append(Picture(mark.content, np.column_stack([u, v, anchor]), mark.layer))
+            pictures.append(Picture(mark.content, np.column_stack([u, v, anchor]), own))
         elif mark.content.strip():
-            shade = int(resolve(mark.layer, mark.colour))
-            texts.append(Text(mark.content, complex(*anchor), complex(*u), mark.align, mark.layer, shade))
-    analysed, annotation = (ink[~hidden[layer] & (shown_only == flag)] for flag in (0, 1))
-    scale = _mm_per_unit(document, path)
+            texts.append(Text(mark.content, complex(*anchor), complex(*u), mark.align, own, colour))
+    analysed, annotation = (ink[~hidden[layer] & (columns[:, SHOWN_ONLY] == flag)] for flag in (0, 1))
+    scale = mm_per_unit(document, path)
     drawing = Drawing(
-        analysed, annotation, block.sources, reader.layers, False, scale, texts, pictures, skipped
+        analysed, annotation, block.sources, layers.names, False, scale, texts, pictures, skipped
     )
     # A reference on a layer that is off still shows what it holds on other layers.
     references = [
@@ -114,23 +109,6 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
         if not hidden[layer] or reference.source in drawing.curves_of
     ]
     return finish(replace(drawing, references=references, externals=reader.externals))
-
-
-def _mm_per_unit(document: Document, path: Path) -> float | None:
-    with path.open("rb") as file:  # for a file with no header, ezdxf makes one up
-        code = document.header.get("$INSUNITS", 0) if b"$INSUNITS" in file.read(_HEADER_BYTES) else 0
-    factor = (
-        units.METER_FACTOR[code] if isinstance(code, int) and 0 < code < len(units.METER_FACTOR) else None
-    )
-    return float(f"{1000 / factor:.7g}") if factor else _SURVEY_MM.get(code)
-
-
-def _colour(dxf: Any) -> int:
-    if (true_colour := dxf.get("true_color")) is not None:
-        return true_colour & 0xFFFFFF
-    index = abs(dxf.color)
-    # Colour 7 is black on paper.
-    return {0: BY_BLOCK, 7: 0}.get(index, colors.DXF_DEFAULT_COLORS[index] if index < 256 else BY_LAYER)
 
 
 def _cells(dxf: Any) -> list[int]:
@@ -152,47 +130,17 @@ class _Reader:
         self.paths, self.skipped, self.externals, self.progress = paths, skipped, externals, progress
         self.opened = opened  # counts the external references of all the readers
         self.document, self.short_cut = open_quickly(paths[-1], skipped, progress)
-        self.layers: list[str] = []
-        self.layer_colours: list[int] = []
-        self.hidden: list[bool] = []
-        self.frozen: list[bool] = []
-        self._layer_pens: list[tuple[int, str]] = []
-        # How many lengths of dash each line type has. A chain line has more than one.
-        self._dashes = {
-            kind.dxf.name.lower(): len(set(kind.simplified_line_pattern()[::2]))
-            for kind in self.document.linetypes
-        }
-        self._layer_numbers: dict[str, int] = {}
+        self.layers = Layers(self.document)
         self._blocks: dict[str, Block | None] = {}
         self._sizes: dict[str, int] = {}
-        self.layer("0")
-
-    def layer(self, name: str) -> int:
-        key = name.lower()
-        if key not in self._layer_numbers:
-            self._layer_numbers[key] = len(self.layers)
-            entry = self.document.layers.get(name) if self.document.layers.has_entry(name) else None
-            self.layers.append(readable(entry.dxf.name if entry else name))
-            self.layer_colours.append(max(0, _colour(entry.dxf)) if entry else 0)
-            self._layer_pens.append((entry.dxf.lineweight, entry.dxf.linetype.lower()) if entry else (-1, ""))
-            self.frozen.append(bool(entry and entry.is_frozen()))
-            self.hidden.append(self.frozen[-1] or bool(entry and entry.is_off()))
-        return self._layer_numbers[key]
-
-    def _weight(self, dxf: Any, layer: int) -> int:
-        own, kind = dxf.lineweight, dxf.linetype.lower()
-        inherited, inherited_kind = self._layer_pens[layer]
-        dashes = self._dashes.get(inherited_kind if kind == "bylayer" else kind, 0)
-        weight = min(own if own >= 0 else inherited if inherited >= 0 else _DEFAULT_WEIGHT, _MOST_WEIGHT)
-        return 0 if dashes > 1 else max(1, weight // (1 + dashes))
 
     @contextmanager
-    def _forgiving(self, entity: Any) -> Iterator[None]:
+    def _forgiving(self, kind: str) -> Iterator[None]:
         """One malformed entity costs only itself."""
         try:
             yield
-        except (DXFError, ValueError, ArithmeticError, IndexError, TypeError, AttributeError):
-            self.skipped[f"damaged {entity.dxftype()}"] += 1
+        except _DAMAGE:
+            self.skipped[f"damaged {kind}"] += 1
 
     def read_block(self, entities: Iterable[Any], depth: int, handle: str | None = None) -> Block:
         """With a `handle`, the entities are the parts of the one entity that has it."""
@@ -206,24 +154,23 @@ class _Reader:
         plain_positions: list[int] = []
         total = position = 0
         for entity in entities:
-            kind, dxf, before = entity.dxftype(), entity.dxf, len(curves)
-            if not dxf.is_supported("layer"):
+            kind, before = entity.dxftype(), len(curves)
+            if not entity.dxf.is_supported("layer") and (entity := as_proxy(entity)) is None:
                 self.skipped[kind] += 1
                 continue
+            dxf = entity.dxf
             if dxf.get("invisible"):
                 continue
-            layer, colour, name = self.layer(dxf.layer), _colour(dxf), handle or dxf.handle or ""
+            look, name = self.layers.look(dxf), handle or dxf.handle or ""
             position = self.short_cut.positions.get(dxf.handle, position + 1)
             hatch = kind in ("HATCH", "MPOLYGON")
-            with self._forgiving(entity):
+            with self._forgiving(kind):
                 if alike := self.short_cut.behind(entity):
                     if handle is not None:
                         raise ValueError("moved by ezdxf, without those that it stands for")
-                    plain.append(block_of(alike, layer, colour, self._weight(dxf, layer)))
+                    plain.append(block_of(alike, look))
                     plain_positions += alike.positions
                     total, position = total + plain[-1].size, alike.positions[0]
-                elif kind == "POLYLINE" and (entity.is_polygon_mesh or entity.is_poly_face_mesh):
-                    self.skipped["POLYLINE mesh"] += 1
                 elif kind in SHAPES:
                     SHAPES[kind](curves, entity)
                 elif hatch:
@@ -232,49 +179,41 @@ class _Reader:
                 elif kind in _TEXTS:
                     # In a block, an attribute's definition is only a template.
                     for text, anchor, u, align in text_lines(entity) if kind != "ATTDEF" or not depth else ():
-                        marks.append(
-                            Mark(text, np.array([anchor.xyz, u.xyz, (0, 0, 0)]), align, layer, colour)
-                        )
+                        marks.append(Mark(text, np.array([anchor.xyz, u.xyz, (0, 0, 0)]), align, look))
                 elif kind == "IMAGE":
-                    marks += self._picture(entity, layer)
-                elif kind == "INSERT" or kind in _ANNOTATIONS or kind in _COMPOUNDS:
-                    inner.append(self._compound(entity, name, layer, colour, depth))
+                    marks += self._picture(entity, look)
+                elif kind in ("INSERT", "MLINE", *_ANNOTATIONS) or entity.dxftype() == _PROXY:
+                    inner.append(self._compound(entity, kind, name, look, depth))
                     total += inner[-1].size
                     limits.check(total, limits.CURVES, _EXPANDED)
                 elif kind != "POINT" or handle is None:  # a dimension's own points are never drawn
                     self.skipped[kind] += 1
             if len(curves) > before:
                 counts.append(len(curves) - before)
-                rows.append(
-                    (
-                        len(sources),
-                        layer,
-                        colour,
-                        self._weight(dxf, layer),
-                        hatch or kind in ("SOLID", "TRACE"),
-                        hatch,
-                    )
-                )
+                rows.append((len(sources), hatch or kind in ("SOLID", "TRACE"), hatch, *look))
                 sources.append(name)
                 positions.append(position)
         limits.check(total + len(curves), limits.CURVES, "curves")
-        columns = np.array(rows, int).reshape(-1, 6).repeat(np.array(counts, int), axis=0)
+        columns = np.array(rows, int).reshape(-1, 7).repeat(np.array(counts, int), axis=0)
         own = joined([Block(curves.build(), columns, sources, marks), *plain])
         return joined([in_order(own, positions + plain_positions) if plain else own, *inner])
 
-    def _compound(self, entity: Any, name: str, layer: int, colour: int, depth: int) -> Block:
+    def _compound(self, entity: Any, kind: str, name: str, look: Look, depth: int) -> Block:
         if self._is_frozen(entity):
             self.skipped["block on a frozen layer"] += 1
             return self.read_block([], depth)
-        if entity.dxftype() == "DIMENSION" and entity.get_geometry_block() is None:
+        if kind == "DIMENSION" and entity.get_geometry_block() is None:
             entity.render()  # some writers store only the measured points
-        if entity.dxftype() != "INSERT":
-            block = self.read_block(entity.virtual_entities(), depth + 1, name)
-            block.columns[:, SHOWN_ONLY] |= entity.dxftype() in _ANNOTATIONS
+        if kind != "INSERT":
+            is_proxy = entity.dxftype() == _PROXY
+            block = self.read_block(
+                graphics_of(entity) if is_proxy else entity.virtual_entities(), depth + 1, name
+            )
+            block.columns[:, SHOWN_ONLY] |= is_annotation(kind) if is_proxy else kind in _ANNOTATIONS
             block.references.clear()  # arrowheads are no blocks that a person placed
             if not len(block.curves) and not block.marks:
-                self.skipped[entity.dxftype()] += 1
-            return inheriting(block, layer, colour)
+                self.skipped[kind] += 1
+            return inheriting(block, look)
         block = self._definition(entity.dxf.name, depth)
         clip = XClip(entity)
         if entity.has_extension_dict and clip.has_clipping_path and clip.is_clipping_enabled:
@@ -293,7 +232,7 @@ class _Reader:
             parts[0].references.append((Reference(block_name(self.document, dxf.name), name, len(shifts)), 0))
         if entity.attribs:
             parts.append(self.read_block(entity.attribs, depth + 1))
-        return inheriting(joined(parts), layer, colour)
+        return inheriting(joined(parts), look)
 
     def check_size(self, entities: Iterable[Any], depth: int) -> int:
         """The curves that these expand to, as far as that is known without reading them. Expanding takes long."""
@@ -313,7 +252,7 @@ class _Reader:
         return total
 
     def _is_frozen(self, entity: Any) -> bool:
-        return self.frozen[layer := self.layer(entity.dxf.layer)] and layer > 0
+        return self.layers.frozen[layer := self.layers.number(entity.dxf.layer)] and layer > 0
 
     def _definition(self, name: str, depth: int) -> Block:
         key = name.lower()
@@ -344,27 +283,18 @@ class _Reader:
             self.skipped[f"external reference {link} ({cause_of(error)})"] += 1
             return None
         self.externals[link] = path
-        document, number = other.document, [0]
+        document = other.document
         other.check_size(document.modelspace(), depth + 1)
         block = other.read_block(document.modelspace(), depth + 1)
-        for own, name in list(enumerate(other.layers))[1:]:
-            number.append(mine := self.layer(f"{layout.name}|{name}"))
-            if not self.document.layers.has_entry(f"{layout.name}|{name}"):
-                self.layer_colours[mine], self.hidden[mine] = other.layer_colours[own], other.hidden[own]
-        block.columns[:, LAYER] = np.array(number)[block.columns[:, LAYER]]
+        number = self.layers.adopt(other.layers, layout.name)
         base = np.array(Vec3(document.header.get("$INSBASE", (0, 0, 0))).xyz)
-        return Block(
-            block.curves.transformed(np.column_stack([np.eye(3), -base])),
-            block.columns,
-            block.sources,
-            [
-                m._replace(layer=number[m.layer], frame=m.frame - np.outer([1, 0, 0], base))
-                for m in block.marks
-            ],
-            [(reference, number[layer]) for reference, layer in block.references],
+        return replace(
+            restyled(block, lambda looks: renumbered(looks, number)),
+            curves=block.curves.transformed(np.column_stack([np.eye(3), -base])),
+            marks=[mark._replace(frame=mark.frame - np.outer([1, 0, 0], base)) for mark in block.marks],
         )
 
-    def _picture(self, entity: Any, layer: int) -> list[Mark]:
+    def _picture(self, entity: Any, look: Look) -> list[Mark]:
         data, dxf = (
             linked_bytes(self.paths[-1].parent, readable(entity.image_def.dxf.filename), self.skipped),
             entity.dxf,
@@ -372,4 +302,4 @@ class _Reader:
         if data is None or not picture_size(data, self.skipped):
             return []
         across, up = dxf.u_pixel * dxf.image_size.x, dxf.v_pixel * dxf.image_size.y
-        return [Mark(data, np.array([(dxf.insert + up).xyz, across.xyz, (-up).xyz]), (0, 0), layer, 0)]
+        return [Mark(data, np.array([(dxf.insert + up).xyz, across.xyz, (-up).xyz]), (0, 0), look)]

@@ -1,5 +1,6 @@
 """What a DXF block draws, as arrays in 3D, and what a reference does to that."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -12,12 +13,12 @@ from rendscope import limits
 from rendscope.geometry.curves import Curves
 from rendscope.geometry.drawing import Ink, Reference
 from rendscope.ragged import spread
+from rendscope.readers.dxf_pens import Look, inherited
 from rendscope.readers.dxf_plain import Alike
 from rendscope.readers.ink import clip_ink
 
-BY_LAYER, BY_BLOCK = -1, -2
-# The columns that each curve carries through its blocks. Layer 0 is the layer "0".
-SOURCE, LAYER, COLOUR, WEIGHT, FILLED, SHOWN_ONLY = range(6)
+# The columns that each curve carries through its blocks. The last four are a `Look`.
+SOURCE, FILLED, SHOWN_ONLY, LOOK = 0, 1, 2, slice(3, 7)
 
 
 class Mark(NamedTuple):
@@ -26,14 +27,13 @@ class Mark(NamedTuple):
     content: str | bytes
     frame: ndarray  # (3, 3)
     align: tuple[float, float]
-    layer: int
-    colour: int
+    look: Look
 
 
 @dataclass
 class Block:
     curves: Curves
-    columns: ndarray  # (N, 6)
+    columns: ndarray  # (N, 7)
     sources: list[str]
     marks: list[Mark] = field(default_factory=list)
     references: list[tuple[Reference, int]] = field(default_factory=list)  # each with its layer
@@ -43,8 +43,8 @@ class Block:
         return max(len(self.curves) + limits.TEXT_WEIGHT * len(self.marks), len(self.references))
 
 
-def block_of(alike: Alike, layer: int, colour: int, weight: int) -> Block:
-    columns = np.tile([0, layer, colour, weight, 0, 0], (len(alike.curves), 1))
+def block_of(alike: Alike, look: Look) -> Block:
+    columns = np.tile([0, 0, 0, *look], (len(alike.curves), 1))
     columns[:, SOURCE] = spread(np.diff(alike.ends, prepend=0))[0]
     return Block(alike.curves.build(), columns, alike.names)
 
@@ -88,16 +88,20 @@ def placed(block: Block, matrix: ndarray, shifts: ndarray, handle: str) -> Block
     return Block(curves, block.columns[rows], sources, marks, references)
 
 
-def inheriting(block: Block, layer: int, colour: int) -> Block:
-    """What is on layer 0 takes its reference's layer, and what is coloured by block takes its colour."""
-    block.columns[block.columns[:, LAYER] == 0, LAYER] = layer
-    block.columns[block.columns[:, COLOUR] == BY_BLOCK, COLOUR] = colour
-    block.marks = [
-        mark._replace(layer=mark.layer or layer, colour=colour if mark.colour == BY_BLOCK else mark.colour)
-        for mark in block.marks
-    ]
-    block.references = [(reference, own or layer) for reference, own in block.references]
+def restyled(block: Block, change: Callable[[ndarray], ndarray]) -> Block:
+    """Changes the looks (N, 4) of all that is in the block, in place."""
+    block.columns[:, LOOK] = change(block.columns[:, LOOK])
+    if block.marks:
+        looks = change(np.array([mark.look for mark in block.marks])).tolist()
+        block.marks = [mark._replace(look=Look(*look)) for mark, look in zip(block.marks, looks)]
+    if block.references:
+        layers = change(np.array([(layer, 0, 0, 0) for _, layer in block.references]))[:, 0].tolist()
+        block.references = [(reference, layer) for (reference, _), layer in zip(block.references, layers)]
     return block
+
+
+def inheriting(block: Block, reference: Look) -> Block:
+    return restyled(block, lambda looks: inherited(looks, reference))
 
 
 def clipped(block: Block, clip: XClip) -> Block:

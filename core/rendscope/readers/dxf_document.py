@@ -1,25 +1,27 @@
 """A DXF file as an ezdxf document."""
 
-import codecs
 import io
 import logging
 import os
+import re
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ezdxf import recover
 from ezdxf.document import Drawing as Document
-from ezdxf.filemanagement import dxf_file_info, readfile
+from ezdxf.filemanagement import readfile
 from ezdxf.layouts.layout import Layout
 from ezdxf.lldxf.const import DXFError
+from ezdxf.lldxf.tagger import binary_tags_loader
 from ezdxf.lldxf.types import DXFTag, tag_type
-from ezdxf.lldxf.validator import is_dxf_file
+from ezdxf.lldxf.validator import binary_dxf_info, is_binary_dxf_file, is_dxf_file
 
 from rendscope.errors import FormatError
 from rendscope.progress import Progress
+from rendscope.readers.dxf_header import MARKED_UTF8, encoding_of
 from rendscope.readers.dxf_plain import UNSUITED, ShortCut
 from rendscope.readers.dxf_text import readable
 from rendscope.readers.files import first_bytes, folded, inside, lines_of
@@ -31,11 +33,14 @@ _TAIL_BYTES = 4096
 
 
 def open_document(path: Path, skipped: Counter[str]) -> Document:
+    encoding = encoding_of(path)
     try:
-        if _is_marked(path):
-            with path.open(encoding="utf-8-sig", errors="surrogateescape") as text:
-                return Document.read(text)
-        return readfile(path)
+        if is_binary_dxf_file(str(path)):
+            return Document.load(_binary_tags(path.read_bytes(), encoding))
+        if encoding != MARKED_UTF8:
+            return readfile(path, encoding)
+        with path.open(encoding=encoding, errors="surrogateescape") as text:
+            return Document.read(text)
     except MemoryError:
         raise
     except Exception as first:  # a damaged file makes ezdxf fail in many ways
@@ -52,16 +57,26 @@ def open_document(path: Path, skipped: Counter[str]) -> Document:
         if b"EOF" not in tail and not tail.rstrip().endswith(b"ENDSEC"):
             raise FormatError("the file is cut short: it ends before its EOF mark") from first
         try:
-            document, auditor = recover.read(io.BytesIO(_tidied(path.read_bytes())))
+            document, auditor = recover.read(io.BytesIO(_tidied(_escaped(path.read_bytes(), encoding))))
         except Exception as second:
             raise FormatError(f"the DXF is damaged: {second or first}") from second
     skipped["damaged item"] += len(auditor.errors)
     return document
 
 
-def _is_marked(path: Path) -> bool:
-    """An editor that adds UTF-8's mark has also recoded the text, whatever the header still says."""
-    return first_bytes(path).startswith(codecs.BOM_UTF8)
+def _binary_tags(data: bytes, encoding: str) -> Iterator[DXFTag]:
+    """ezdxf takes any code page that it does not know for Windows' Western one, so its text is decoded again."""
+    taken = "utf-8" if encoding == "utf-8" else binary_dxf_info(data).encoding
+    for tag in binary_tags_loader(data):
+        if isinstance(tag.value, str) and not tag.value.isascii():
+            tag = DXFTag(tag.code, tag.value.encode(taken, "surrogateescape").decode(encoding, "replace"))
+        yield tag
+
+
+def _escaped(data: bytes, encoding: str) -> bytes:
+    """With DXF's own escapes for the letters past ASCII, which mean the same in every code page."""
+    text = re.sub("[\x80-\uffff]", lambda found: f"\\U+{ord(found[0]):04X}", data.decode(encoding, "replace"))
+    return text.encode()
 
 
 def _tidied(data: bytes) -> bytes:
@@ -80,8 +95,7 @@ def open_quickly(path: Path, skipped: Counter[str], progress: Progress) -> tuple
     short_cut, size = ShortCut(), path.stat().st_size
     tags: deque[DXFTag] = deque()
     with suppress(DXFError, StopIteration, *UNSUITED):
-        if (marked := _is_marked(path)) or is_dxf_file(str(path)):
-            encoding = "utf-8-sig" if marked else dxf_file_info(path).encoding
+        if (encoding := encoding_of(path)) == MARKED_UTF8 or is_dxf_file(str(path)):
             with path.open("rb") as raw, io.TextIOWrapper(raw, encoding, "surrogateescape") as text:
                 tags = deque(short_cut.tags(text, lambda: progress("Reading", raw.tell() / size)))
     with suppress(Exception):  # `open_document` says what is wrong

@@ -11,12 +11,15 @@ from ezdxf.path import Command, Path, make_path
 from scipy import interpolate
 
 from rendscope.geometry.curves import CurveBuilder, Kind
+from rendscope.readers.dxf_meshes import add_mesh
 
 WORLD = OCS()
 _MOST_HALVINGS = 6
 _MOST_DENSE_FIT = 1000
 # Of a spline's size. Only rational splines and those above degree 3 are approximated at all.
 _SPLINE_TOLERANCE = 1e-7
+# Of its size: ends nearer than this meet.
+_SPLINE_GAP = 1e-3
 
 
 def _line(curves: CurveBuilder, entity: Any) -> None:
@@ -92,6 +95,9 @@ def _straight(curves: CurveBuilder, points: Iterable[Vec3], closed: bool) -> Non
 
 
 def _polyline(curves: CurveBuilder, entity: Any) -> None:
+    if entity.is_polygon_mesh or entity.is_poly_face_mesh:
+        add_mesh(curves, entity)
+        return
     # A spline-fitted polyline also stores its frame, which is not drawn.
     vertices = [vertex.dxf for vertex in entity.vertices if not vertex.dxf.flags & 16]
     if entity.is_2d_polyline:
@@ -112,23 +118,43 @@ def _face(curves: CurveBuilder, entity: Any) -> None:
             curves.line(start, end)
 
 
-def _is_long_fit(entity: Any) -> bool:
-    return not entity.control_point_count() and entity.fit_point_count() > _MOST_DENSE_FIT
-
-
-def _through(fit_points: Any) -> BSpline:
-    """The natural cubic spline by chord length, as in ezdxf, whose memory grows with the square of the points."""
+def _through(fit_points: Any, closed: bool) -> BSpline:
+    """The cubic spline by chord length: periodic, or with natural ends."""
     points = np.array(fit_points)
+    if closed:
+        repeats = np.linalg.norm(points[-1] - points[0]) < _SPLINE_GAP * np.ptp(points, axis=0).max()
+        points = np.vstack([points[: len(points) - repeats], points[:1]])
     station, kept = np.unique(
         np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()], return_index=True
     )
-    spline = interpolate.make_interp_spline(station, points[kept], bc_type="natural")
+    spline = interpolate.make_interp_spline(
+        station, points[kept], bc_type="periodic" if closed else "natural"
+    )
     return BSpline(spline.c.tolist(), 4, spline.t.tolist())
+
+
+def _b_spline(entity: Any) -> BSpline:
+    closed = bool(entity.dxf.flags & (entity.CLOSED | entity.PERIODIC))
+    if not entity.control_point_count():
+        # ezdxf leaves a closed spline open, and its memory grows with the square of the points.
+        if (closed and entity.fit_point_count() > 2) or entity.fit_point_count() > _MOST_DENSE_FIT:
+            return _through(entity.fit_points, closed)
+        return entity.construction_tool()
+    spline: BSpline = entity.construction_tool()
+    if not entity.closed:
+        return spline
+    points, weights, degree = list(spline.control_points), list(spline.weights()), spline.degree
+    start, end = (spline.point(spline.knots()[at]) for at in (degree, len(points)))
+    if start.distance(end) <= _SPLINE_GAP * np.ptp([point.xyz for point in points], axis=0).max():
+        return spline
+    # Some writers give each control point of a closed spline once, and leave it to the flag to wrap them round.
+    knots = range(len(points) + 2 * degree + 1)
+    return BSpline(points + points[:degree], degree + 1, knots, weights + weights[:degree] or None)
 
 
 def _spline(curves: CurveBuilder, entity: Any) -> None:
     """One cubic for each knot span, which is exact up to degree 3; other spans are halved until they fit."""
-    spline: BSpline = _through(entity.fit_points) if _is_long_fit(entity) else entity.construction_tool()
+    spline = _b_spline(entity)
     points, knots = np.array([point.xyz for point in spline.control_points]), np.array(spline.knots())
     weights = np.array(spline.weights() or np.ones(len(points)))[:, None]
     origin, size = points[0], np.ptp(points, axis=0).max()
@@ -174,5 +200,6 @@ SHAPES: dict[str, Callable[[CurveBuilder, Any], None]] = {
     "SOLID": _solid,
     "TRACE": _solid,
     "3DFACE": _face,
+    "MESH": add_mesh,
     "HELIX": lambda curves, entity: add_path(curves, make_path(entity)),
 }

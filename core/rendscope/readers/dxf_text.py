@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
+from ezdxf.lldxf.encoding import decode_mif_to_unicode
 from ezdxf.math import Vec3
 
 _ESCAPE = re.compile(r"\\U\+([0-9A-Fa-f]{4})")
@@ -15,9 +16,10 @@ Line = tuple[str, Vec3, Vec3, tuple[float, float]]
 
 
 def readable(name: str) -> str:
-    """Undo DXF's \\U+ escapes, and replace bytes that the file's code page does not have."""
+    """Undo DXF's \\U+ and \\M+ escapes, and replace bytes that the file's code page does not have."""
     # ezdxf's own decoder fails on a \U+ that no code follows.
-    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), name).encode(errors="replace").decode()
+    name = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), decode_mif_to_unicode(name))
+    return name.encode(errors="replace").decode()
 
 
 def text_lines(entity: Any) -> Iterator[Line]:

@@ -1,0 +1,38 @@
+"""The entities of add-ons, such as AutoCAD Architecture's doors, by the graphics that are saved with them."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ezdxf.entities.acad_proxy_entity import ACADProxyEntity
+from ezdxf.entities.dxfentity import DXFTagStorage
+from ezdxf.lldxf import const
+
+_BY_BLOCK = {"color": const.BYBLOCK, "linetype": "BYBLOCK", "lineweight": const.LINEWEIGHT_BYBLOCK}
+_ANNOTATION = re.compile(r"DIM|TEXT|LABEL|TABLE|LEADER|BALLOON|(\b|_)TAG")
+
+
+def as_proxy(entity: Any) -> ACADProxyEntity | None:
+    """An entity that ezdxf keeps as bare tags, with a layer and a pen like any other. None if it has no graphics."""
+    if not (isinstance(entity, DXFTagStorage) and entity.proxy_graphic):
+        return None
+    proxy = ACADProxyEntity.new(entity.dxf.handle, doc=entity.doc)
+    for name, value in entity.graphic_properties().items():
+        if proxy.dxf.is_supported(name):
+            proxy.dxf.unprotected_set(name, value)
+    proxy.proxy_graphic = entity.proxy_graphic
+    return proxy
+
+
+def is_annotation(kind: str) -> bool:
+    """Add-ons name their entities for what they are: AEC_DIMENSION_GROUP, TCH_TEXT, AECC_STATION_LABEL."""
+    return bool(_ANNOTATION.search(kind))
+
+
+def graphics_of(proxy: ACADProxyEntity) -> Iterator[Any]:
+    """Whatever sets no pen of its own is drawn with the entity's."""
+    for part in proxy.virtual_entities():
+        for name, value in _BY_BLOCK.items():
+            if not part.dxf.hasattr(name):
+                part.dxf.set(name, value)
+        yield part
