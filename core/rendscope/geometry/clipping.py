@@ -1,11 +1,33 @@
 """Cutting curves to a region without losing their type."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import shapely
 from numpy import ndarray
 
 from rendscope.geometry.curves import Curves
+from rendscope.geometry.plane import as_complex, turn
 from rendscope.ragged import spread
+
+
+def enclosed(rings: Sequence[ndarray], even_odd: bool) -> shapely.Geometry:
+    """What rings of points (P, 2) wind round: an odd number of times, or else at all."""
+    rings = [np.vstack([ring, ring[:1]]) for ring in rings if len(ring) > 2]
+    if not rings:
+        return shapely.Polygon()
+    if len(rings) == 1 and (simple := shapely.Polygon(rings[0])).is_valid:
+        return simple
+    lines = shapely.union_all([shapely.LineString(ring) for ring in rings])
+    faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(lines)))
+    points = shapely.get_coordinates(shapely.point_on_surface(faces))
+    winding = np.zeros(len(faces), int)
+    for ring in rings:
+        for face in np.flatnonzero(((points >= ring.min(0)) & (points <= ring.max(0))).all(1)):
+            spokes = as_complex(ring - points[face])
+            winding[face] += round(turn(spokes[:-1], spokes[1:]).sum() / (2 * np.pi))
+    inside = faces[winding % 2 == 1 if even_odd else winding != 0]
+    return shapely.union_all(inside) if len(inside) else shapely.Polygon()
 
 
 def clip(curves: Curves, region: shapely.Geometry) -> tuple[Curves, ndarray]:

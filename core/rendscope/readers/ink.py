@@ -1,4 +1,4 @@
-"""The steps that both drawing readers share: clipping, and the last tidying."""
+"""The steps that the drawing readers share: clipping, and the last tidying."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import shapely
 from numpy import ndarray
 
 from rendscope.errors import FormatError
-from rendscope.geometry.clipping import clip
+from rendscope.geometry.clipping import clip, enclosed
 from rendscope.geometry.curves import FLAT_STEP, Curves, Kind
 from rendscope.geometry.drawing import Drawing, Ink
 
@@ -21,24 +21,17 @@ def _is_possible(curves: Curves) -> ndarray:
     return (abs(curves.control) < _FARTHEST).all((1, 2)) & np.isfinite(curves.angles).all(1)
 
 
-def filled_region(ink: Ink) -> shapely.Geometry:
-    """The union of the areas that each source's curves outline."""
-    areas, ink = [], ink[_is_possible(ink.curves)]
-    for source in np.unique(ink.source):
-        curves = ink.curves[ink.source == source]
-        segments, owner = curves.segments()
-        gaps = np.linalg.norm(segments[1:, 0] - segments[:-1, 1], axis=1) > 1e-9 * np.ptp(segments)
-        outline = shapely.Polygon()
-        for ring in np.split(segments, np.flatnonzero(gaps) + 1):
-            if len(ring) > 1:
-                points = np.vstack([ring[:, 0], ring[-1:, 1]])
-                outline ^= shapely.make_valid(
-                    shapely.Polygon(points), method="structure", keep_collapsed=False
-                )
-        # Curves bulge past their chords, and a stroke is often clipped to its own outline.
-        chords = np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1)[curves.kind[owner] != Kind.LINE]
-        areas.append(outline.buffer(chords.max(initial=0) * FLAT_STEP / 4, join_style="mitre"))
-    return shapely.union_all(areas)
+def filled_region(curves: Curves, even_odd: bool) -> shapely.Geometry:
+    """The area that one path fills, by the even-odd rule or else by its winding number."""
+    curves = curves[_is_possible(curves)]
+    if not len(curves):
+        return shapely.Polygon()
+    segments, owner = curves.segments()
+    gaps = np.linalg.norm(segments[1:, 0] - segments[:-1, 1], axis=1) > 1e-9 * np.ptp(segments)
+    rings = [np.vstack([ring[:, 0], ring[-1:, 1]]) for ring in np.split(segments, np.flatnonzero(gaps) + 1)]
+    # Curves bulge past their chords, and a stroke is often clipped to its own outline.
+    chords = np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1)[curves.kind[owner] != Kind.LINE]
+    return enclosed(rings, even_odd).buffer(chords.max(initial=0) * FLAT_STEP / 4, join_style="mitre")
 
 
 def mapped_region(region: shapely.Geometry, matrix: ndarray) -> shapely.Geometry:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import base64
 import re
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -18,9 +20,11 @@ from rendscope import limits
 from rendscope.geometry.curves import CurveBuilder, Curves, enclosing
 from rendscope.geometry.drawing import Drawing, Ink, Picture, Reference, Text
 from rendscope.progress import REPORT_EVERY, Progress, silent
+from rendscope.ragged import rows_by
 from rendscope.readers import svg_values as values
 from rendscope.readers.files import linked_bytes, picture_size
 from rendscope.readers.ink import clip_ink, filled_region, finish, mapped_region
+from rendscope.readers.svg_clips import basic_shape
 from rendscope.readers.svg_document import (
     INKSCAPE,
     SvgDocument,
@@ -34,8 +38,8 @@ from rendscope.readers.svg_shapes import SHAPES, add_shape
 from rendscope.readers.svg_style import INHERITED, Cascade, Style, is_hidden, is_zero, look_of, paint_of
 from rendscope.readers.svg_values import Size, affine, length
 
-# The ids that cairo, MuPDF and matplotlib give to text that they have turned into outlines.
-_LETTERING = re.compile(r"glyph-?\d+-\d+|font_\d+_\d+|text_\d+")
+# The ids that cairo and MuPDF give to glyphs, and that matplotlib gives to its figures and to the text in them.
+_GLYPH, _FIGURE, _TEXT = map(re.compile, (r"glyph-?\d+-\d+|font_\d+_\d+", r"figure_\d+", r"text_\d+"))
 _DRAWN = frozenset({*SHAPES, "g", "a", "svg", "switch", "use", "text", "image", "foreignObject", "flowRoot"})
 
 
@@ -62,6 +66,7 @@ class _Shape(NamedTuple):
     weight: float
     filled: bool
     clip: int
+    even_odd: bool
 
 
 def read_svg(path: Path, progress: Progress) -> Drawing:
@@ -99,7 +104,8 @@ class _Reader:
         page: list[float] | None,
         progress: Progress = silent,
     ) -> None:
-        """Without a `page`, this only measures: every shape counts, whatever its paint, and none is clipped."""
+        """Without a `page`, this only measures: every shape counts, whatever its paint."""
+        self.clipping, self.rule = page is not None, "fill-rule"
         self.document, self.cascade, self.folder, self.page = document, cascade, folder, page
         self.progress, self.paper = progress, 0xFFFFFF
         self.lettering: list[int] = []  # the shapes that are text turned into outlines
@@ -110,6 +116,7 @@ class _Reader:
         self.regions: list[shapely.Geometry] = []
         self.clips: dict[tuple[_Element, bytes, int], int] = {}
         self.outlines: dict[tuple[_Element, Size], shapely.Geometry | None] = {}  # of clip paths and masks
+        self.nested: set[_Element] = set()  # the clip paths whose own clips are being followed
         self.boxes: dict[tuple[_Element, Size], ndarray] = {}
         self.texts: list[Text] = []
         self.pictures: list[Picture] = []
@@ -117,17 +124,26 @@ class _Reader:
         self.references: list[Reference] = []
         self.skipped: Counter[str] = Counter()
 
-    def ink(self) -> Ink:
+    def ink(self, clipped: bool = True) -> Ink:
         if not self.shapes:
             return Ink(self.curves.build(), *np.zeros((5, 0), int))
-        counts, matrix, layer, colour, weight, filled, clip = map(np.array, zip(*self.shapes))
+        counts, matrix, layer, colour, weight, filled, clip, _ = map(np.array, zip(*self.shapes))
         shape = np.repeat(np.arange(len(counts)), counts)
         curves = self.curves.build().transformed(matrix[shape, :2])
         weight = weight * abs(np.linalg.det(matrix)) ** 0.5
         ink = Ink(
             curves, shape, layer[shape], colour[shape], weight[shape], np.where(filled[shape], shape, -1)
         )
-        return clip_ink(ink, clip[shape], self.regions)
+        return clip_ink(ink, clip[shape], self.regions) if clipped else ink
+
+    def filled(self) -> shapely.Geometry:
+        """All that the shapes fill, each within its own clip."""
+        ink, areas = self.ink(clipped=False), [shapely.Polygon()]
+        for rows in rows_by(ink.source) if len(ink) else ():
+            shape = self.shapes[ink.source[rows[0]]]
+            area = filled_region(ink.curves[rows], shape.even_odd)
+            areas.append(area if shape.clip < 0 else area & self.regions[shape.clip])
+        return shapely.union_all(areas)
 
     def visit(self, element: _Element, state: _State, use: _Element | None = None) -> None:
         tag = name_of(element)
@@ -163,11 +179,13 @@ class _Reader:
         matrix, layer, top = state.matrix, state.layer, state.top and (tag == "switch" or not state.depth)
         if "transform" in own and tag != "symbol" and state.depth:
             matrix = matrix @ self._transform(element, tag, own, state)
+        if tag == "use":  # its clip moves with it
+            matrix = matrix @ self._shift(element, state)
         if tag == "g" and (state.top or element.get(INKSCAPE + "groupmode") == "layer"):
             layer = layer_name(element) or layer
             top = state.top and not layer_name(element) and _is_only_group(element)
         style = state.style | {name: value for name, value in own.items() if name in INHERITED}
-        lettering = state.lettering or bool(_LETTERING.fullmatch(element.get("id", "")))
+        lettering = state.lettering or _is_lettering(element, bool(state.prefix))
         font = length(own.get("font-size"), state.font, state.font, state.font) or state.font
         state = _State(
             matrix,
@@ -181,22 +199,29 @@ class _Reader:
             lettering,
             top,
         )
-        for name in ("clip-path", "mask"):
-            if self.page and name in own and (path := self._target(own[name])) is not None:
-                in_box = "objectBoundingBox" in (path.get("clipPathUnits"), path.get("maskContentUnits"))
-                placed = matrix @ self._box(element, tag, own, state) if in_box else matrix
-                state = self._clip_path(path, placed, state)
+        if self.clipping and ("clip-path" in own or "mask" in own):
+            box = partial(self._box, element, tag, own, state)
+            if (path := self._target(own.get("clip-path", ""))) is not None:
+                state = self._clip_path(path, box, state)
+            elif (region := basic_shape(own.get("clip-path", ""), box, state.viewport, font)) is not None:
+                state = state._replace(clip=self._clipped(mapped_region(region, matrix[:2]), state))
+            if (mask := self._target(own.get("mask", ""))) is not None:
+                state = self._clip_path(mask, box, state)
         return state
 
     def _transform(self, element: _Element, tag: str, own: Style, state: _State) -> ndarray:
-        matrix, (x, y), (width, height) = values.transform(own["transform"]), (0, 0), state.viewport
-        if own.get("transform-box") in ("fill-box", "stroke-box"):
-            (width, _, x), (_, height, y), _ = self._box(element, tag, own, state)
+        (x, y), size = (0, 0), state.viewport
+        if own.get("transform-box") in ("fill-box", "stroke-box", "content-box", "border-box"):
+            box = self._box(element, tag, own, state)
+            (width, _, x), (_, height, y), _ = self._shift(element, state) @ box if tag == "use" else box
+            size = width, height
         elif "transform-origin" not in own:
-            return matrix
-        words = [*own.get("transform-origin", "0 0").replace("center", "50%").split(), "50%", "50%"]
-        across, down = x + length(words[0], width), y + length(words[1], height)
-        return affine(e=across, f=down) @ matrix @ affine(e=-across, f=-down)
+            return values.transform(own["transform"], size, state.font)
+        across, down = values.position(own.get("transform-origin", "0 0"), size, state.font)
+        origin = affine(e=x + across, f=y + down)
+        return (
+            origin @ values.transform(own["transform"], size, state.font) @ affine(e=-x - across, f=-y - down)
+        )
 
     def _target(self, url: str) -> _Element | None:
         link = re.search(r"#[^)'\"]+", url)
@@ -204,7 +229,7 @@ class _Reader:
 
     def _measurer(self) -> _Reader:
         inner = _Reader(self.document, self.cascade, self.folder, None)
-        inner.boxes, inner.images = self.boxes, self.images
+        inner.boxes, inner.images, inner.outlines = self.boxes, self.images, self.outlines
         return inner
 
     def _box(self, element: _Element, tag: str, own: Style, state: _State) -> ndarray:
@@ -219,30 +244,39 @@ class _Reader:
         return self.boxes[key]
 
     def _outline(self, path: _Element, state: _State) -> shapely.Geometry | None:
-        """What a clip path or a mask lets through. None for a mask that is more than a plain shape."""
-        inner, own = self._measurer(), self.cascade.declared(path)
-        matrix = values.transform(own.get("transform", ""))
-        style = {name: own[name] for name in INHERITED & own.keys()}
+        """What a clip path or a mask lets through. None if it is more than plain shapes."""
+        inner, is_mask = self._measurer(), name_of(path) == "mask"
+        inner.clipping, inner.rule = True, "fill-rule" if is_mask else "clip-rule"
+        style = self.cascade.inherited(path) | {"stroke": "none"}
+        if not is_mask:  # paint plays no part, but text without any would go unnoticed
+            style["fill"] = "black"
         for child in path:
-            inner.visit(child, _State(matrix, state.viewport, style, depth=state.depth))
-        ink = inner.ink()
-        if name_of(path) == "mask":
-            opaque = (ink.area >= 0) & ((ink.colour == 0xFFFFFF) | (own.get("mask-type") == "alpha"))
-            if inner.pictures or inner.texts or not len(ink) or not opaque.all():
+            inner.visit(child, _State(affine(), state.viewport, style, depth=state.depth))
+        if is_mask:
+            by_alpha = self.cascade.declared(path).get("mask-type") == "alpha"
+            opaque = all(shape.filled and (by_alpha or shape.colour == 0xFFFFFF) for shape in inner.shapes)
+            if inner.pictures or not inner.shapes or not opaque:
                 return None
-        return filled_region(ink)
+        return None if inner.texts else inner.filled()
 
-    def _clip_path(self, path: _Element, matrix: ndarray, state: _State) -> _State:
+    def _clip_path(self, path: _Element, box: Callable[[], ndarray], state: _State) -> _State:
+        """`box` gives the bounds of the element that is clipped, as `_box` does."""
         if (shape := (path, state.viewport)) not in self.outlines:
+            self.outlines[shape] = None  # a shape in it that is clipped by this same path stays whole
             self.outlines[shape] = self._outline(path, state)
         if (outline := self.outlines[shape]) is None:
-            self.skipped["mask (its content is kept whole)"] += 1
+            self.skipped[f"{name_of(path)} (its content is kept whole)"] += 1
             return state
+        own = self.cascade.declared(path)
+        matrix = state.matrix @ values.transform(own.get("transform", ""), state.viewport)
+        if "objectBoundingBox" in (path.get("clipPathUnits"), path.get("maskContentUnits")):
+            matrix = matrix @ box()
+        # A clip path can be clipped itself. If that leads back here, it ends.
+        if (outer := self._target(own.get("clip-path", ""))) is not None and path not in self.nested:
+            self.nested.add(path)
+            state = self._clip_path(outer, box, state)
+            self.nested.remove(path)
         if (key := (path, matrix.tobytes(), state.clip)) not in self.clips:
-            # A clip path can be clipped itself. If that leads back here, it ends at this entry.
-            self.clips[key] = state.clip
-            if (outer := self._target(self.cascade.declared(path).get("clip-path", ""))) is not None:
-                state = self._clip_path(outer, matrix, state)
             self.clips[key] = self._clipped(mapped_region(outline, matrix[:2]), state)
         return state._replace(clip=self.clips[key])
 
@@ -256,7 +290,7 @@ class _Reader:
             return length(given or element.get(name), whole, state.font, whole)
 
         width, height = side("width", state.viewport[0]), side("height", state.viewport[1])
-        state = self._shifted(element, state)
+        state = state._replace(matrix=state.matrix @ self._shift(element, state))
         if own.get("overflow") not in ("visible", "auto"):
             window = mapped_region(shapely.box(0, 0, width, height), state.matrix[:2])
             state = state._replace(clip=self._clipped(window, state))
@@ -265,9 +299,9 @@ class _Reader:
             return state._replace(matrix=matrix, viewport=(box[2], box[3]))
         return state._replace(viewport=(width, height))
 
-    def _shifted(self, element: _Element, state: _State) -> _State:
+    def _shift(self, element: _Element, state: _State) -> ndarray:
         x, y = (length(element.get(axis), whole, state.font) for axis, whole in zip("xy", state.viewport))
-        return state._replace(matrix=state.matrix @ affine(e=x, f=y))
+        return affine(e=x, f=y)
 
     def _use(self, element: _Element, state: _State) -> None:
         target = self.document.target(link_of(element))
@@ -276,7 +310,7 @@ class _Reader:
             return
         prefix = f"{state.prefix}{self.document.source_id(element)}/"
         drawn = len(self.shapes) - len(self.lettering)
-        self.visit(target, self._shifted(element, state)._replace(prefix=prefix), element)
+        self.visit(target, state._replace(prefix=prefix), element)
         if len(self.shapes) - len(self.lettering) > drawn:
             self.references.append(Reference(target.get("id", ""), prefix[:-1], 1))
 
@@ -304,9 +338,9 @@ class _Reader:
             self.skipped["marker"] += 1
         colour = stroke if stroke is not None else fill or 0
         filled = fill is not None and (stroke is None or fill != 0xFFFFFF)
-        count = len(self.curves) - before
+        count, even_odd = len(self.curves) - before, state.style.get(self.rule) == "evenodd"
         self.shapes.append(
-            _Shape(count, state.matrix, self._layer(state), colour, look.weight, filled, state.clip)
+            _Shape(count, state.matrix, self._layer(state), colour, look.weight, filled, state.clip, even_odd)
         )
         self.lettering += [len(self.source_ids)] * state.lettering
         self.source_ids.append(state.prefix + self.document.source_id(element))
@@ -351,7 +385,14 @@ class _Reader:
                     complex(*run.matrix[:2] @ v) for v in ([x, y, 1], [0.72 * run.font, 0, 0])
                 )
                 align = {"middle": 0.5, "end": 1.0}.get(run.style.get("text-anchor", ""), 0.0)
-                self.texts.append(Text(text, anchor, baseline, (align, 0), self._layer(run), colour))
+                if self._shows(anchor, abs(baseline) * len(text), run):
+                    self.texts.append(Text(text, anchor, baseline, (align, 0), self._layer(run), colour))
+
+    def _shows(self, place: complex, reach: float, state: _State) -> bool:
+        """False for text or a picture that its clip hides entirely."""
+        return state.clip < 0 or shapely.dwithin(
+            self.regions[state.clip], shapely.Point(place.real, place.imag), reach
+        )
 
     def _picture(self, element: _Element, state: _State) -> None:
         if is_hidden(state.style):
@@ -365,8 +406,11 @@ class _Reader:
         width = length(element.get("width"), state.viewport[0], state.font, size[0])
         height = length(element.get("height"), state.viewport[1], state.font, width * size[1] / size[0])
         placed = values.fit([0, 0, *size], (width, height), element.get("preserveAspectRatio"))
-        matrix = self._shifted(element, state).matrix @ placed @ affine(a=size[0], d=size[1])
-        self.pictures.append(Picture(data, matrix[:2], self._layer(state)))
+        matrix = state.matrix @ self._shift(element, state) @ placed @ affine(a=size[0], d=size[1])
+        if self._shows(
+            complex(*matrix[:2] @ [0.5, 0.5, 1]), float(np.linalg.norm(matrix[:2, :2])) / 2, state
+        ):
+            self.pictures.append(Picture(data, matrix[:2], self._layer(state)))
 
     def _linked(self, link: str) -> bytes | None:
         if not link.startswith("data:"):
@@ -375,6 +419,14 @@ class _Reader:
             return base64.b64decode(link.partition(",")[2])
         except ValueError:
             return b""
+
+
+def _is_lettering(element: _Element, used: bool) -> bool:
+    """Whether it is text that was turned into outlines. A person may give a group such a name too."""
+    name = element.get("id", "")
+    if not _TEXT.fullmatch(name):
+        return used and bool(_GLYPH.fullmatch(name))
+    return any(_FIGURE.fullmatch(above.get("id", "")) for above in element.iterancestors())
 
 
 def _is_only_group(group: _Element) -> bool:

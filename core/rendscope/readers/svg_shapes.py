@@ -2,14 +2,18 @@
 
 import cmath
 import math
+import re
 
 from fontTools.svgLib.path import parse_path
 from lxml.etree import _Element
 
 from rendscope.geometry.curves import CurveBuilder, Point
-from rendscope.readers.svg_values import Size, length, numbers
+from rendscope.readers.svg_values import NUMBER, Size, length, numbers
 
 SHAPES = ("path", "line", "rect", "circle", "ellipse", "polyline", "polygon")
+_ARC = re.compile(r"[\s,]*".join(["", *[f"({NUMBER})"] * 3, "([01])", "([01])", *[f"({NUMBER})"] * 2]))
+_ARCS = re.compile(r"([Aa])([^MmZzLlHhVvCcSsQqTtAa]*)")
+_LEADING_ZEROS, _BARE_POINT = re.compile(r"0(?<![\d.]0)0*(?=\d)"), re.compile(r"\.(?<=\d\.)(?!\d)")
 
 
 def add_shape(curves: CurveBuilder, tag: str, element: _Element, viewport: Size, font: float) -> bool:
@@ -25,7 +29,7 @@ def add_shape(curves: CurveBuilder, tag: str, element: _Element, viewport: Size,
         curves.line((x("x1"), y("y1")), (x("x2"), y("y2")))
     elif tag == "path":
         try:
-            parse_path(element.get("d", ""), _Pen(curves))
+            parse_path(_respelled(element.get("d", "")), _Pen(curves))
         except (ValueError, IndexError):
             return False
     elif tag in ("polyline", "polygon"):
@@ -45,6 +49,19 @@ def add_shape(curves: CurveBuilder, tag: str, element: _Element, viewport: Size,
         elif rx > 0 and ry > 0:
             curves.conic((x("cx"), y("cy")), (rx, 0), (0, ry), 0, math.tau)
     return True
+
+
+def _respelled(data: str) -> str:
+    """fontTools reads CSS's numbers. A path may also have `010`, `1.e2`, and line breaks within an arc."""
+
+    def arcs(found: re.Match[str]) -> str:
+        spelled, at = "", 0
+        while arc := _ARC.match(found[2], at):
+            spelled, at = f"{spelled}{found[1]}{' '.join(arc.groups())}", arc.end()
+        # An arc that is cut short would lose the whole path. A line that is cut short ends it there.
+        return spelled + ("L0" if found[2][at:].strip(", \t\r\n") else "")
+
+    return _BARE_POINT.sub(".0", _LEADING_ZEROS.sub("", _ARCS.sub(arcs, data)))
 
 
 def _rectangle(
@@ -90,6 +107,7 @@ class _Pen:
 
     def arcTo(self, rx: float, ry: float, degrees: float, large: bool, sweep: bool, end: Point) -> None:
         """From end points to a centre, in the space where the ellipse is the unit circle."""
+        rx, ry = abs(rx), abs(ry)
         start, stop = complex(*self._at), complex(*end)
         if not rx or not ry or start == stop:
             self.lineTo(end)

@@ -13,6 +13,7 @@ from rendscope.readers.svg_values import length, numbers, paint
 INHERITED = frozenset(
     {"fill", "stroke", "color", "visibility", "stroke-width", "fill-opacity", "stroke-opacity"}
     | {"stroke-dasharray", "font-size", "text-anchor", "marker", "marker-start", "marker-mid", "marker-end"}
+    | {"fill-rule", "clip-rule"}
 )
 _PROPERTIES = INHERITED | {
     "display",
@@ -25,6 +26,8 @@ _PROPERTIES = INHERITED | {
     "transform-origin",
     "transform-box",
 }
+# These are no attributes: on text, `rotate` means something else. They apply in this order, before `transform`.
+_CSS_TRANSFORMS = ("translate", "rotate", "scale")
 
 Style = dict[str, str]
 
@@ -58,8 +61,21 @@ class Cascade:
         for importance in (0, 1):
             for block in blocks:
                 style.update(block[importance])
+        if blocks and (
+            steps := [
+                f"{name}({style[name]})" for name in _CSS_TRANSFORMS if style.get(name, "none") != "none"
+            ]
+        ):
+            style["transform"] = " ".join([*steps, style.get("transform", "")])
         if "inherit" in style.values():
             return {name: value for name, value in style.items() if value != "inherit"}
+        return style
+
+    def inherited(self, element: _Element) -> Style:
+        """What the element passes on from where it stands in the file, as a clip path does to its shapes."""
+        style: Style = {}
+        for each in reversed([element, *element.iterancestors()]):
+            style |= {name: value for name, value in self.declared(each).items() if name in INHERITED}
         return style
 
 
@@ -73,7 +89,7 @@ def _split(declarations: Iterable[Any]) -> tuple[Style, Style]:
     blocks: tuple[Style, Style] = {}, {}
     for item in declarations:
         name = item.lower_name if item.type == "declaration" else ""
-        if name in _PROPERTIES:
+        if name in _PROPERTIES or name in _CSS_TRANSFORMS:
             value = tinycss2.serialize(token for token in item.value if token.type != "comment")
             blocks[item.important][name] = value.strip()
         elif name == "font" and (sizes := [each for each in item.value if each.type == "dimension"]):

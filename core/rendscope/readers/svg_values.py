@@ -9,18 +9,20 @@ from numpy import ndarray
 from tinycss2 import parse_component_value_list
 from tinycss2.color4 import Color, parse_color
 
-_NUMBER = r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d+)?"
-_QUANTITY = re.compile(rf"({_NUMBER})([a-zA-Z%]*)")
-_PLAIN = re.compile(_NUMBER).fullmatch
+NUMBER = r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d+)?"
+_QUANTITY = re.compile(rf"({NUMBER})([a-zA-Z%]*)")
+_PLAIN = re.compile(NUMBER).fullmatch
 PIXELS = {"in": 96.0, "cm": 96 / 2.54, "mm": 96 / 25.4, "q": 96 / 101.6, "pt": 96 / 72, "pc": 16.0}
 _FONT_SHARES = {"em": 1.0, "ex": 0.5, "ch": 0.5}
-_DEGREES = {"rad": 180 / math.pi, "turn": 360.0, "grad": 0.9}
+# Angles to degrees, and percentages to shares.
+_FACTORS = {"rad": 180 / math.pi, "turn": 360.0, "grad": 0.9, "%": 0.01}
+_SIDES = {"left": "0", "top": "0", "center": "50%", "right": "100%", "bottom": "100%"}
 
 Size = tuple[float, float]
 
 
 def numbers(text: str | None) -> list[float]:
-    return [float(number) for number in re.findall(_NUMBER, text or "")]
+    return [float(number) for number in re.findall(NUMBER, text or "")]
 
 
 def quantity(text: str | None) -> tuple[float, str] | None:
@@ -50,34 +52,60 @@ def affine(a: float = 1, b: float = 0, c: float = 0, d: float = 1, e: float = 0,
     return np.array([[a, c, e], [b, d, f], [0.0, 0.0, 1.0]])
 
 
+def position(text: str, size: Size, font: float) -> Size:
+    """A CSS position in a box, such as `right bottom`, `top` or `25% 4px`."""
+    across, down = [*text.lower().split(), "center", "center"][:2]
+    if across in ("top", "bottom") or down in ("left", "right"):
+        across, down = down, across
+    return length(_SIDES.get(across, across), size[0], font), length(_SIDES.get(down, down), size[1], font)
+
+
 @lru_cache(4096)
-def transform(text: str) -> ndarray:
-    """The matrix (3, 3) of a transform list. An invalid list is the identity, as in browsers."""
+def transform(text: str, box: Size = (0, 0), font: float = 16.0) -> ndarray:
+    """The matrix (3, 3) of a transform list, whose percentages are of `box`.
+
+    An invalid list is the identity, as in browsers.
+    """
     matrix = affine()
-    for name, arguments in re.findall(r"\b(\w++)\s*\(([^)]*)\)", text):
-        values = [
-            float(value) * (PIXELS | _DEGREES).get(unit, 1) for value, unit in _QUANTITY.findall(arguments)
-        ]
-        match name.lower(), values:
+    for name, arguments in re.findall(r"\b(\w++)\s*\(([^)]*)\)", text.lower()):
+        given = _QUANTITY.findall(arguments)
+        if name.startswith("translate"):
+            wholes = box[1:] if name == "translatey" else (*box, 0)
+            values = [length(value + unit, whole, font) for (value, unit), whole in zip(given, wholes)]
+        else:
+            values = [float(value) * _FACTORS.get(unit, 1) for value, unit in given]
+        match name, values:
+            case "matrix3d", [a, b, _, _, c, d, _, _, _, _, _, _, e, f, _, _]:
+                step = affine(a, b, c, d, e, f)
             case "matrix", [_, _, _, _, _, _]:
                 step = affine(*values)
             case (("translate" | "translatex"), [x]):
                 step = affine(e=x)
             case "translatey", [y]:
                 step = affine(f=y)
-            case "translate", [x, y]:
+            case ("translate", [x, y]) | ("translate3d", [x, y, _]):
                 step = affine(e=x, f=y)
             case "scale", ([_] | [_, _]):
                 step = affine(a=values[0], d=values[-1])
+            case "scale3d", [x, y, _]:
+                step = affine(a=x, d=y)
+            case (("translatez" | "scalez"), [_]):
+                step = affine()
+            case "rotatex", [angle]:
+                step = affine(d=math.cos(math.radians(angle)))
+            case "rotatey", [angle]:
+                step = affine(a=math.cos(math.radians(angle)))
             case "scalex", [x]:
                 step = affine(a=x)
             case "scaley", [y]:
                 step = affine(d=y)
-            case "rotate", ([_] | [_, _, _]):
+            case (("rotate" | "rotatez"), ([_] | [_, _, _])):
                 cos, sin = math.cos(math.radians(values[0])), math.sin(math.radians(values[0]))
                 x, y = values[1:] or (0, 0)
                 step = affine(cos, sin, -sin, cos, x, y) @ affine(e=-x, f=-y)
-            case "skewx", [angle]:
+            case "skew", [x, y]:
+                step = affine(b=math.tan(math.radians(y)), c=math.tan(math.radians(x)))
+            case (("skew" | "skewx"), [angle]):
                 step = affine(c=math.tan(math.radians(angle)))
             case "skewy", [angle]:
                 step = affine(b=math.tan(math.radians(angle)))
