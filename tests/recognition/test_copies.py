@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -84,3 +85,10 @@ def test_the_andorra_plans_blocks_are_found_once_exploded(data, tmp_path):
     drawing = benchmark.with_every_layer(data / benchmark.ANDORRA, tmp_path)
     scores = benchmark.f1_by_block(drawing, benchmark.exploded, tmp_path, tries=1)
     assert len(scores) == 6 and min(f1 for _, f1 in scores.values()) >= 0.95
+
+
+def test_a_box_keeps_all_of_a_block_that_lies_in_it():
+    doors = Path(__file__).parents[1] / "cases" / "faults" / "dxf" / "dynamic-doors.dxf"
+    found = rendscope.find(doors, box=(2700, 0, 4000, 1200))
+    assert len(found) == 5
+    assert found[0].box == pytest.approx((2900, 90, 3760, 950))

@@ -36,7 +36,8 @@ def without_strays(drawing: Drawing, index: Index, rows: ndarray) -> ndarray:
         return rows
     within = subsets.astype(float) @ ~held.T == 0
     copies = held[within[(within.sum(1) * share[share >= _LEAST_SHARE] ** 2).argmax()]]
-    odd = np.flatnonzero(copies.mean(0) < 0.5)
+    usual = copies.mean(0) >= 0.5
+    odd = np.flatnonzero(~usual & ~_in_a_block_with(drawing, rows, usual))
     if not len(odd):
         return rows
 
@@ -52,6 +53,13 @@ def without_strays(drawing: Drawing, index: Index, rows: ndarray) -> ndarray:
         ):
             strays.append(members)
     return np.setdiff1d(rows, np.concatenate(strays))
+
+
+def _in_a_block_with(drawing: Drawing, rows: ndarray, usual: ndarray) -> ndarray:
+    """Which curves share a reference that is wholly in the box with a `usual` one. Its author made them one thing."""
+    holders = np.array([drawing.source_ids[source].rpartition("/")[0] for source in drawing.ink.source[rows]])
+    whole = [name for name in set(holders[usual]) if name and np.isin(drawing.curves_of[name], rows).all()]
+    return np.isin(holders, whole)
 
 
 def _held_by_copies(pattern: Pattern, index: Index, drawing: Drawing, rows: ndarray) -> ndarray:
