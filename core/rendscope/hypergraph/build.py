@@ -9,6 +9,7 @@ from rendscope.geometry.curves import Curves
 from rendscope.geometry.plane import as_points
 from rendscope.hypergraph.arrangement import arrange
 from rendscope.hypergraph.canonical import Frame, canonical
+from rendscope.hypergraph.crowds import thinned
 from rendscope.hypergraph.edges import select_edges
 from rendscope.hypergraph.graph import Edges, Hyperedges, Hypergraph
 from rendscope.hypergraph.regions import COORDINATES, KIND_FEATURES, find_regions
@@ -27,7 +28,8 @@ def build_canonical(curves: Curves, progress: Progress) -> tuple[Hypergraph, Fra
     standard, rows, frame = canonical(curves)
     if not len(rows):
         return _empty(len(curves)), frame
-    strokes = trace(standard)
+    few = thinned(standard)
+    strokes = trace(few.curves)
     progress("Finding crossings", 0)
     plan = arrange(strokes)
     if not len(plan.segments):
@@ -35,9 +37,8 @@ def build_canonical(curves: Curves, progress: Progress) -> tuple[Hypergraph, Fra
     progress("Finding regions", 0)
     nodes, edges, leaving = select_edges(plan)
     regions = find_regions(nodes, edges, leaving, frame.mirrored)
-    cover = csr_array(
-        (edges.cover.data, rows[edges.cover.indices], edges.cover.indptr), shape=(len(edges), len(curves))
-    )
+    cover = few.cover(edges.cover, nodes[edges.nodes])
+    cover = csr_array((cover.data, rows[cover.indices], cover.indptr), shape=(len(edges), len(curves)))
     return Hypergraph(as_points(nodes), replace(edges, cover=cover), regions), frame
 
 

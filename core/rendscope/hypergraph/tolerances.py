@@ -8,6 +8,8 @@ TOUCH = 0.003
 REACH = 0.02
 # A stroke counts as no longer than this many median strokes, or the two faces of a long wall would merge.
 LONGEST = 5.0
+# This many curves within reach of each other all along are thinned before they are tried in pairs.
+CROWD = 64
 
 # Any sharper bend is a corner. A 12-sided polygon is a flattened circle; an octagon is an octagon.
 CORNER = np.radians(35)

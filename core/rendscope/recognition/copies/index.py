@@ -10,6 +10,7 @@ from numpy import ndarray
 
 from rendscope.geometry.curves import Curves, Kind
 from rendscope.geometry.plane import as_complex, similarity
+from rendscope.hypergraph.crowds import thinned
 from rendscope.hypergraph.strokes import Strokes, trace
 from rendscope.ragged import spread, sum_by
 from rendscope.recognition.copies.tree import Tree
@@ -81,15 +82,18 @@ class Index:
         if not len(rows):
             return None
 
-        traced = trace(moved[rows])
+        few = thinned(moved[rows])
+        traced = trace(few.curves)
         first, stroke = stroke_segments(traced)
-        station, stations, order = traced.station, traced.curve_stations, rows[traced.curve_order]
+        leaders = rows[np.unique(few.stand_in, return_index=True)[1]]
+        station, stations, order = traced.station, traced.curve_stations, leaders[traced.curve_order]
         along = np.searchsorted(stations[:-1], (station[first] + station[first + 1]) / 2, "right") - 1
         strokes = Anchors.of(traced.points[first], traced.points[first + 1], stroke, order[along])
         place = np.searchsorted(station[first], (stations[:-1] + stations[1:]) / 2, "right") - 1
         stroke_of, is_chord = np.zeros(len(curves), int), np.zeros(len(curves), bool)
         stroke_of[order] = stroke[place]
         is_chord[order] = traced.curved[first[place]] & (curves.kind[order] == Kind.LINE)
+        stroke_of[rows], is_chord[rows] = stroke_of[leaders[few.stand_in]], is_chord[leaders[few.stand_in]]
         joined = abs(whole.length / strokes.length[stroke_of] - 1) > 0.01
         single = whole.take(rows[(joined & ~is_chord)[rows]])
         anchors = Anchors(*map(np.concatenate, zip(strokes, single)))

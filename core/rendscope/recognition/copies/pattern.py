@@ -14,6 +14,7 @@ from numpy import ndarray
 from rendscope.errors import RendscopeError
 from rendscope.geometry.curves import Curves
 from rendscope.geometry.plane import as_complex, as_points, similarity, unit
+from rendscope.hypergraph.crowds import thinned
 from rendscope.hypergraph.strokes import trace
 from rendscope.ragged import sum_by
 from rendscope.recognition.copies.index import Anchors, Index, stroke_segments
@@ -66,7 +67,7 @@ class Pattern:
         curves = curves.transformed(similarity(1 / size, -centre / size))
         curves = curves[curves.lengths() > 1e-7]
 
-        traced = trace(curves)
+        traced = trace(thinned(curves).curves)
         first, stroke = stroke_segments(traced)
         start, end = traced.points[first], traced.points[first + 1]
         anchors, piece = Anchors.of(start, end, stroke, stroke), abs(end - start)

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+from rendscope import limits
+from rendscope.geometry.curves import CurveBuilder, Curves
+from rendscope.hypergraph.build import build_hypergraph
+from rendscope.hypergraph.crowds import thinned
+from rendscope.recognition.copies.index import Index
+
+COUNT = 4000
+STEP = np.arange(COUNT) / COUNT
+NOISE = np.random.default_rng(0).random((4, COUNT))
+
+
+def lines(x0, y0, x1, y1):
+    corners = np.column_stack(np.broadcast_arrays(x0, y0, x1, y1)).astype(float)
+    return Curves.lines(corners[:, :2], corners[:, 2:])
+
+
+def circles(radii):
+    curves = CurveBuilder()
+    for radius in radii:
+        curves.conic((0, 0), (radius, 0), (0, radius), 0, 2 * np.pi)
+    return curves.build()
+
+
+@pytest.fixture(autouse=True)
+def few_pairs(monkeypatch):
+    """Trying every pair would take 8,000,000."""
+    monkeypatch.setattr(limits, "CONTACTS", 100 * COUNT)
+
+
+@pytest.mark.parametrize(
+    "curves",
+    [lines(0 * STEP, 0, 1000, 0), lines(0, STEP, 1000, STEP), lines(0, NOISE[0], 1000, NOISE[1])],
+    ids=["copies", "a hair apart", "crossing"],
+)
+def test_a_crowd_of_lines_is_one_edge_that_stands_for_them_all(curves):
+    graph = build_hypergraph(curves)
+    assert graph.edges.length == pytest.approx([1000], rel=1e-3)
+    assert graph.edges.cover.toarray() == pytest.approx(1000, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "curves",
+    [
+        lines(0, 40 * STEP, 1000, 40 * STEP),
+        lines(0, 0, 1000, 100 * STEP),
+        lines(0, 20 * NOISE[0], 1000, 20 * NOISE[1]),
+        lines(1000 * NOISE[0], 0, 1000 * NOISE[1], 0),
+        lines(300 * STEP, 400 * STEP, 600 + 300 * STEP, 800 + 400 * STEP),
+        circles(100 + STEP),
+    ],
+    ids=["band", "fan", "sheaf", "any lengths", "staggered", "circles"],
+)
+def test_crowds_are_not_tried_in_pairs(curves):
+    covered = build_hypergraph(curves).edges.cover.sum(0)
+    assert np.median(covered / curves.lengths()) == pytest.approx(1, abs=0.1)
+    assert len(Index.of(curves).stroke_of) == COUNT
+
+
+def test_a_line_in_a_crowd_lies_only_on_its_own_edges():
+    crowd = lines(np.repeat([0, 300], 100), 0, np.repeat([800, 1100], 100), 0)
+    graph = build_hypergraph(Curves.join([crowd, lines([200, 900], -500, [200, 900], 500)]))
+    assert sorted(graph.edges.cover[:, [0]].data) == pytest.approx([200, 600])
+    assert sorted(graph.edges.cover[:, [199]].data) == pytest.approx([200, 600])
+
+
+def test_hatching_and_a_few_doubles_are_no_crowd():
+    curves = lines(0, np.arange(500).repeat(8) * 5, 1000, np.arange(500).repeat(8) * 5)
+    assert thinned(curves).curves is curves
