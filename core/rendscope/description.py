@@ -19,7 +19,8 @@ def describe(source: str | PathLike[str], progress: Progress = silent) -> dict[s
         return {"kind": "part", **facts}
     if path.suffix.lower() in kinds.MESHES:
         mesh = read_mesh(path)
-        return {"kind": "mesh", "bounds": mesh.bounds.ravel().tolist(), "faces": len(mesh.faces)}
+        bounds = mesh.bounds.ravel().tolist()
+        return {"kind": "mesh", "bounds": bounds, "faces": len(mesh.faces), "skipped": mesh.skipped}
     if path.is_dir() or path.suffix.lower() in kinds.PAGES:
         from rendscope.multiview.documents import read_drawings
 

@@ -24,8 +24,12 @@ _SHOWN_ONLY = (
 _NO_STROKES = (
     *("POINT", "RAY", "XLINE", "WIPEOUT", "VIEWPORT", "LIGHT", "SUN", "SEQEND", "GEOPOSITIONMARKER"),
     *("shape of no size", "page background", "fill in the page's own colour", "curve on no face"),
+    "line or point on no face",
 )
-_HIDDEN_BY_THE_AUTHOR = ("curve on a hidden layer", "block on a frozen layer", "entity in paper space")
+_HIDDEN_BY_THE_AUTHOR = (
+    *("curve on a hidden layer", "block on a frozen layer", "entity in paper space"),
+    *("hidden body or surface", "hidden node"),
+)
 _LOST_PICTURES = ("picture that is not in the drawing's folder", "unreadable picture")
 _HARMLESS = frozenset((*_SHOWN_ONLY, *_NO_STROKES, *_HIDDEN_BY_THE_AUTHOR, *_LOST_PICTURES))
 

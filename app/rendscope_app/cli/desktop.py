@@ -19,6 +19,7 @@ from rendscope_resources import ICON
 _DECLARED = {
     "application/x-rendscope": ("Rendscope workspace", [WORKSPACE_SUFFIX]),
     "model/step": ("STEP part", [".step", ".stp", ".p21"]),
+    "model/step+zip": ("Compressed STEP part", [".stpz", ".stepz"]),
     "model/x-brep": ("OpenCASCADE part", [".brep", ".brp"]),
 }
 # Not PDF or images, whose usual viewer should stay the one that a double click opens.

@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QWidget
 
 
 def file_filter(title: str, suffixes: Sequence[str]) -> str:
-    return f"{title} ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in suffixes)})"
+    # A dialog may heed the case of letters, and compressed STEP is usually named `.stpZ`.
+    forms = (form for each in suffixes for form in (each, each.upper(), each.replace("pz", "pZ")))
+    return f"{title} ({' '.join(f'*{form}' for form in dict.fromkeys(forms))})"
 
 
 def ask_output(

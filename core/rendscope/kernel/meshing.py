@@ -42,6 +42,9 @@ MANY_LOOPS = 200
 def diagonal_of(shape: TopoDS_Shape) -> float:
     box = Bnd_Box()
     BRepBndLib.Add_s(shape, box, False)
+    for face in faces_of(shape):
+        if not BRep_Tool.IsGeometric_s(face):
+            BRepBndLib.Add_s(face, box, True)
     return box.SquareExtent() ** 0.5
 
 
@@ -93,7 +96,7 @@ def to_part(shape: TopoDS_Shape, skipped: Counter[str]) -> Part:
         np.array([node for run in runs for node in run], int) + np.repeat(first[face_of] - 1, counts),
         offsets(counts),
     )
-    return _outside_out(_assemble(meshes, first, body, borders, skipped), loose)
+    return _outside_out(_assemble(meshes, first, body, borders, skipped))
 
 
 def _bodies(shape: TopoDS_Shape) -> tuple[list[TopoDS_Face], ndarray, ndarray]:
@@ -111,7 +114,8 @@ def _bodies(shape: TopoDS_Shape) -> tuple[list[TopoDS_Face], ndarray, ndarray]:
 
     placed: list[TopoDS_Face] = []
     gather(solids, 0)
-    loose = np.array([not body_of.Contains(face) for face in faces])
+    # A face that is only triangles has no edges to sew.
+    loose = np.array([not body_of.Contains(face) and BRep_Tool.IsGeometric_s(face) for face in faces])
     if loose.any():
         sewing = BRepBuilderAPI_Sewing(_SEWING_GAP * diagonal_of(shape))
         for row in np.flatnonzero(loose):
@@ -191,16 +195,14 @@ def _facing(shapes: Shapes, sign: ndarray) -> Shapes:
     )
 
 
-def _outside_out(part: Part, loose: ndarray) -> Part:
-    """Sewing makes the faces of a shell agree, but may leave all of them facing in."""
-    if not loose.any():
-        return part
+def _outside_out(part: Part) -> Part:
+    """All the faces of a body may face in: after sewing, or where an exporter mirrored it."""
     body, bodies = part.body[part.triangle_face], part.body.max() + 1
     middles = part.vertices[part.triangles].mean(1)
     centre = sum_rows(body, middles, bodies) / np.bincount(body, minlength=bodies).clip(1)[:, None]
-    flip = (
-        loose & (np.bincount(body, dot(middles - centre[body], part.triangle_normals), bodies) < 0)[part.body]
-    )
+    flip = (np.bincount(body, dot(middles - centre[body], part.triangle_normals), bodies) < 0)[part.body]
+    if not flip.any():
+        return part
     sign, borders = np.where(flip, -1, 1), part.borders
     border, place = spread(np.diff(borders.starts))
     order = np.where(

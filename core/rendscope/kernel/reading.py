@@ -22,11 +22,12 @@ def read(path: Path, form: str) -> Part:
 
 
 def facts(path: Path, form: str) -> dict[str, Any]:
-    """From the exact geometry, not from a mesh."""
+    """From the exact geometry, wherever there is any."""
     skipped: Counter[str] = Counter()
     shape = load(path, form, skipped)
     faces, box, sums = faces_of(shape), Bnd_Box(), GProp_GProps()
-    BRepBndLib.AddOptimal_s(compound(faces), box, False, False)
+    # Only a face with no exact surface has triangles yet.
+    BRepBndLib.AddOptimal_s(compound(faces), box, True, False)
     BRepGProp.SurfaceProperties_s(shape, sums, 1e-6)
     return {
         "bounds": [*box.CornerMin().Coord(), *box.CornerMax().Coord()],

@@ -3,7 +3,7 @@
 import io
 import re
 from collections import Counter
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from OCP.collections import DataMap_TCollection_AsciiString_TCollection_AsciiString as Settings
@@ -20,17 +20,19 @@ from OCP.XCAFDoc import XCAFDoc_DocumentTool
 from rendscope import limits
 from rendscope.errors import FormatError
 from rendscope.kernel.deadline import parsing
+from rendscope.kernel.hidden import without_invisible
 from rendscope.kernel.meshing import MANY_LOOPS
 from rendscope.kernel.step_text import contents, may_link, without_paths
 from rendscope.kernel.topology import compound
 from rendscope.readers.files import folded, inside
+from rendscope.readers.kinds import STEP
 
 
 def load_step(path: Path, skipped: Counter[str]) -> TopoDS_Shape:
     data = contents(path)
     if may_link(data) and len(copies := _copies(path, skipped)) > 1:
-        return _assembled(list(copies.values()))
-    reader = _parse(data)
+        return _assembled([without_invisible(copy, skipped) for copy in copies.values()])
+    reader = _parse(without_invisible(data, skipped))
     if damaged := reader.Model().GlobalCheck(True).NbFails():
         skipped["damaged entity"] += damaged
     # Mending borders that cross takes time as the square of a face's holes: minutes, on a perforated sheet.
@@ -73,8 +75,10 @@ def _linked(data: bytes) -> set[str]:
 def _sibling(folder: Path, root: Path, name: str) -> Path | None:
     """Links often hold the author's whole path, or other letter case. None leads out of the root's folder."""
     name = name.replace("\\", "/")
-    last = folded(name.rpartition("/")[2])
-    options = [folder / name, *(path for path in sorted(folder.iterdir()) if folded(path.name) == last)]
+    last, files = PurePosixPath(folded(name.rpartition("/")[2])), sorted(folder.iterdir())
+    # Files are often packed or unpacked one by one, which changes their suffixes but not the links to them.
+    names = [last.name, *(last.stem + suffix for suffix in STEP)]
+    options = [folder / name, *(path for each in names for path in files if folded(path.name) == each)]
     return next((path for option in options if (path := inside(root, str(option))) and path.is_file()), None)
 
 

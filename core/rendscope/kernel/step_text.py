@@ -3,19 +3,18 @@
 import re
 from pathlib import Path
 
-from rendscope import limits
 from rendscope.errors import FormatError
 from rendscope.readers.files import as_plain_text
+from rendscope.readers.unpacking import unpacked
 
-_STEP_NAME = rb"(?i)\.(?:ste?p|p21)\s*'"
+_STEP_NAME = rb"(?i)\.(?:ste?pz?|p21)\s*'"
 # A comment may hold an apostrophe, and a text the start of a comment.
 _COMMENT_OR_TEXT = re.compile(rb"/\*.*?(?:\*/|$)|'(?:[^']|'')*+'?")
 _ESCAPE = re.compile(r"''|\\\\|\\X\\([0-9A-F]{2})|\\S\\(.)|\\X([24])\\((?:[0-9A-F]{4})*)\\X0\\")
 
 
 def contents(path: Path) -> bytes:
-    limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes in a file")
-    data = as_plain_text(path.read_bytes())
+    data = as_plain_text(unpacked(path))
     if b"END-ISO-10303-21" not in data:
         raise FormatError(f"the STEP file {path.name} is cut short")
     return data.replace(b"\t", b" ")  # the kernel drops an entity that has a line indented by a tab

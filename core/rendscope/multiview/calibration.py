@@ -21,7 +21,8 @@ from rendscope.multiview.rig import Rig, View
 from rendscope.multiview.sampler import Sampler
 from rendscope.progress import Progress
 from rendscope.readers.files import first_bytes, inside
-from rendscope.readers.pages import Page, as_ink, grey_levels, image_frames, working_grey
+from rendscope.readers.images import read_frame
+from rendscope.readers.pages import Page, as_ink, grey_levels, working_grey
 
 FILE_NAME = "cameras.json"
 _HALF_PIXEL = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
@@ -81,7 +82,7 @@ def _view(row: dict[str, Any], folder: Path) -> View:
             raise FormatError(f"{name} is outside the folder of {FILE_NAME}")
         try:
             first_bytes(path)
-            return next(image_frames(path))
+            return read_frame(path, 0)
         except (RendscopeError, OSError) as error:
             raise FormatError(f"{name}: {cause_of(error)}") from error
 

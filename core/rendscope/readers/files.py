@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 IMAGE_FORMATS = ["PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP"]
-_HEAD_BYTES = 2048
+HEAD_BYTES = 2048
 _DWG = "this is a DWG file; save it as DXF from a CAD program, or use ODA File Converter"
 _FOREIGN = [
     (rb"AC10\d\d|AC[12]\.\d", _DWG),
@@ -51,8 +51,8 @@ def first_bytes(path: Path) -> bytes:
     if not path.is_file():
         raise FormatError("this is a pipe or a device, not a file")
     with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
-    if len(head) < _HEAD_BYTES and not as_plain_text(head).strip():
+        head = file.read(HEAD_BYTES)
+    if len(head) < HEAD_BYTES and not as_plain_text(head).strip():
         raise FormatError("the file is empty")
     if path.suffix.lower() == ".dwg":
         raise FormatError(_DWG)

@@ -1,6 +1,6 @@
 """Images, PDFs and vector sheets as pages of ink."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -8,13 +8,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy import ndarray
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image
 
 from rendscope import limits
 from rendscope.errors import FormatError
 from rendscope.geometry.drawing import Drawing
 from rendscope.readers import kinds, read
-from rendscope.readers.files import first_bytes, foreign_content, open_image
+from rendscope.readers.files import first_bytes
+from rendscope.readers.images import PIXEL_HEIGHT, frame_count, read_frame
 from rendscope.readers.photos import as_scanned
 
 # The longer side that a page is worked on. On A4 it keeps a 0.18 mm line two pixels wide.
@@ -37,48 +38,36 @@ class Page:
         return f"{self.path.name}, page {self.number + 1}" if self.number else self.path.name
 
 
-def read_pages(path: Path) -> Iterator[Page]:
-    suffix = path.suffix.lower()
-    if suffix in kinds.DRAWINGS:
+def page_count(path: Path) -> int:
+    """Without drawing any."""
+    if path.suffix.lower() in kinds.DRAWINGS:
+        return 1
+    if _is_pdf(path):
+        from rendscope.readers.pdfium import opened_pdf
+
+        with opened_pdf(path) as document:
+            return len(document)
+    return frame_count(path)
+
+
+def read_pages(path: Path, numbers: Sequence[int] | None = None) -> Iterator[Page]:
+    """All of them, or those with these numbers, which count from 0."""
+    if path.suffix.lower() in kinds.DRAWINGS:
         yield _drawn(path, read(path))
         return
+    numbers = range(page_count(path)) if numbers is None else numbers
+    limits.check(len(numbers), limits.PAGES, "pages")
+    for number in numbers:
+        image = _pdf_page(path, number) if _is_pdf(path) else read_frame(path, number)
+        grey = working_grey(image, image.info.get(PIXEL_HEIGHT, 1))
+        yield Page(path, number, as_ink(as_scanned(grey)))
+
+
+def _is_pdf(path: Path) -> bool:
     head = first_bytes(path)
-    if suffix not in kinds.PAGES:
+    if path.suffix.lower() not in kinds.PAGES:
         raise FormatError(f"not a type that holds views ({', '.join(kinds.PAGES + kinds.DRAWINGS)})")
-    for number, image in enumerate(_pdf_pages(path) if b"%PDF-" in head else image_frames(path)):
-        yield Page(path, number, as_ink(as_scanned(working_grey(image))))
-
-
-def image_frames(path: Path) -> Iterator[Image.Image]:
-    try:
-        with open_image(path) as image:
-            limits.check(getattr(image, "n_frames", 1) * (image.format == "TIFF"), limits.PAGES, "pages")
-            # Only a TIFF's frames are pages; a camera's JPEG can hold a preview as well.
-            for frame in ImageSequence.Iterator(image) if image.format == "TIFF" else [image]:
-                limits.check(frame.width * frame.height, limits.PIXELS, "pixels on a page")
-                upright = ImageOps.exif_transpose(frame)
-                # A fax has pixels that are twice as tall as wide.
-                across, down = (float(value) for value in frame.info.get("dpi", (0, 0)))
-                if image.format == "TIFF" and across > 0 and 1.2 < across / max(down, 1) < 4:
-                    upright = upright.resize((upright.width, round(upright.height * across / down)))
-                yield upright
-    except Image.UnidentifiedImageError as error:
-        cause = foreign_content(first_bytes(path), "", "picture")
-        raise FormatError(
-            cause
-            if cause and "pixels" not in cause
-            else f"not really a {path.suffix[1:].upper()} file, or its start is damaged"
-        ) from error
-    except (OSError, SyntaxError, ValueError) as error:
-        raise FormatError(f"the image is damaged or cut short: {error}") from error
-
-
-def _pdf_pages(path: Path) -> Iterator[Image.Image]:
-    from rendscope.readers.pdfium import opened_pdf
-
-    with opened_pdf(path) as document:
-        limits.check(count := len(document), limits.PAGES, "pages")
-    return (_pdf_page(path, number) for number in range(count))
+    return b"%PDF-" in head
 
 
 def _pdf_page(path: Path, number: int) -> Image.Image:
@@ -101,6 +90,8 @@ def grey_levels(image: Image.Image) -> ndarray:
     """(H, W) uint8, with transparent paper made white, or black under ink that is all light."""
     if image.mode.startswith(("I", "F")):
         return cv2.normalize(np.asarray(image, np.float32), np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+    if image.mode == "LAB":
+        return np.asarray(image.getchannel("L"))
     if not image.has_transparency_data:
         return np.asarray(image.convert("L"))
     grey, alpha = np.asarray(image.convert("RGBA").convert("LA")).transpose(2, 0, 1)
@@ -108,9 +99,12 @@ def grey_levels(image: Image.Image) -> ndarray:
     return (paper + (grey.astype(np.float32) - paper) * alpha / 255).astype(np.uint8)
 
 
-def working_grey(image: Image.Image) -> ndarray:
-    """Reduced, if it is much larger than a page is worked on."""
+def working_grey(image: Image.Image, pixel_height: float = 1) -> ndarray:
+    """With square pixels, and reduced if it is much larger than a page is worked on."""
     grey = grey_levels(image)
+    if pixel_height != 1:
+        across, down = max(1, 1 / pixel_height), max(1, pixel_height)
+        grey = cv2.resize(grey, None, fx=across, fy=down, interpolation=cv2.INTER_LINEAR)
     if max(grey.shape) > 1.25 * WORKING_SIDE:
         factor = WORKING_SIDE / max(grey.shape)
         across, down = (max(factor, 1 / side) for side in grey.shape[::-1])

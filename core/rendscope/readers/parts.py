@@ -12,7 +12,8 @@ from rendscope.kernel.process import call
 from rendscope.kernel.step_text import may_link
 from rendscope.omissions import omissions_among, report_omissions
 from rendscope.progress import Progress, silent
-from rendscope.readers.files import as_plain_text, first_bytes, foreign_content
+from rendscope.readers.files import HEAD_BYTES, as_plain_text, foreign_content
+from rendscope.readers.unpacking import unpacked
 
 # The content decides, since parts are often saved under another format's name.
 _FORMS = {
@@ -23,7 +24,7 @@ _FORMS = {
 
 
 def form_of(path: Path) -> str:
-    head = first_bytes(path)
+    head = unpacked(path, HEAD_BYTES)
     if form := next((form for form, start in _FORMS.items() if re.match(start, as_plain_text(head))), None):
         return form
     raise FormatError(foreign_content(head, "", "part") or "not a STEP, IGES or BREP part")
@@ -31,7 +32,7 @@ def form_of(path: Path) -> str:
 
 def is_assembly(path: str | PathLike[str]) -> bool:
     """Whether a STEP file may take parts from other files."""
-    return may_link(as_plain_text(Path(path).read_bytes()))
+    return may_link(as_plain_text(unpacked(Path(path))))
 
 
 def read_part(source: str | PathLike[str], progress: Progress = silent) -> Part:

@@ -85,10 +85,10 @@ def find_features(
 
 
 def _is_loose_sheet(prepared: Prepared) -> ndarray:
-    """(S,) in a body whose borders are mostly open. It has no inside, so nothing can have been cut from it."""
+    """(S,) in a body whose borders are mostly open, or that has none. No cut can be told in it."""
     graph, body = prepared.graph, prepared.graph.surfaces.body
     open_less_shared = np.where(graph.sides.min(1) < 0, 1, -1) * graph.edges.length
-    return np.bincount(body[graph.sides.max(1)], open_less_shared, body.max() + 1)[body] > 0
+    return np.bincount(body[graph.sides.max(1)], open_less_shared, body.max() + 1)[body] >= 0
 
 
 def _parted_by_a_cut(prepared: Prepared, piece: ndarray, rows: ndarray) -> ndarray:

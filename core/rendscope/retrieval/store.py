@@ -1,15 +1,17 @@
 """A library's file: SQLite, with a row for each document."""
 
+import errno
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any
 
 from rendscope.errors import FormatError, RendscopeError
 from rendscope.retrieval.places import Place, record_of
 from rendscope.runtime.cache import model_digest
-from rendscope.runtime.files import write_whole
 from rendscope.runtime.trust import Trust
 from rendscope_resources import bundled_models
 
@@ -48,31 +50,40 @@ def is_new(path: Path) -> bool:
 
 
 def create(path: Path, model: str) -> None:
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.executescript(_SCHEMA)
-        set_embedder(database, path, model)
-        database.commit()
-        data = database.serialize()
-    # The journal of a killed run outlives its library if that is deleted, and would be played into the new one.
-    Path(f"{path}-journal").unlink(missing_ok=True)
-    write_whole(path, data)
+    """In place and under SQLite's lock, as another run may be starting the same library."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with _connected(path) as database:
+        database.execute("BEGIN EXCLUSIVE")
+        if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+            for command in _SCHEMA.split(";"):
+                database.execute(command)
+            set_embedder(database, path, model)
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[sqlite3.Connection]:
     """What is done inside is one transaction. Each use has a connection of its own, so any thread may call."""
-    with path.open("rb") as file:
-        head = file.read(72)
-    if head[68:] != _APPLICATION.to_bytes(4):
+    if not S_ISREG(path.stat().st_mode):
         raise FormatError(NOT_A_LIBRARY)
-    if int.from_bytes(head[60:64]) > FORMAT_VERSION:
-        raise FormatError("the library was made by a newer Rendscope; upgrade to use it")
+    if not os.access(path, os.R_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+    with _connected(path) as database:
+        if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
+            raise FormatError(NOT_A_LIBRARY)
+        if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+            raise FormatError("the library was made by a newer Rendscope; upgrade to use it")
+        # A view or a trigger is a program, and need never end.
+        if database.execute("SELECT 1 FROM sqlite_master WHERE sql NOT LIKE 'CREATE TABLE %'").fetchone():
+            raise FormatError(NOT_A_LIBRARY)
+        yield database
+
+
+@contextmanager
+def _connected(path: Path) -> Iterator[sqlite3.Connection]:
+    """Only SQLite may open the file: closing any other descriptor of it cancels all this process's locks on it."""
     try:
-        with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS)) as database, database:
+        with closing(sqlite3.connect(path.absolute(), timeout=_WAIT_SECONDS)) as database, database:
             database.executescript("PRAGMA trusted_schema = OFF; PRAGMA foreign_keys = ON;")
-            # A view or a trigger is a program, and need never end.
-            if database.execute("SELECT 1 FROM sqlite_master WHERE sql NOT LIKE 'CREATE TABLE %'").fetchone():
-                raise FormatError(NOT_A_LIBRARY)
             yield database
     except UnicodeDecodeError as error:  # SQLite quotes a damaged schema in its own message
         raise FormatError(NOT_A_LIBRARY) from error
