@@ -92,3 +92,23 @@ def test_a_box_keeps_all_of_a_block_that_lies_in_it():
     found = rendscope.find(doors, box=(2700, 0, 4000, 1200))
     assert len(found) == 5
     assert found[0].box == pytest.approx((2900, 90, 3760, 950))
+
+
+def test_a_box_keeps_an_exploded_doors_swing_that_runs_smoothly_into_a_wall(tmp_path):
+    doors = rendscope.read(Path(__file__).parents[1] / "cases/faults/dxf/dynamic-doors.dxf")
+    benchmark.write_dxf(doors.curves, tmp_path / "exploded.dxf")
+    found = rendscope.find(tmp_path / "exploded.dxf", box=(2700, 0, 4000, 1200))
+    assert len(found) == 5
+    assert min(each.box for each in found) == pytest.approx((2900, 90, 3760, 950))
+
+
+def test_a_box_keeps_a_line_that_a_wall_continues_both_ways(svg):
+    symbol = '<path d="M{0} -3h10v6h-10z"/><path d="M{0} 0h10"/>'
+    walls = '<path d="M-20 0H0M10 0H40M50 0H80"/>'
+    finder = rendscope.Finder(svg(symbol.format(0) + symbol.format(40) + walls))
+    assert finder.curves_in((-1, -4, 11, 4)).tolist() == [0, 1, 2, 3, 4]
+
+
+def test_a_box_leaves_out_a_polyline_that_passes_through(svg):
+    finder = rendscope.Finder(svg('<path d="M0 -3h10v6h-10z"/><path d="M-20 0H2H8H30"/>'))
+    assert finder.curves_in((-1, -4, 11, 4)).tolist() == [0, 1, 2, 3]

@@ -82,19 +82,22 @@ def curves_named(drawing: Drawing, ids: Iterable[str]) -> ndarray:
     return np.unique(np.concatenate(rows))
 
 
-def curves_in_box(index: Index, box: Sequence[float]) -> ndarray:
-    """The curves that lie wholly in a box, less the pieces of strokes that only pass through it."""
+def curves_in_box(drawing: Drawing, index: Index, box: Sequence[float]) -> ndarray:
+    """The curves that lie wholly in a box, less the pieces of entities that only pass through it."""
     low, high = np.sort(np.reshape(box, (2, 2)), axis=0)
     slack = _BOX_SLACK * (high - low).max()
 
     def within(points: ndarray) -> ndarray:
         return ((points >= low - slack) & (points <= high + slack)).all(-1)
 
-    rows = np.flatnonzero(within(index.boxes[:, :2]) & within(index.boxes[:, 2:]))
+    inside = within(index.boxes[:, :2]) & within(index.boxes[:, 2:])
+    rows = np.flatnonzero(inside)
     strokes = index.strokes.take(index.stroke_of[rows])
     ends = as_points(index.centre + strokes.origin + np.outer([-1, 1], strokes.axis))
-    kept = rows[within(ends).any(0) | strokes.ring]
-    # A symbol's own side can continue a wall both ways; without it the symbol would be smaller.
+    # A line of its own may be a symbol's side that continues a wall, so only one entity's run is judged here.
+    run = index.stroke_of * len(drawing.source_ids) + drawing.ink.source
+    kept = rows[within(ends).any(0) | strokes.ring | ~np.isin(run[rows], run[~inside])]
+    # Without a side that is drawn by a passing entity, the symbol would be smaller.
     if len(kept) and abs(enclosing(index.boxes[kept]) - enclosing(index.boxes[rows])).max() <= 10 * slack:
         return kept
     return rows

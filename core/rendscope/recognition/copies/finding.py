@@ -36,7 +36,7 @@ class Finder:
         """The curves of the symbol that a box is drawn around."""
         if self.index is None:
             return np.zeros(0, int)
-        rows = curves_in_box(self.index, box)
+        rows = curves_in_box(self.drawing, self.index, box)
         return without_strays(
             self.drawing, self.index, rows[~np.isin(self.drawing.ink.layer[rows], layers_off)]
         )

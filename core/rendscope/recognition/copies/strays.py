@@ -16,6 +16,7 @@ from rendscope.recognition.copies.tree import nearest, sieve, touching
 
 # The symbol is at least this share of the length in its box.
 _LEAST_SHARE = 0.55
+_MOST_SHARED = 0.75  # of what a pose holds, with fuller ones: neighbours may share their long sides
 _NEAR = 0.005  # of the box's size
 _MOST_CURVES, _MOST_COPIES, _MOST_GROUPS = 1000, 400, 12
 
@@ -74,7 +75,16 @@ def _held_by_copies(pattern: Pattern, index: Index, drawing: Drawing, rows: ndar
     points = (as_complex(drawing.curves.at(row, t)) - pattern.centre) / pattern.size
     ways = as_complex(drawing.curves.at(row, t, derivative=True))
     hit = nearest(index.tree, placed(poses, points), placed(poses, ways, False), 2 * _NEAR * pattern.size)[0]
-    return hit.reshape(len(poses), len(rows), 3).min(2) >= 0
+    hit = hit.reshape(len(poses), len(rows), 3)
+    held = hit.min(2) >= 0
+    # A symmetric part, such as a door's leaf, fits one copy in several poses. Only the fullest speaks for it.
+    taken, distinct = np.zeros(len(index.lengths), bool), []
+    for pose in np.argsort(-(held @ index.lengths[rows]), kind="stable"):
+        under = index.tree.owner[hit[pose, held[pose], 1]]
+        if index.lengths[rows[held[pose]]] @ (taken[under] - _MOST_SHARED) < 0:
+            taken[under] = True
+            distinct.append(pose)
+    return held[distinct]
 
 
 def _runs_on(drawing: Drawing, index: Index, members: ndarray, rows: ndarray, near: float) -> bool:
