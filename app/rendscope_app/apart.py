@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 from rendscope.children import Child, Crash
 from rendscope.errors import RendscopeError, cause_of
+from rendscope.omissions import Omission, collect_omissions, report_omissions
 from rendscope.progress import Progress
 
 _POLL_SECONDS = 0.1
@@ -53,7 +54,9 @@ class _Lane:
                     raise
         if news[0] == "failed":
             raise news[1]
-        return news[1]
+        result, left_out = news[1]
+        report_omissions(left_out)
+        return result
 
 
 _lanes: dict[str, _Lane] = {}
@@ -74,7 +77,11 @@ class _Task:
 
     def __init__(self, work: Callable[..., Any]) -> None:
         self.step, self.abandoned = ("Starting", 0.0), False
-        self.future: Future[Any] = _worker.submit(work, progress=self._report)
+        self.future: Future[Any] = _worker.submit(self._run, work)
+
+    def _run(self, work: Callable[..., Any]) -> tuple[Any, list[Omission]]:
+        with collect_omissions() as left_out:
+            return work(progress=self._report), left_out
 
     def _report(self, step: str, share: float) -> None:
         if self.abandoned or not threading.main_thread().is_alive():  # the window has gone

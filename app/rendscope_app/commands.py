@@ -115,7 +115,10 @@ class Commands(QObject):
     def _enable(self) -> None:
         state, solid = self._state, self._window.stepper.solid
         part = state.current.part if state.current else None
-        has_cloud, history = solid and solid.result.sampler, solid or state.takeoff
+        has_cloud, history = (
+            solid and solid.result.sampler,
+            solid or (state.takeoff and state.takeoff.history),
+        )
         reviews = [document.takeoff.review for document in state.documents if document.takeoff]
         for action, enabled in (
             (self.close, state.current),

@@ -16,6 +16,7 @@ from rendscope.progress import Progress
 from rendscope.readers import kinds
 from rendscope.runtime.files import check_output
 from rendscope.runtime.trust import OutsideError
+from rendscope.workspace.merging import ConflictError
 from rendscope_app.apart import run_apart
 from rendscope_app.document import Document
 from rendscope_app.exporting import exports_of, teach, write_file
@@ -198,10 +199,19 @@ class Dialogs(QObject):
         if not path:
             answer = self._ask_output("Save the workspace", [("Workspace", self._stem, WORKSPACE_SUFFIX)])
             path = answer[0] if answer else None
-        if not (path and self._session.save(path)):
+        if not path:
             return False
-        self._saved(path)
-        return True
+        try:
+            saved = self._session.save(path)
+        except ConflictError as error:
+            text = f"{path.name}: {error}.\n\nWhere the two disagree, which should stand? All else is kept from both."
+            chosen = self._ask(text, {_Button.Yes: "Mine", _Button.No: "The other"})
+            if chosen not in (_Button.Yes, _Button.No):
+                return False
+            saved = self._session.save(path, "mine" if chosen == _Button.Yes else "theirs")
+        if saved:
+            self._saved(path)
+        return saved
 
     def _ask(self, text: str, answers: dict[QMessageBox.StandardButton, str]) -> int:
         """One of the `answers`, which may have titles of their own, or Cancel."""

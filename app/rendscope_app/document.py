@@ -6,6 +6,7 @@ would not survive the single precision of a graphics card.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,7 @@ import rendscope
 from rendscope.geometry.curves import enclosing
 from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.plane import as_points
+from rendscope.omissions import Omission
 from rendscope.progress import Progress
 from rendscope.ragged import offsets, spread
 from rendscope.readers.kinds import PAGES, PARTS
@@ -187,10 +189,13 @@ class Document:
     results: Results | None = None
     takeoff: Takeoff | None = None
     note: str = ""  # why there are no results
+    finished: bool = False  # the analysis ran to its end
     digest: str = ""  # of the files as they were read
     view: dict[str, Any] = field(default_factory=dict)  # its cameras
     entry: Entry | None = None  # work from a workspace, until the files are read
     stored: Corrections | None = None  # the views' corrections as the workspace has them
+    unplaced: Sequence[dict[str, Any]] = ()  # saved corrections that fit none of the views now
+    left_out: Sequence[Omission] = ()  # of its files, when they were read
     recovered: bool = False  # its work outlived a crash, and is in no workspace yet
 
     @cached_property
@@ -222,7 +227,7 @@ class Document:
     def mark_saved(self) -> None:
         self.recovered = False
         if self.takeoff:
-            self.takeoff.saved = self.takeoff.review
+            self.takeoff.history.saved = self.takeoff.review
         if self.solid:
             self.stored = self.solid.settings.corrections
 

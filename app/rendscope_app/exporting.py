@@ -42,17 +42,10 @@ def _each(title: str, stem: str, suffixes: Sequence[str], write: Callable[[Path]
     return [Export(_TITLES.get(suffix, title), stem, suffix, write) for suffix in suffixes]
 
 
-def _is_whole(state: State, document: Document) -> bool:
-    """A drawing out of sight whose analysis was cut short would spoil a total unseen."""
-    if document.pages or document.is_part:
-        return True
-    return state.is_counted(document) and bool(
-        document.results or not (document.outline and document.outline.ink.size)
-    )
-
-
 def exports_of(state: State, document: Document) -> list[Export]:
-    if takeoff := copy.copy(document.takeoff):
+    left_out = {str(each.path): each.left_out for each in state.documents}
+    detections = partial(rendscope.export_detections, left_out=left_out)
+    if state.is_counted(document) and (takeoff := copy.copy(document.takeoff)):
         from rendscope.export.detections import SUFFIXES, TABLES
 
         own = {str(document.path): state.items_of(document)}
@@ -62,7 +55,7 @@ def exports_of(state: State, document: Document) -> list[Export]:
                 "Items",
                 "items",
                 SUFFIXES,
-                partial(rendscope.export_detections, results=own, drawing=takeoff.drawing),
+                partial(detections, results=own, drawing=takeoff.drawing),
             ),
             Export("Counts", "counts", ".csv", partial(rendscope.export_counts, results=own)),
             Export(
@@ -72,13 +65,15 @@ def exports_of(state: State, document: Document) -> list[Export]:
                 partial(takeoff.export_quantities, unit=state.unit),
             ),
         ]
-        if len(every) > 1 and all(_is_whole(state, each) for each in state.documents):
+        # A drawing out of sight whose analysis was cut short would spoil a total unseen.
+        drawings = [each for each in state.documents if not (each.pages or each.is_part)]
+        if len(every) > 1 and all(map(state.is_counted, drawings)):
             exports += [
                 *_each(
                     "Items of all open drawings",
                     "all-items",
                     TABLES,
-                    partial(rendscope.export_detections, results=every),
+                    partial(detections, results=every),
                 ),
                 Export(
                     "Counts of all open drawings",
@@ -94,12 +89,12 @@ def exports_of(state: State, document: Document) -> list[Export]:
         found = [
             feature for feature in document.part.results.analysis.features if feature.score >= state.threshold
         ]
-        return _each(
-            "Features",
-            "features",
-            features.SUFFIXES,
-            partial(features.export_features, results={str(document.path): found}),
-        )
+        results = {str(document.path): found}
+        others = [suffix for suffix in features.SUFFIXES if suffix != ".json"]
+        return [
+            *_each("Features", "features", others, partial(features.export_features, results=results)),
+            Export("Features", "features", ".json", partial(detections, results=results)),
+        ]
     if document.solid and (sampler := document.solid.result.sampler):
         from rendscope.export.clouds import SOLID_SUFFIXES, export_solid
         from rendscope.multiview.reconstruction import framed

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +12,7 @@ from typing import Any
 from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
 
 from rendscope.errors import cause_of
+from rendscope.omissions import Omission, collect_omissions
 from rendscope.progress import Progress
 
 
@@ -28,12 +29,14 @@ class Job:
     share: float = 0
     cancelled: bool = False
     lane: str = ""
+    left_out: Sequence[Omission] = ()  # by its work
 
 
 class Jobs(QObject):
     """Each lane has a thread of its own, so that a file is on screen while an earlier one is still analysed."""
 
     changed = Signal()
+    omitted = Signal(object)  # what a job left out
     _progressed = Signal()
     _ended = Signal(object, object, object)
 
@@ -85,7 +88,8 @@ class Jobs(QObject):
         result = cause = None
         try:
             progress("Starting" if job.step == "Waiting" else job.step, 0)
-            result = work(progress)
+            with collect_omissions() as job.left_out:
+                result = work(progress)
         except Exception as error:  # one file's failure must not cost the window
             cause = cause_of(error)
         if not job.cancelled:
@@ -104,6 +108,7 @@ class Jobs(QObject):
         self.active.remove(job)
         if cause is None:
             job.on_done(result)
+            self.omitted.emit(job.left_out)
         else:
             job.on_failed(cause)
         self.changed.emit()

@@ -53,16 +53,15 @@ def read_document(blank: Document, device: str, progress: Progress) -> tuple[Doc
     solid, digest, notice = Solid.read(blank.pages, device, progress), digest_of(blank.pages), ""
     if not (entry and entry.corrections):
         return replace(blank, solid=solid, digest=digest), notice
-    corrections, lost = corrections_of(entry.corrections, solid.drawings.figures)
+    corrections, unplaced = corrections_of(entry.corrections, solid.drawings.figures)
     solid.settings = replace(solid.settings, corrections=corrections)
     solid.result = compute(
         solid.drawings, solid.truth, replace(solid.settings, method="hull"), None, device, progress
     )
-    if lost or digest != entry.digest:
-        notice = (
-            f"the views have changed; {len(corrections)} of {len(corrections) + lost} corrections still fit"
-        )
-    return replace(blank, solid=solid, digest=digest, stored=corrections), notice
+    if unplaced or digest != entry.digest:
+        total, kept = len(corrections) + len(unplaced), "; the others are kept" if unplaced else ""
+        notice = f"the views have changed; {len(corrections)} of {total} corrections fit{kept}"
+    return replace(blank, solid=solid, digest=digest, stored=corrections, unplaced=unplaced), notice
 
 
 def _warming_up(progress: Progress) -> Progress:
@@ -133,6 +132,8 @@ def snapshot(document: Document) -> Callable[[], Entry]:
     corrections = solid.settings.corrections if solid else {}
     path, pages, digest, view = document.path, document.pages, document.digest, document.view
 
+    unplaced = document.unplaced
+
     def entry() -> Entry:
         from rendscope.workspace.saving import Entry
 
@@ -140,12 +141,16 @@ def snapshot(document: Document) -> Callable[[], Entry]:
             return replace(waiting, closed=False)
         if takeoff:
             return replace(Entry.of(takeoff), view=view)
-        if not (solid and corrections):
+        if not (solid and (corrections or unplaced)):
             return Entry(path, pages, view=view)
         from rendscope.workspace.corrections import record_of
 
         return Entry(
-            path, pages, digest, corrections=record_of(corrections, solid.drawings.figures), view=view
+            path,
+            pages,
+            digest,
+            corrections=record_of(corrections, solid.drawings.figures, unplaced),
+            view=view,
         )
 
     return entry

@@ -82,7 +82,7 @@ class ReviewCommands(QObject):
         reviewer, takeoff = self._reviewer, self._state.takeoff
         items, strokes, measuring = (
             reviewer.items,
-            reviewer.rows("curve"),
+            reviewer.rows("curve") or reviewer.tool == Tool.STROKES,
             reviewer.tool in (Tool.DISTANCE, Tool.AREA),
         )
         needs = {

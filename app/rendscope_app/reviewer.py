@@ -131,6 +131,7 @@ class Reviewer(QObject):
 
     def add(self, label: str) -> None:
         """The selected strokes, as one item."""
+        self._state.jobs.finish("pick")
         if label and (rows := self.rows("curve")):
             self.add_items(label, [np.array(rows)])
 
@@ -143,6 +144,7 @@ class Reviewer(QObject):
 
     def find(self, label: str) -> None:
         """Make an example of the selected strokes, or of the selected item."""
+        self._state.jobs.finish("pick")
         rows = self.items[0].curves if self.items else np.array(self.rows("curve"), int)
         if label and len(rows):
             self._state.hidden_classes.discard(label)
@@ -162,17 +164,19 @@ class Reviewer(QObject):
 
     def pick_strokes(self, box: Sequence[float], add: bool) -> None:
         """Select the symbol that a box, in the file's coordinates, is drawn around."""
-        state, document, before = self._state, self._state.current, self.rows("curve") * add
+        state, document = self._state, self._state.current
         if document is None or (takeoff := document.takeoff) is None:
             return
         hidden = list(document.hidden_layers)
+        # A name that is typed while the strokes are sought must not reach what was selected before.
+        if not add or (state.selection and not self.rows("curve")):
+            state.select(None)
 
         def done(rows: ndarray) -> None:
             if state.takeoff is takeoff:
-                state.select(Pick.of("curve", [*before, *rows.tolist()]))
+                state.select(Pick.of("curve", [*self.rows("curve"), *rows.tolist()]), picked=True)
 
         job = Job(document, done, lambda cause: state.failed.emit(document.path, cause), "Picking strokes")
-        state.jobs.cancel(document, "pick")
         state.jobs.start("pick", job, lambda _: takeoff.finder.curves_in(box, hidden))
 
     def limit_to(self, box: Sequence[float] | None) -> None:

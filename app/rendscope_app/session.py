@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import uuid
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -14,7 +16,9 @@ from PySide6.QtCore import QCoreApplication, QEventLoop, QLockFile, QObject, QTi
 import rendscope
 from rendscope import WORKSPACE_SUFFIX
 from rendscope.errors import RendscopeError, cause_of
+from rendscope.runtime.files import version_of
 from rendscope.runtime.trust import OutsideError
+from rendscope.workspace.merging import ConflictError, Side
 from rendscope_app.arrangement import Arrangement
 from rendscope_app.document import key_of
 from rendscope_app.opening import snapshot
@@ -37,6 +41,8 @@ class Session(QObject):
         self._state, self._arrangement = state, arrangement
         self.path: Path | None = None
         self._withheld: list[dict[str, Any]] = []  # documents outside its folder that were left out
+        self._bases: dict[Path, dict[str, Any]] = {}  # as `Workspace.bases`
+        self._version = ""  # of its file, when this window last read or wrote it
         self._copy = recovery / f"{uuid.uuid4().hex}{WORKSPACE_SUFFIX}"
         self._lock, self._disk = _lock_of(self._copy), ThreadPoolExecutor(1, "disk")
         self._timer = QTimer(self, singleShot=True, interval=_RECOVERY_DELAY)
@@ -63,7 +69,15 @@ class Session(QObject):
             if key not in open_keys and entry.has_work
         ]
         settings = state.model, state.part_model, state.threshold, state.likeness, window, self._withheld
-        return lambda: rendscope.Workspace([*(make() for make in makers), *closed], *settings)
+
+        def make() -> Workspace:
+            from rendscope.workspace.takeoff import Membership
+
+            # The window keeps one base for all of its documents, whenever each was read.
+            entries = [replace(e, membership=Membership()) for e in [*(each() for each in makers), *closed]]
+            return rendscope.Workspace(entries, *settings)
+
+        return make
 
     def _wait(self, path: Path, work: Callable[[], _Result]) -> _Result | None:
         """The window goes on painting, but takes no input that could change what is being written."""
@@ -73,26 +87,57 @@ class Session(QObject):
             QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
         try:
             return future.result()
-        except OutsideError:
+        except (OutsideError, ConflictError):
             raise
         except (RendscopeError, OSError) as error:
             self._state.failed.emit(path, cause_of(error))
             return None
 
-    def save(self, path: Path) -> bool:
+    def save(self, path: Path, prefer: Side | None = None) -> bool:
+        """With what other windows have saved there meanwhile. Raises `ConflictError` as `Workspace.save` does."""
         state, make = self._state, self._snapshot()
+        bases = self._bases if self.path and path.resolve() == self.path.resolve() else {}
 
-        def write() -> Workspace:
-            (workspace := make()).save(path)
-            return workspace
+        def write() -> tuple[Workspace, bool]:
+            workspace = replace(make(), bases=bases)
+            return workspace, workspace.save(path, prefer)
 
-        if not (workspace := self._wait(path, write)):
+        if not (written := self._wait(path, write)):
             return False
-        self._adopt(path, workspace)
+        self._adopt(path, written[0])
         for document in state.documents:
             document.mark_saved()
+        if written[1] and (merged := self._load(path)):
+            self._take_in(path, merged)
         self._keep_copy()
         return True
+
+    def _take_in(self, path: Path, merged: Workspace) -> None:
+        """Show the work that was saved elsewhere."""
+        state, own = self._state, self._state.kept
+        self._adopt(path, merged)
+        self._withheld, state.hidden_classes = merged.withheld, set(merged.hidden_classes)
+        for for_parts, old, new in (
+            (False, state.model, merged.model),
+            (True, state.part_model, merged.part_model),
+        ):
+            if new and new != old:
+                state.set_model(new, for_parts)
+        state.threshold = merged.threshold
+        state.set_likeness(merged.likeness)
+        documents = {document.key: document for document in state.documents}
+        for key, entry in state.kept.items():
+            if (document := documents.get(key)) is None:
+                if not entry.closed:
+                    state.open_entries([entry], recovered=False)
+            elif document.takeoff:
+                if json.dumps(entry.review, sort_keys=True) != json.dumps(own[key].review, sort_keys=True):
+                    entry.lay_on(document.takeoff)
+                    state.revise(document)
+            elif json.dumps(entry.corrections) != json.dumps(own[key].corrections) or document.entry:
+                document.entry = entry
+                state.work.read(document)
+        state.failed.emit(path, "it was saved elsewhere meanwhile, and now holds that work and yours")
 
     def _load(self, path: Path, outside: bool | None = False) -> Workspace | None:
         return self._wait(path, lambda: rendscope.Workspace.load(path, outside))
@@ -117,11 +162,12 @@ class Session(QObject):
 
     def close(self) -> None:
         self._state.close_all()
-        self._state.kept, self.path, self._withheld = {}, None, []
+        self._state.kept, self.path, self._withheld, self._bases = {}, None, [], {}
         self._keep_copy()
 
     def _adopt(self, path: Path, workspace: Workspace) -> None:
         self.path, self._state.kept = path, {key_of(e.path, e.pages): e for e in workspace.entries}
+        self._bases, self._version = workspace.bases, _version_of(path)
         self.used.emit(path)
 
     def _show(self, workspace: Workspace, recovered: bool) -> None:
@@ -146,6 +192,8 @@ class Session(QObject):
             state.kept = {key_of(e.path, e.pages): e for e in left.entries if e.closed}
             if name and (saved := self._load(Path(name))):
                 self._adopt(Path(name), saved)
+                if left.window.get("version") != self._version:  # so nothing that was saved since is dropped
+                    self._bases, self._version = {Path(name).resolve(): {}}, ""
             self._show(left, recovered=True)
             state.failed.emit(self.path or Path("Rendscope"), "the unsaved work of the last run was restored")
             return
@@ -156,7 +204,7 @@ class Session(QObject):
         if not self.unsaved:
             return self._disk.submit(self._copy.unlink, missing_ok=True)
         make, copy, lock = (
-            self._snapshot(workspace=self.path and str(self.path.absolute())),
+            self._snapshot(workspace=self.path and str(self.path.absolute()), version=self._version),
             self._copy,
             self._lock,
         )
@@ -183,3 +231,9 @@ def _lock_of(copy: Path) -> QLockFile:
     lock = QLockFile(str(copy.with_suffix(".lock")))
     lock.setStaleLockTime(0)  # only its process's death frees it, never its age
     return lock
+
+
+def _version_of(path: Path) -> str:
+    with suppress(OSError):
+        return str(version_of(path))
+    return ""

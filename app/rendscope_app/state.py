@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from rendscope import DEFAULT_LIKENESS, WORKSPACE_SUFFIX
+from rendscope.colours import class_colour
 from rendscope.errors import cause_of
 from rendscope_app import stages
 from rendscope_app.document import Document, Outline, Results
@@ -19,7 +20,6 @@ from rendscope_app.opening import documents_of
 from rendscope_app.selection import Highlight, Pick, highlight
 from rendscope_app.shown import Shown
 from rendscope_app.stages import Layer
-from rendscope_app.theme import class_colours
 from rendscope_app.work import Work
 
 if TYPE_CHECKING:
@@ -56,7 +56,6 @@ class State(QObject):
         self.likeness, self.unit = DEFAULT_LIKENESS, "m"
         self.order = "score", True  # of the items: by which of their fields, and whether falling
         self.shown = Shown()
-        self._shades: dict[str, int] = {}
         self.stage = "detections"
         self.layers = stages.layers_of(self.stage)
         self.colouring = COLOURINGS[0]
@@ -92,15 +91,14 @@ class State(QObject):
 
     def items_of(self, document: Document) -> list[Item]:
         """Those that count: past their threshold or accepted, and of a class that is ticked."""
-        items = document.takeoff.counted(self.threshold, self.likeness) if document.takeoff else []
-        return [item for item in items if item.label not in self.hidden_classes]
+        items = document.takeoff.items(self.threshold, self.likeness) if document.takeoff else []
+        return [item for item in items if item.status != "rejected" and item.label not in self.hidden_classes]
 
     def is_counted(self, document: Document) -> bool:
-        """Whether it is a drawing with no work under way, and no search that was cut short."""
+        """Whether it is a drawing with no work under way, and no analysis or search that was cut short."""
         takeoff, analysed = document.takeoff, document.results is not None
-        return bool(
-            takeoff and not self.jobs.of(document) and not takeoff.needs_search(self.likeness, analysed)
-        )
+        finished = document.finished and not self.jobs.of(document)
+        return bool(takeoff and finished and not takeoff.needs_search(self.likeness, analysed))
 
     def open(self, paths: Iterable[str | Path], as_views: bool = False) -> None:
         """Images are joined into one object, and so are drawings if they are opened `as_views`."""
@@ -118,7 +116,7 @@ class State(QObject):
             document = self._open(Document(entry.path, entry.pages, entry=entry))
             document.recovered = recovered and entry.has_work
         self.documents_changed.emit()
-        self.show(self.documents[0] if self.documents else None)
+        self.show(self.current or next(iter(self.documents), None))
 
     def _open(self, blank: Document) -> Document:
         """A file that is open already is read again, as it may have changed, unless that would lose work."""
@@ -238,8 +236,7 @@ class State(QObject):
             [item.label for item in items] + [example.label for example in review.examples]
         )
         counts.update(dict.fromkeys(labels, 0))
-        classes = self.results.analysis.classes if self.results else ()
-        colours = class_colours(list(labels), [review.names.get(c, c) for c in classes], self._shades)
+        colours = {label: class_colour(label) for label in labels}
         items = [item for item in items if item.label not in self.hidden_classes]
         items.sort(key=attrgetter(field), reverse=falling)
         self.shown = Shown(self.outline, items, counts, colours)
@@ -268,7 +265,10 @@ class State(QObject):
     def describe(self, pick: Pick | None) -> Highlight | None:
         return highlight(pick, self.current, self.shown, self.unit) if pick and self.current else None
 
-    def select(self, pick: Pick | None, zoom: bool = False) -> None:
+    def select(self, pick: Pick | None, zoom: bool = False, picked: bool = False) -> None:
+        # Strokes that are still being `picked` would take the place of this later selection.
+        if not picked and self.jobs.of(self.current, "pick"):
+            self.jobs.cancel(self.current, "pick")
         self.selection, self.highlight = pick, self.describe(pick)
         self.selection_changed.emit()
         if zoom:

@@ -1,7 +1,5 @@
 """Colours for the system's light or dark scheme."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -103,17 +101,6 @@ def apply_theme(window: QWidget, theme: Theme) -> None:
 
 def category(number: int) -> str:
     return _CATEGORIES[number % len(_CATEGORIES)]
-
-
-def class_colours(labels: Sequence[str], classes: Sequence[str], given: dict[str, int]) -> dict[str, str]:
-    """A model's `classes` have fixed colours. Any other label takes the least used, which `given` remembers."""
-    shades = {label: classes.index(label) for label in labels if label in classes}
-    shades |= {label: given[label] for label in labels if label in given and label not in shades}
-    for label in labels:
-        if label not in shades:
-            used = Counter(shade % len(_CATEGORIES) for shade in shades.values())
-            shades[label] = given[label] = min(range(len(_CATEGORIES)), key=used.__getitem__)
-    return {label: category(shades[label]) for label in labels}
 
 
 def faded(colour: str | QColor, opacity: float) -> QColor:

@@ -114,6 +114,7 @@ class Window(DropWindow):
         self.setWindowIcon(QIcon(str(ICON)))
         self.resize(1520, 900)
         state.failed.connect(self.banner.report)
+        state.jobs.omitted.connect(self.banner.report_left_out)
         state.opening.connect(self._prepare_page)
         state.content_changed.connect(self._show_content)
         self.panes.hovered.connect(self._hovered)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from rendscope.omissions import Omission
 from rendscope_app.document import Document
 from rendscope_app.jobs import Job
 from rendscope_app.opening import analyse_drawing, read_document, snapshot
@@ -29,7 +30,7 @@ class Work:
         self._jobs.cancel(document)
         state.opening.emit(document)
         blank = Document(document.path, document.pages, entry=document.entry)
-        job = Job(document, lambda read: self._fill(document, *read), failed)
+        job: Job = Job(document, lambda read: self._fill(document, read[0], read[1], job.left_out), failed)
         self._jobs.start("read", job, partial(read_document, blank, state.device))
 
     def _give_up(self, document: Document) -> None:
@@ -40,7 +41,8 @@ class Work:
         else:
             self._state.close(document)
 
-    def _fill(self, document: Document, read: Document, notice: str) -> None:
+    def _fill(self, document: Document, read: Document, notice: str, left_out: Sequence[Omission]) -> None:
+        document.left_out = left_out
         if document.takeoff and read.takeoff and read.digest == document.digest:
             read = document  # with all that can be undone
         elif document.takeoff and read.takeoff:
@@ -49,7 +51,7 @@ class Work:
         self._jobs.cancel(document)
         document.part, document.solid, document.stored = read.part, read.solid, read.stored
         document.takeoff, document.outline, document.digest = read.takeoff, read.outline, read.digest
-        document.entry = None
+        document.entry, document.unplaced = None, read.unplaced
         if document.solid:
             self._set_results(document, None, "")
         else:
@@ -75,10 +77,12 @@ class Work:
             state.failed.emit(document.path, cause)
 
         def done(results: Any) -> None:
+            document.finished = True
             self._set_results(document, results, "This drawing has no strokes to analyse.")
             self.search(document)
 
         self._jobs.cancel(document, "analyse")
+        document.finished = False
         self._jobs.start("analyse", Job(document, done, failed), work)
         self._set_results(document, None, note)
 

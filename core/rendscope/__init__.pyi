@@ -1,4 +1,5 @@
 # The public names. Each is imported on first use, so that reading a file or asking for help never waits for torch.
+from .colours import class_colour as class_colour
 from .description import describe as describe
 from .errors import FormatError as FormatError
 from .errors import LimitError as LimitError
@@ -55,6 +56,7 @@ from .training.commands import evaluate as evaluate
 from .training.commands import train as train
 from .training.comparison.ablation import ablate as ablate
 from .training.drawings.teaching import teach as teach
+from .workspace.merging import ConflictError as ConflictError
 from .workspace.review import Item as Item
 from .workspace.saving import Workspace as Workspace
 from .workspace.takeoff import Takeoff as Takeoff

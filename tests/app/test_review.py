@@ -2,15 +2,21 @@
 
 import csv
 import json
+import shutil
 import subprocess
 import sys
+import threading
+from collections import Counter
 
+import ezdxf
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLabel, QLineEdit, QMessageBox
 
 import rendscope
+from rendscope_app.cli.main import main
+from rendscope_app.exporting import exports_of
 from rendscope_app.selection import Pick
 
 LEFT, KEY = Qt.MouseButton.LeftButton, Qt.Key
@@ -329,3 +335,102 @@ def test_teaching_makes_a_model_with_the_new_class_and_uses_it(person, window, t
     person.choose(window.commands.teach.trigger, tmp_path / "own.safetensors")
     assert window.commands.models.currentText() == "own.safetensors"
     assert {"pump", "door"} <= set(window.state.results.analysis.classes) and person.counted == ALL
+
+
+def test_a_name_typed_while_strokes_are_still_picked_goes_to_them(person, window, qtbot):
+    release, finder = threading.Event(), window.state.takeoff.finder
+    curves_in = finder.curves_in
+    person.patch(finder, "curves_in", lambda *arguments: release.wait(30) and curves_in(*arguments))
+    person.press("n", "f")
+    person.view.fit()
+    person.settle, settle = lambda: None, person.settle
+    person.drag((-12, -22), (92, 32))
+    person.press("r", "bank")
+    release.set()
+    person.press(KEY.Key_Return)
+    settle()
+    review = window.state.takeoff.review
+    assert not review.choices
+    assert [example.label for example in review.examples] == ["pump", "bank"]
+
+
+def test_an_analysis_that_was_cancelled_cannot_be_exported(person, window):
+    window.commands.detect.trigger()
+    window.commands.cancel.trigger()
+    assert not window.commands.export.isEnabled()
+
+
+def test_the_window_the_command_and_the_api_count_alike(window, settle, data, tmp_path, capsys):
+    window.state.open([plan := data / "labelled-plans/three-bed-flat.dxf"])
+    settle()
+    window.state.set_threshold(0.3)
+    assert len(window.state.items_of(window.state.current)) == len(rendscope.detect(plan, threshold=0.3))
+    window.state.set_class(window.state.shown.items[0].label, False)
+    window.reviewer.step(1)
+    window.reviewer.reject()
+    window.reviewer.relabel("own")
+    window.session.save(job := tmp_path / "job.rendscope")
+    shown = Counter(item.label for item in window.state.items_of(window.state.current))
+    assert main(["export", str(job), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["counts"] == shown
+    workspace = rendscope.Workspace.load(job)
+    takeoff = workspace.drawings[0].open()[0]
+    takeoff.run(workspace.model, workspace.likeness)
+    assert Counter(item.label for item in takeoff.counted(workspace.threshold)) == shown
+
+
+def test_a_class_keeps_its_colour_whatever_came_before(person, window):
+    window.reviewer.add_items("wall", [[len(window.state.takeoff.boxes) - 1]])
+    assert window.state.shown.colours == {name: rendscope.class_colour(name) for name in ("pump", "wall")}
+
+
+@pytest.mark.parametrize(("answer", "label"), [("Yes", "mine"), ("No", "other")])
+def test_saving_takes_in_what_was_saved_elsewhere_and_asks_where_they_disagree(
+    person, window, tmp_path, answer, label
+):
+    window.session.save(job := tmp_path / "job.rendscope")
+    other = rendscope.Workspace.load(job).drawings[0].open()[0]
+    other.copies = other.search(0.9, None)
+    other.accept(other.items()[:1], "other")
+    other.reject(other.items()[-1:])
+    rendscope.Workspace.of(other, threshold=1.0).save(job)
+    person.press("n", "r", "mine", KEY.Key_Return, "n", "x")
+    before = job.read_bytes()
+    person.answer("Cancel")
+    window.commands.save.trigger()
+    assert job.read_bytes() == before and window.session.unsaved
+    person.answer(answer)
+    window.commands.save.trigger()
+    person.settle()
+    assert person.counted == [(label, 0), ("pump", 40)] and not window.session.unsaved
+    assert len(rendscope.Workspace.load(job).drawings[0].review["choices"]) == 3
+
+
+def test_corrections_to_a_view_that_is_away_outlast_saving(window, settle, sample, tmp_path):
+    folder, job = shutil.copytree(sample["aeroplane"], tmp_path / "views"), tmp_path / "job.rendscope"
+    window.state.open([folder])
+    settle()
+    figure = [each.page.path.name for each in window.stepper.solid.drawings.figures].index("top.png")
+    window.stepper.choose_figure(figure)
+    window.stepper.set_pose(flipped := window.stepper.pose._replace(flip=True))
+    for old, new in (("top.png", "top.away"), ("top.away", "top.png")):
+        assert window.session.save(job)
+        (folder / old).rename(folder / new)
+        window.state.open([job])
+        settle()
+    assert window.stepper.result.solution.poses[figure] == flipped
+
+
+def test_a_missing_external_reference_is_named_in_the_window_and_in_its_json(window, settle, tmp_path):
+    document = ezdxf.new()
+    document.add_xref_def("doors.dxf", "doors")
+    document.modelspace().add_blockref("doors", (0, 0))
+    document.modelspace().add_line((0, 0), (9, 0))
+    document.saveas(tmp_path / "host.dxf")
+    window.state.open([tmp_path / "host.dxf"])
+    settle()
+    assert "left out external reference doors.dxf" in window.banner.text.text()
+    assert "doors.dxf" in window.results.note.text()
+    exports = exports_of(window.state, window.state.current)
+    next(each for each in exports if each.suffix == ".json").write(tmp_path / "items.json")
+    assert "doors.dxf" in json.loads((tmp_path / "items.json").read_text())["left_out"][0]["what"]

@@ -7,6 +7,7 @@ import pytest
 from lxml import etree
 
 import rendscope
+from rendscope.colours import PLAN_COLOURS
 from rendscope.kernel.process import call
 
 NAME = '=<b>&"%%d/\\U+0041'
@@ -70,3 +71,19 @@ def test_counts_are_no_formulas_and_a_marked_copy_never_replaces_its_drawing(sou
     own.write_bytes(takeoff.path.read_bytes())
     with pytest.raises(rendscope.RendscopeError, match="replace an input"):
         rendscope.export_detections(own, {str(own): items})
+
+
+def test_a_class_has_its_own_colour_in_both_copies_whatever_else_is_there(source, tmp_path):
+    takeoff, (first, _) = source
+    labels = [*PLAN_COLOURS, "socket", "Küche", *(f"symbol {n}" for n in range(1, 21))]
+    colours = {label: rendscope.class_colour(label) for label in labels}
+    assert len(set(colours.values())) == len(labels)
+    for some in (labels, labels[5::3]):
+        results = {str(takeoff.path): [replace(first, label=label) for label in some]}
+        for name in ("out.svg", "out.dxf"):
+            rendscope.export_detections(tmp_path / name, results)
+        boxes = etree.parse(tmp_path / "out.svg").iterfind(".//{*}rect[{*}title]")
+        assert {box[0].text[:-5]: box.get("style")[5:12] for box in boxes} == {k: colours[k] for k in some}
+        layers = ezdxf.readfile(tmp_path / "out.dxf").layers
+        assert [layers.get(f"RENDSCOPE_{k}").rgb.to_hex() for k in some] == [colours[k] for k in some]
+        assert len({layers.get(f"RENDSCOPE_{k}").color for k in some}) == len(some)

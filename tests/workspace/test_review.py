@@ -1,11 +1,16 @@
 import csv
+import math
+from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import ezdxf
 import pytest
 
 import rendscope
 from rendscope import Measure
+
+CASES = Path(__file__).parents[1] / "cases"
 
 
 def corners(items):
@@ -112,3 +117,35 @@ def test_blocks_are_counted_when_nested_arrayed_or_in_another_file(plan, tmp_pat
     assert [drawing.block_counts[name] for name in ("desk", "chair", "valve")] == [6, 12, 5]
     assert [len(rows) for rows in drawing.placements("chair")] == [1] * 12
     assert [path and path.name for path in drawing.externals.values()] == ["pipes.dxf", None]
+
+
+@pytest.mark.parametrize("turn", [0, 45])
+def test_neighbours_that_share_long_lines_count_apart_whatever_is_chosen(tmp_path, turn):
+    document = ezdxf.readfile(CASES / "counts/lockers.dxf")
+    for entity in document.modelspace():
+        entity.rotate_z(math.radians(turn))
+    document.saveas(tmp_path / "lockers.dxf")
+    takeoff = rendscope.Takeoff(tmp_path / "lockers.dxf")
+    takeoff.add_examples(*rendscope.load_examples(CASES / "counts/locker.json"))
+    takeoff.copies = takeoff.search(0.9, None)
+    assert len(takeoff.counted()) == 8
+    takeoff.accept(takeoff.items()[:3])
+    takeoff.reject(takeoff.items()[4:5])
+    assert len(takeoff.counted()) == 7
+    takeoff.detections = [replace(copy, label="cabinet") for copy in takeoff.copies.found]
+    assert Counter(item.label for item in takeoff.counted()) == {"locker": 7}
+
+
+@pytest.mark.parametrize(
+    "name", ["labelled-plans/three-bed-flat.dxf", "dxf-floorplans/proxymix/MediaLab/building.dxf"]
+)
+def test_a_take_off_of_a_real_plan_counts_what_detect_finds_also_once_it_is_accepted(data, name, tmp_path):
+    takeoff = rendscope.Takeoff(data / name)
+    takeoff.run(device="cpu")
+    for threshold in (0.05, 0.5):
+        found = sorted((d.label, d.box) for d in takeoff.detections if d.score >= threshold)
+        assert sorted((item.label, item.box) for item in takeoff.counted(threshold)) == found
+    takeoff.accept(takeoff.counted()[::2])
+    rendscope.Workspace.of(takeoff).save(tmp_path / "job.rendscope")
+    rendscope.Workspace.load(tmp_path / "job.rendscope").drawings[0].lay_on(takeoff)
+    assert sorted((item.label, item.box) for item in takeoff.counted()) == found

@@ -71,6 +71,7 @@ class CompareWindow(DropWindow):
         self.setWindowIcon(QIcon(str(ICON)))
         self.resize(1520, 900)
         desk.failed.connect(self.banner.report)
+        desk.jobs.omitted.connect(self.banner.report_left_out)
         desk.chosen.connect(self._show_choices)
         desk.pointed.connect(self._show_hover)
         for signal in (desk.jobs.changed, desk.selected):

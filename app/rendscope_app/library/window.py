@@ -72,6 +72,7 @@ class LibraryWindow(DropWindow):
         self.resize(main.size().boundedTo(self.screen().availableSize()) * 0.95)
 
         browser.failed.connect(self.banner.report)
+        browser.jobs.omitted.connect(self.banner.report_left_out)
         browser.said.connect(self.statusBar().showMessage)
         self.map.hovered.connect(self.statusBar().showMessage)
         browser.library_changed.connect(self._remember)

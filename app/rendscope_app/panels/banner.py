@@ -1,10 +1,12 @@
 """Messages about files that could not be used. They stay until dismissed, and never block the window."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
+from rendscope.omissions import Omission
 from rendscope_app.panels.widgets import button, label, row
 
 _MOST_SHOWN = 5
@@ -25,6 +27,11 @@ class Banner(QFrame):
         earlier = len(self._messages) - _MOST_SHOWN
         self.text.setText("\n".join(self._messages[-_MOST_SHOWN:] + [f"and {earlier} more"] * (earlier > 0)))
         self.show()
+
+    def report_left_out(self, omissions: Sequence[Omission]) -> None:
+        for each in omissions:
+            if f"{Path(each.file).name}: left out {each}" not in self._messages:
+                self.report(Path(each.file), f"left out {each}")
 
     def dismiss(self) -> None:
         self._messages.clear()

@@ -33,7 +33,7 @@ class Inspector(Facts):
 
     def __init__(self, state: State, reviewer: Reviewer) -> None:
         super().__init__(_HINT)
-        self._state, self._reviewer, self._had_strokes = state, reviewer, False
+        self._state, self._reviewer, self._was_picking = state, reviewer, False
         self.label = make(QComboBox, editable=True, accessibleName="Class", minimumContentsLength=8)
         self.label.setLineEdit(typed := QLineEdit())
         self.label.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
@@ -62,6 +62,7 @@ class Inspector(Facts):
         self.label.textActivated.connect(self._listed)
         self.length.lineEdit().returnPressed.connect(self._set_scale)
         state.selection_changed.connect(self._refresh)
+        reviewer.tool_changed.connect(self._refresh)
         self._refresh()
 
     @property
@@ -95,8 +96,9 @@ class Inspector(Facts):
         state, reviewer, chosen = self._state, self._reviewer, self._state.highlight
         self.show_facts(chosen.title, chosen.facts) if chosen else self.show_facts(None)
         items, strokes, measures = reviewer.items, reviewer.rows("curve"), reviewer.rows("measure")
+        picking = reviewer.tool == Tool.STROKES
         for widgets, visible in (
-            ([self._naming], items or strokes),
+            ([self._naming], items or strokes or picking),
             ([self.find_copies], len(items) == 1 or strokes),
             ([self.accept, self.reject, self.reopen], items),
             ([self.add], strokes),
@@ -105,13 +107,14 @@ class Inspector(Facts):
             for widget in widgets:
                 widget.setVisible(bool(visible))
         self.reopen.setEnabled(any(item.status != "open" for item in items))
-        # A name that was typed stays while more strokes are picked.
-        if items or (strokes and not (self._had_strokes and reviewer.tool == Tool.STROKES)):
+        # A name stays while it is typed, whatever results arrive, and while its strokes are picked.
+        stays = self.label.hasFocus() or (picking and self._was_picking and not items)
+        if (items or strokes or picking) and not stays:
             labels = {item.label for item in items} or {reviewer.unused_label()}
             self.label.clear()
             self.label.addItems(reviewer.classes)
             self.label.setCurrentText(labels.pop() if len(labels) == 1 else "")
-        self._had_strokes = bool(strokes)
+        self._was_picking = picking and not items
         if measures and (takeoff := state.takeoff):
             factor = takeoff.mm_per_unit / UNITS[state.unit] if takeoff.mm_per_unit else 1
             self.length.setValue(takeoff.review.measures[measures[0]].length * factor)

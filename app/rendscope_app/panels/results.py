@@ -151,8 +151,14 @@ class ResultsPanel(QWidget):
     def _show_notes(self) -> None:
         state, document = self._state, self._state.current
         review, notes = state.takeoff.review if state.takeoff else None, [document.note if document else ""]
-        if document and state.takeoff and not (state.is_counted(document) or state.jobs.of(document)):
+        if (
+            document
+            and state.takeoff
+            and document.finished
+            and not (state.is_counted(document) or state.jobs.of(document))
+        ):
             notes.append("The search for copies did not finish. Choose Detect to run it again.")
+        notes += [f"Not counted: {each}." for each in (document.left_out[:3] if document else ())]
         notes += ["Nothing reaches this score."] * bool(state.results and not self._labels)
         notes += ["Only what is inside the limit counts."] * bool(review and review.area)
         notes += ["Hidden layers do not count."] * bool(review and review.hidden_layers)

@@ -14,6 +14,7 @@ import numpy as np
 from numpy import ndarray
 
 from rendscope.geometry.part import Part
+from rendscope.omissions import omissions_among, report_omissions
 from rendscope.progress import Progress
 from rendscope.ragged import max_by, min_by, offsets, spread
 from rendscope.readers.parts import is_assembly, read_part
@@ -121,6 +122,7 @@ class OpenPart:
         part = remembered_for(
             path, ["part"], partial(read_part, path, progress), lambda _: not is_assembly(path)
         )
+        report_omissions(omissions_among(path, part.skipped))  # also if it came from the cache
         return OpenPart(Body.of(replace(part, path=path.absolute())))
 
     def analyse(self, model: str | None, device: str, progress: Progress) -> PartResults:

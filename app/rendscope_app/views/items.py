@@ -17,6 +17,7 @@ from PySide6.QtGui import (
     QPen,
     QPixmap,
     QTransform,
+    qGray,
     qRgba,
 )
 from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsPixmapItem, QWidget
@@ -304,7 +305,7 @@ class Tags(ScreenItem):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours[row]))
             painter.drawRoundedRect(tab, 3, 3)
-            painter.setPen(QColor("white"))
+            painter.setPen(QColor("white" if qGray(QColor(colours[row]).rgb()) < 145 else "black"))
             painter.drawText(tab, Qt.AlignmentFlag.AlignCenter, captions[row])
 
 

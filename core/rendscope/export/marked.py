@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rendscope.colours import channels, class_colour
 from rendscope.export.curves import add_to_layout, svg_path
 from rendscope.geometry.curves import enclosing
 from rendscope.geometry.drawing import Drawing
@@ -19,23 +21,15 @@ from rendscope.geometry.plane import similarity
 if TYPE_CHECKING:
     from rendscope.recognition.detection import Detection
 
-# DXF colour numbers that show on white and on black, each with its RGB.
-_COLOURS = {
-    150: "#007fff", 30: "#ff7f00", 94: "#009900", 1: "#ff0000", 200: "#bf00ff", 134: "#009999",
-    44: "#997200", 220: "#ff00bf", 64: "#729900", 171: "#7f7fff", 24: "#992600", 155: "#4c7299",
-}  # fmt: skip
 _LAYER_PREFIX = "RENDSCOPE_"
 
 
-def _classes(detections: Sequence[Detection]) -> list[tuple[str, int, list[Detection]]]:
-    """Each label with its colour number and its detections."""
+def _classes(detections: Sequence[Detection]) -> list[tuple[str, str, list[Detection]]]:
+    """Each label with its colour and its detections."""
     by_label = defaultdict(list)
     for detection in detections:
         by_label[detection.label].append(detection)
-    return [
-        (label, list(_COLOURS)[number % len(_COLOURS)], by_label[label])
-        for number, label in enumerate(sorted(by_label))
-    ]
+    return [(label, class_colour(label), by_label[label]) for label in sorted(by_label)]
 
 
 def _letter_height(found: Sequence[Detection]) -> float:
@@ -84,12 +78,12 @@ def marked_svg(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
             anchor = ("start", "middle", "end")[round(2 * text.align[0])]
             style = f"font:{1.4 * height:.5g}px sans-serif;fill:#888;text-anchor:{anchor}"
             add(root, "text", text.text, transform=place, y=text.align[1] * height, style=style)
-        for row, (label, number, found) in enumerate(classes):
-            style = f"font:13px sans-serif;fill:{_COLOURS[number]}"
+        for row, (label, colour, found) in enumerate(classes):
+            style = f"font:13px sans-serif;fill:{colour}"
             add(root, "text", f"{len(found)} × {label}", y=bottom + 45.0 + 16 * row, style=style)
 
-    for label, number, found in classes:
-        height, colour = _letter_height(found) * float(matrix[0, 0]), _COLOURS[number]
+    for label, colour, found in classes:
+        height = _letter_height(found) * float(matrix[0, 0])
         group = add(root, "g", **{f"{INKSCAPE}groupmode": "layer", f"{INKSCAPE}label": _LAYER_PREFIX + label})
         add(group, "title", f"{len(found)} × {label}")
         for detection in found:
@@ -105,6 +99,7 @@ def marked_svg(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
 
 def marked_dxf(source: Path, drawing: Drawing, detections: Sequence[Detection]) -> bytes:
     """A DXF keeps all that it had. An SVG is drawn afresh with y negated, so that it stays upright."""
+    import ezdxf.colors
     import ezdxf.filemanagement
 
     from rendscope.readers.dxf_document import drawn_space, open_document
@@ -128,11 +123,14 @@ def marked_dxf(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
         document = open_document(source, Counter())
         space, matrix = drawn_space(document), similarity()
 
-    for label, number, found in _classes(detections):
-        name, height = (
-            _new_layer(document, _LAYER_PREFIX + label, number),
-            _letter_height(found) * matrix[0, 0],
-        )
+    numbered = {number: ezdxf.colors.aci2rgb(number) for number in range(10, 250)}
+    for label, colour, found in _classes(detections):
+        # R12 has only numbered colours, so each class also takes the nearest of those that is still free.
+        number = min(numbered, key=lambda n: math.dist(numbered[n], channels(colour)), default=7)
+        numbered.pop(number, None)
+        name = _new_layer(document, _LAYER_PREFIX + label, number)
+        document.layers.get(name).rgb = channels(colour)
+        height = _letter_height(found) * matrix[0, 0]
         for detection in found:
             (x0, y0), (x1, y1) = np.sort(np.reshape(detection.box, (2, 2)) @ matrix[:, :2].T, axis=0).tolist()
             outline = space.add_lwpolyline if document.dxfversion > "AC1009" else space.add_polyline2d

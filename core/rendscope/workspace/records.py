@@ -2,33 +2,29 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
 from numpy import ndarray
-from scipy.spatial import KDTree
 
-from rendscope.geometry.curves import Curves
 from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.measuring import Measure
 from rendscope.recognition.copies.examples import Example
+from rendscope.workspace.alignment import Places, landmarks_of, marks_of
 from rendscope.workspace.review import Box, Item, Origin, Review
 
-# A curve is the saved one if its bounds and middle are within this share of its item's size.
-_SAME_PLACE = 1e-3
-_LEAST_FOUND = 0.9
+Record = dict[str, Any]
+
+_LEAST_FOUND = 0.9  # of a choice's curves
 _LARGEST = 1e70  # of a scale or a coordinate, so that an area is still a number
 
 
-def _marks(curves: Curves) -> ndarray:
-    """(N, 6): what a curve is known by. Ids will not do, as programs renumber them when they save."""
-    return np.hstack([curves.boxes(), curves.at(np.arange(len(curves)), np.full(len(curves), 0.5))])
-
-
-def record_of(review: Review, drawing: Drawing) -> dict[str, Any]:
+def record_of(review: Review, drawing: Drawing, lengths: ndarray) -> Record:
     rows = np.concatenate([np.zeros(0, int), *(item.curves for item in review.choices)])
-    marks = np.split(_marks(drawing.curves[rows]), np.cumsum([len(item.curves) for item in review.choices]))
+    marks = np.split(marks_of(drawing.curves[rows]), np.cumsum([len(item.curves) for item in review.choices]))
     fields = "label", "status", "origin", "score", "box", "sources"
+    has_places = review.choices or review.measures or review.area
     return {
         "choices": [
             {name: getattr(item, name) for name in fields} | {"curves": own.tolist()}
@@ -40,60 +36,116 @@ def record_of(review: Review, drawing: Drawing) -> dict[str, Any]:
         "mm_per_unit": review.mm_per_unit,
         "measures": [measure._asdict() for measure in review.measures],
         "hidden_layers": sorted(review.hidden_layers),
+        "landmarks": landmarks_of(drawing.curves, lengths).tolist() if has_places else [],
+        "unplaced": list(review.unplaced),
     }
 
 
-def _box(values: Any) -> Box:
-    x0, y0, x1, y1 = np.asarray_chkfinite(values, float).tolist()
+def _numbers(values: Any, *shape: int) -> ndarray:
+    numbers = np.asarray_chkfinite(values, float).reshape(shape)
+    if abs(numbers).max(initial=0) > _LARGEST:
+        raise ValueError(values)
+    return numbers
+
+
+def _marks(rows: Any) -> ndarray:
+    return _numbers(rows, len(rows), 6)
+
+
+def _box(values: Any, shift: ndarray | float = 0) -> Box:
+    x0, y0, x1, y1 = (_numbers(values, 2, 2) + shift).ravel().tolist()
     return x0, y0, x1, y1
 
 
-def _measure(record: dict[str, Any]) -> Measure:
-    first, second, *rest = ((x, y) for x, y in np.asarray_chkfinite(record["points"], float).tolist())
-    if np.abs([first, second, *rest]).max() > _LARGEST:
-        raise ValueError(record)
-    return Measure((first, second, *rest), bool(record["closed"]))
+def _measure(points: Any, closed: Any, shift: ndarray | float = 0) -> Measure:
+    first, second, *rest = ((x, y) for x, y in (_numbers(points, len(points), 2) + shift).tolist())
+    return Measure((first, second, *rest), bool(closed))
 
 
-def review_of(record: dict[str, Any], drawing: Drawing | None) -> tuple[Review, int]:
-    """The review, and how many of its choices were left out because their strokes are gone.
+def _item(row: Record, shift: ndarray | float = 0) -> Item:
+    """With no curves yet."""
+    known = row["status"] in ("accepted", "rejected") and row["origin"] in get_args(Origin)
+    if not (known and len(_marks(row["curves"]))):
+        raise ValueError(row)
+    facts = str(row["label"]), float(row["score"]), _box(row["box"], shift)
+    none, sources = np.zeros(0, int), tuple(map(str, row["sources"]))
+    return Item(*facts, none, none, sources, origin=row["origin"], status=row["status"])
 
-    With no drawing, the record is only checked.
-    """
-    saved, choices = record.get("choices", []), []
-    tree = KDTree(_marks(drawing.curves)) if saved and drawing and len(drawing.curves) else None
-    for row in saved:
-        box, label, score = _box(row["box"]), str(row["label"]), float(row["score"])
-        marks = np.asarray_chkfinite(row["curves"], float).reshape(len(row["curves"]), 6)
-        ids = [str(source) for source in row["sources"]]
-        if (
-            row["status"] not in ("accepted", "rejected")
-            or row["origin"] not in get_args(Origin)
-            or not len(marks)
-        ):
-            raise ValueError(row)
-        if tree is None or drawing is None:
-            continue
-        near = tree.query_ball_point(marks, _SAME_PLACE * max(box[2] - box[0], box[3] - box[1]), p=np.inf)
-        if np.mean([bool(rows) for rows in near]) >= _LEAST_FOUND:
-            rows = np.unique(np.concatenate(near)).astype(int)
-            # Of curves that lie on each other, those that still have the saved ids are meant.
-            own = np.isin([drawing.source_ids[source] for source in drawing.ink.source[rows]], ids)
-            rows = rows[own] if own.sum() == len(marks) else rows
-            sources = tuple(drawing.sources_of(rows))
-            choices.append(
-                Item(label, score, box, rows, rows[:0], sources, origin=row["origin"], status=row["status"])
-            )
+
+def unplaced_review(record: Record) -> Review:
+    """With all of its choices still to be placed. A damaged record raises what `records.reading` reports."""
+    own = {"landmarks": record.get("landmarks", []), "choices": record.get("choices", [])}
+    groups = (*record.get("unplaced", []), own)
+    for group in groups:
+        _marks(group["landmarks"])
+        for row in group["choices"]:
+            _item(row)
     scale = record.get("mm_per_unit")
     if scale is not None and not 0 < scale < _LARGEST:
         raise ValueError(scale)
-    review = Review(
-        tuple(choices),
+    return Review(
+        (),
         tuple(Example.of(example) for example in record.get("examples", [])),
         {str(old): str(new) for old, new in record.get("names", {}).items()},
         _box(record["area"]) if record.get("area") else None,
         scale and float(scale),
-        tuple(map(_measure, record.get("measures", []))),
+        tuple(_measure(each["points"], each["closed"]) for each in record.get("measures", [])),
         frozenset(map(str, record.get("hidden_layers", []))),
+        groups,
     )
-    return review, len(saved) - len(choices)
+
+
+def review_of(record: Record, drawing: Drawing) -> tuple[Review, ndarray]:
+    """The review on the drawing as it is now, and the shift (2,) by which that has moved since."""
+    review, shift = unplaced_review(record), np.zeros(2)
+    groups = [group for group in review.unplaced if group["choices"]]
+    if not (len(drawing.curves) and (groups or record.get("landmarks"))):
+        return replace(review, unplaced=tuple(groups)), shift
+    places, choices, unplaced = Places(drawing.curves), list[Item](), []
+    # Each group was saved from its own issue of the drawing. The last is that of the measures and the area.
+    for group in review.unplaced:
+        shift, items = _placed_group(group, drawing, places)
+        choices += filter(None, items)
+        if left := [row for row, item in zip(group["choices"], items) if not item]:
+            unplaced.append(group | {"choices": left})
+    return replace(
+        review,
+        choices=tuple(choices),
+        area=review.area and _box(review.area, shift),
+        measures=tuple(_measure(*measure, shift) for measure in review.measures),
+        unplaced=tuple(unplaced),
+    ), shift
+
+
+def _placed_group(group: Record, drawing: Drawing, places: Places) -> tuple[ndarray, list[Item | None]]:
+    rows, landmarks = group["choices"], _marks(group["landmarks"])
+
+    def under(shift: ndarray) -> list[Item | None]:
+        return [_placed(row, shift, drawing, places) for row in rows]
+
+    shift = next(iter(places.shifts_for(landmarks) if len(landmarks) else ()), np.zeros(2))
+    items = under(shift)
+    if any(items) or not rows:
+        return shift, items
+    # The plan may have moved within its frame, or been saved with no landmarks. Then only the choices can tell,
+    # and as they may fit another floor too, their ids must agree, or nothing else may explain their loss.
+    shifts = places.shifts_for(np.vstack([_marks(row["curves"]) for row in rows]))
+    is_plain = len(shifts) == 1 < len(rows) and not len(landmarks) and all(drawing.externals.values())
+    for other in shifts if len(rows) > 2 or not len(landmarks) else ():
+        moved = under(other)
+        same_ids = [item and set(item.sources) == set(row["sources"]) for item, row in zip(moved, rows)]
+        if all(same_ids) or (is_plain and all(moved)):
+            return other, moved
+    return shift, items
+
+
+def _placed(row: Record, shift: ndarray, drawing: Drawing, places: Places) -> Item | None:
+    item, marks = _item(row, shift), _marks(row["curves"]) + np.tile(shift, 3)
+    near = places.near(marks, max(item.box[2] - item.box[0], item.box[3] - item.box[1]))
+    if np.mean([bool(rows) for rows in near]) < _LEAST_FOUND:
+        return None
+    rows = np.unique(np.concatenate(near)).astype(int)
+    # Of curves that lie on each other, those that still have the saved ids are meant.
+    own = np.isin([drawing.source_ids[source] for source in drawing.ink.source[rows]], item.sources)
+    rows = rows[own] if own.sum() == len(marks) else rows
+    return replace(item, curves=rows, sources=tuple(drawing.sources_of(rows)))

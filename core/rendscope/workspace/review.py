@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.measuring import Measure
-from rendscope.ragged import offsets
+from rendscope.ragged import best_by, offsets
 from rendscope.recognition.copies.examples import Example
 from rendscope.recognition.detection import Detection
 
@@ -21,6 +21,12 @@ Status = Literal["open", "accepted", "rejected"]
 Origin = Literal["model", "example", "person"]
 # Two items are one thing if they share more than this much of their curves, and of their boxes.
 _SAME_CURVES, _SAME_BOX = 0.5, 0.25
+# Boxes grow by this share of their size before they are compared, as a straight line's has no area.
+_PADDING = 0.02
+# A finding that is made again, in a drawing that has moved perhaps, has its box and its score within these.
+_BOX_NOISE, _SCORE_NOISE = 0.01, 0.02
+# A curve that runs on out of an item's box is its neighbours' too, so it says less about which item this is.
+_PASSING_WEIGHT = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +49,8 @@ class Review:
     measures: tuple[Measure, ...] = ()
     # Items that lie mostly on these do not count. Looking at other layers is no work that could be lost.
     hidden_layers: frozenset[str] = field(default=frozenset(), compare=False)
+    # Saved choices whose strokes are not in the drawing now. They are saved again, and return when they fit.
+    unplaced: tuple[dict[str, Any], ...] = ()
 
     def decided(self, items: Sequence[Item], status: Status, label: str | None = None) -> Review:
         """The status `open` takes a choice back."""
@@ -57,13 +65,21 @@ class Review:
             choices=tuple(replace(c, label=new) if c.label == old else c for c in self.choices),
             examples=tuple(replace(e, label=new) if e.label == old else e for e in self.examples),
             names={old: new} | {own: new if name == old else name for own, name in self.names.items()},
+            unplaced=tuple(
+                group
+                | {"choices": [c | {"label": new} if c["label"] == old else c for c in group["choices"]]}
+                for group in self.unplaced
+            ),
         )
 
 
-def _stands_over(item: Item, other: Item) -> bool:
-    """That a thing is no chair does not say that it is no stool, unless it is that very stool, relabelled."""
-    same_finding = (item.origin, item.score, item.box) == (other.origin, other.score, other.box)
-    return item.status != "rejected" or item.label == other.label or same_finding
+def _box_overlap(first: ndarray, second: ndarray) -> ndarray:
+    """The intersection over the union of each pair of boxes (N, 4)."""
+    pad = _PADDING * np.maximum(first[:, 2:] - first[:, :2], second[:, 2:] - second[:, :2]).max(1)[:, None]
+    sides = np.minimum(first[:, 2:], second[:, 2:]) - np.maximum(first[:, :2], second[:, :2])
+    common = (sides + pad).clip(0).prod(1)
+    both = sum((box[:, 2:] - box[:, :2] + pad).prod(1) for box in (first, second))
+    return common / (both - common + 1e-300)
 
 
 class Listing:
@@ -77,16 +93,15 @@ class Listing:
         self._chosen = np.arange(len(items)) < len(review.choices)
         boxes = np.array([item.box for item in items]).reshape(-1, 4)
         curves = np.concatenate([np.zeros(0, int), *(item.curves for item in items)])
-        starts, layer = (
-            offsets(np.array([len(item.curves) for item in items], int)),
-            drawing.ink.layer[curves],
-        )
-        # No curve counts for more than its item is large, as a wall may draw one side of a symbol.
-        weight = np.minimum(lengths[curves], 4 * (boxes[:, 2:] - boxes[:, :2]).max(1).repeat(np.diff(starts)))
+        starts = offsets(np.array([len(item.curves) for item in items], int))
+        owner, size = np.arange(len(items)).repeat(np.diff(starts)), (boxes[:, 2:] - boxes[:, :2]).max(1)
+        beyond = ((drawing.curves[curves].boxes() - boxes[owner]) * [-1, -1, 1, 1]).max(1)
+        passing = np.minimum(lengths[curves], size[owner]) * _PASSING_WEIGHT
+        weight = np.where(beyond > 5 * _PADDING * size[owner], passing, lengths[curves])
 
-        hidden = np.isin(layer, [n for n, name in enumerate(drawing.layers) if name in review.hidden_layers])
-        owner = np.arange(len(items)).repeat(np.diff(starts))
-        self._counts = np.bincount(owner, weight * (hidden - 0.5), len(items)) <= 0
+        hidden = [n for n, name in enumerate(drawing.layers) if name in review.hidden_layers]
+        on_hidden = np.isin(drawing.ink.layer[curves], hidden)
+        self._counts = np.bincount(owner, weight * (on_hidden - 0.5), len(items)) <= 0
         if review.area:
             centres = (boxes[:, :2] + boxes[:, 2:]) / 2
             self._counts &= ((centres >= review.area[:2]) & (centres <= review.area[2:])).all(1)
@@ -94,13 +109,31 @@ class Listing:
         roots = csr_array((np.sqrt(weight), curves, starts), shape=(len(items), len(lengths)))
         shared, total = (roots @ roots.T).tocoo(), np.bincount(owner, weight, len(items))
         a, b = shared.row, shared.col
-        same = (a < b) & (shared.data > _SAME_CURVES * (total[a] + total[b] - shared.data))
+        jaccard = shared.data / (total[a] + total[b] - shared.data + 1e-300)
+        same = (a < b) & (jaccard > _SAME_CURVES)
         a, b = a[same], b[same]
-        common = (np.minimum(boxes[a, 2:], boxes[b, 2:]) - np.maximum(boxes[a, :2], boxes[b, :2])).sum(1)
-        sides = (boxes[:, 2:] - boxes[:, :2]).sum(1)
-        stands = [_stands_over(items[i], items[j]) for i, j in zip(a.tolist(), b.tolist())]
-        same = (common >= 2 * _SAME_BOX * np.maximum(sides[a], sides[b])) & np.array(stands, bool)
-        self._over, self._under = a[same], b[same]
+        offset = abs(boxes[a] - boxes[b]).max(1) / (size[a] + 1e-300)
+        may = self._may_stand_over(a, b, offset, jaccard[same])
+        stands = may & (_box_overlap(boxes[a], boxes[b]) > _SAME_BOX)
+        self._over, self._under = a[stands], b[stands]
+
+    def _may_stand_over(self, a: ndarray, b: ndarray, offset: ndarray, jaccard: ndarray) -> ndarray:
+        """For pairs of items that share their strokes, whether the first takes the place of the second."""
+        labels = np.array([item.label for item in self._items], str)
+        rejected = np.array([item.status == "rejected" for item in self._items], bool)
+        one_source = (self._origin[a] == self._origin[b]) & (self._origin[a] != "person")
+        itself, doubt = one_source & (offset <= _BOX_NOISE), abs(self._score[a] - self._score[b])
+        # The finding that each item is, or that a choice was made about; -1 if there is none now.
+        finding = np.where(self._chosen, -1, np.arange(len(labels)))
+        pairs = np.flatnonzero(itself & self._chosen[a] & ~self._chosen[b])
+        nearest = pairs[best_by(a[pairs], (jaccard - offset - doubt)[pairs])]
+        finding[a[nearest]] = b[nearest]
+        # The model and the search have each told their own findings apart, and a choice does not undo that.
+        known = (finding[a] >= 0) & (finding[b] >= 0)
+        apart = one_source & np.where(known, finding[a] != finding[b], self._chosen[b] & ~itself)
+        # That a thing is no chair does not say that it is no stool, unless it is that very stool, relabelled.
+        relabelled = itself & (doubt <= _SCORE_NOISE)
+        return ~apart & (~rejected[a] | (labels[a] == labels[b]) | relabelled)
 
     def items(self, threshold: float, likeness: float, everywhere: bool = False) -> list[Item]:
         """Best first, in an order that no choice changes. `everywhere` ignores the area and the layers."""

@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
+import uuid
+from collections.abc import Hashable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+from platformdirs import user_state_path
+
 from rendscope import DEFAULT_LIKENESS, DEFAULT_THRESHOLD, LEAST_LIKENESS, WORKSPACE_SUFFIX
+from rendscope.errors import FormatError
 from rendscope.progress import Progress, silent
 from rendscope.readers.kinds import DRAWINGS
 from rendscope.recognition.copies.records import reading, write_record
 from rendscope.runtime.files import check_output
 from rendscope.runtime.links import Links
 from rendscope.runtime.trust import OutsideError
-from rendscope.workspace.records import record_of, review_of
-from rendscope.workspace.takeoff import Takeoff
+from rendscope.workspace.merging import ConflictError, Merge, Record, Side
+from rendscope.workspace.records import record_of, review_of, unplaced_review
+from rendscope.workspace.takeoff import Membership, Takeoff
 from rendscope_resources import bundled_models
+
+_LOCK_SECONDS = 30
 
 
 @dataclass
@@ -30,10 +42,12 @@ class Entry:
     corrections: dict[str, Any] = field(default_factory=dict)  # of views
     view: dict[str, Any] = field(default_factory=dict)  # the window's layout and cameras
     closed: bool = False  # its work is kept for when the file is opened again
+    membership: Membership = field(default_factory=Membership, compare=False, repr=False)
 
     @staticmethod
     def of(takeoff: Takeoff) -> Entry:
-        return Entry(takeoff.path, (), takeoff.digest, record_of(takeoff.review, takeoff.drawing))
+        review = record_of(takeoff.review, takeoff.drawing, takeoff.lengths)
+        return Entry(takeoff.path, (), takeoff.digest, review, membership=takeoff.membership)
 
     @property
     def is_drawing(self) -> bool:
@@ -49,12 +63,20 @@ class Entry:
         return takeoff, self.lay_on(takeoff)
 
     def lay_on(self, takeoff: Takeoff) -> str:
-        takeoff.review, lost = review_of(self.review, takeoff.drawing)
-        takeoff.saved, kept = takeoff.review, len(takeoff.review.choices)
-        if not lost and self.digest in ("", takeoff.digest):
+        review, shift = review_of(self.review, takeoff.drawing)
+        takeoff.history.reset(review)
+        takeoff.membership = self.membership
+        fit, waiting = len(review.choices), sum(len(group["choices"]) for group in review.unplaced)
+        if not waiting and self.digest in ("", takeoff.digest):
             return ""
-        fate = f"; {kept} of {kept + lost} choices still fit and were kept" * bool(kept + lost)
-        return f"the file has changed since it was reviewed{fate}"
+        clauses = ["the file has changed since it was reviewed"]
+        if shift.any():
+            clauses.append(f"it has moved by {shift[0]:.6g}, {shift[1]:.6g}, and the review with it")
+        if fit or waiting:
+            clauses.append(f"{fit} of {fit + waiting} choices fit")
+        if waiting:
+            clauses.append("the others are kept, and come back when they fit")
+        return "; ".join(clauses)
 
 
 @dataclass
@@ -68,29 +90,59 @@ class Workspace:
     withheld: list[dict[str, Any]] = field(
         default_factory=list
     )  # documents left out by `load`, as it found them
+    # For each file that it was loaded from or saved to, what it held then. Saving applies only what changed since.
+    bases: dict[Path, Record] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def drawings(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.is_drawing and not entry.closed]
 
+    @property
+    def hidden_classes(self) -> frozenset[str]:
+        """The classes that are switched off, and do not count."""
+        names = self.window.get("hidden_classes")
+        return frozenset(map(str, names if isinstance(names, list) else ()))
+
     @staticmethod
     def of(*takeoffs: Takeoff, **settings: Any) -> Workspace:
-        return Workspace([Entry.of(takeoff) for takeoff in takeoffs], **settings)
+        workspace = Workspace([Entry.of(takeoff) for takeoff in takeoffs], **settings)
+        if hidden := {label for takeoff in takeoffs for label in takeoff.membership.hidden_classes}:
+            workspace.window = {"hidden_classes": sorted(hidden)} | workspace.window
+        return workspace
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | PathLike[str], prefer: Side | None = None) -> bool:
+        """Write it, and return whether the file also holds changes that were saved elsewhere.
+
+        If this workspace or one of its take-offs came from `path`, what others have saved there since is kept.
+        Where both changed the same thing, `prefer` says whose change stands; without it that is a `ConflictError`.
+        """
         path = Path(path)
         check_output(path, [entry.path for entry in self.entries], [WORKSPACE_SUFFIX])
+        place, holders = path.resolve(), [self.bases, *(entry.membership.bases for entry in self.entries)]
+        base = next((bases[place] for bases in holders if place in bases), None)
+        # The id tells a later state of this workspace from another one that has taken its name.
+        mine = self._record(path) | {"id": uuid.uuid4().hex if base is None else base.get("id")}
+        with _locked(place):
+            merged = mine if base is None or not path.exists() else _merged(path, base, mine, prefer)
+            write_record(path, "workspace", merged)
+        for bases in holders:
+            bases[place] = mine | {"id": merged["id"]}
+        return merged is not mine
+
+    def _record(self, path: Path) -> Record:
         links = Links(path)
 
         def model(name: str | None) -> str | list[str] | None:
             return name if name is None or name in bundled_models() else links.to(Path(name))
 
         files = [
-            vars(e) | {"path": links.to(e.path), "pages": list(map(links.to, e.pages))} for e in self.entries
+            {"path": links.to(entry.path), "pages": list(map(links.to, entry.pages))}
+            | {name: getattr(entry, name) for name in ("digest", "review", "corrections", "view", "closed")}
+            for entry in self.entries
         ]
         settings = {"threshold": self.threshold, "likeness": self.likeness, "window": self.window}
         models = {"model": model(self.model), "part_model": model(self.part_model)}
-        write_record(path, "workspace", {**models, **settings, "files": files + self.withheld})
+        return _as_json({**models, **settings, "files": files + self.withheld})
 
     @staticmethod
     def load(path: str | PathLike[str], outside: bool | None = None) -> Workspace:
@@ -106,12 +158,11 @@ class Workspace:
             return str(file) if (file := links.follow(saved)) else None
 
         with reading(Path(path), "workspace") as saved:
-            if not (0 <= saved["threshold"] <= 1 and LEAST_LIKENESS <= saved["likeness"] <= 1):
-                raise ValueError(saved["threshold"], saved["likeness"])
+            _check(saved)
             models = model(saved["model"]), model(saved["part_model"])
             workspace = Workspace([], *models, saved["threshold"], saved["likeness"], dict(saved["window"]))
+            workspace.bases[Path(path).resolve()] = _as_json(saved)
             for file in saved["files"]:
-                review_of(file["review"], None)
                 places = [links.follow(link) for link in [file["path"], *file["pages"]]]
                 if len(found := list(filter(None, places))) < len(places):
                     workspace.withheld.append(file)
@@ -122,7 +173,54 @@ class Workspace:
                     dict(file["view"]),
                     bool(file["closed"]),
                 )
-                workspace.entries.append(Entry(found[0], tuple(found[1:]), str(file["digest"]), *work))
+                membership = Membership(workspace.hidden_classes, dict(workspace.bases))
+                entry = Entry(found[0], tuple(found[1:]), str(file["digest"]), *work, membership)
+                workspace.entries.append(entry)
         if links.refused and outside is None:
             raise OutsideError(list(dict.fromkeys(links.refused)))
         return workspace
+
+
+def _as_json(record: Record) -> Record:
+    """A copy as the file would give it back, with lists for tuples."""
+    return json.loads(json.dumps(record))
+
+
+def _check(saved: Record) -> None:
+    if not (0 <= saved["threshold"] <= 1 and LEAST_LIKENESS <= saved["likeness"] <= 1):
+        raise ValueError(saved["threshold"], saved["likeness"])
+    for file in saved["files"]:
+        unplaced_review(file["review"])
+
+
+def _merged(path: Path, base: Record, mine: Record, prefer: Side | None) -> Record:
+    """`mine` itself if the file is still as `base` has it."""
+    links = Links(path)
+
+    def file_key(file: Record) -> Hashable:
+        return tuple(links.follow(link) or link[1] for link in [file["path"], *file["pages"]])
+
+    try:
+        with reading(path, "workspace") as theirs:
+            if all(theirs.get(name) == base.get(name) for name in mine):
+                return mine
+            _check(theirs)
+            common = base if theirs.get("id") == base.get("id") else {}
+            return Merge(file_key, prefer).workspace(common, mine, theirs) | {"id": theirs.get("id")}
+    except FormatError as error:
+        if prefer == "mine":
+            return mine
+        if prefer:
+            raise
+        raise ConflictError(f"it was changed elsewhere meanwhile: {error}") from error
+
+
+@contextmanager
+def _locked(place: Path) -> Iterator[None]:
+    """Keeps this user's other programs from saving between the reading and the writing of a workspace."""
+    name = hashlib.sha256(bytes(place)).hexdigest()[:2]
+    with ExitStack() as stack:
+        with suppress(OSError):  # work is saved even with nowhere to keep a lock
+            folder = user_state_path("rendscope", appauthor=False) / "locks"
+            stack.enter_context(FileLock(folder / name, _LOCK_SECONDS))
+        yield

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from copy import copy as shallow_copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -24,6 +25,7 @@ from rendscope.recognition.detection import Detection
 from rendscope.runtime.files import check_output
 from rendscope.runtime.reading import read
 from rendscope.workspace.digests import digest_of
+from rendscope.workspace.history import History
 from rendscope.workspace.review import Item, Listing, Review
 
 if TYPE_CHECKING:
@@ -41,6 +43,14 @@ class Copies:
     found: Sequence[Detection] = ()
 
 
+@dataclass
+class Membership:
+    """What a document keeps of the workspace that it came from."""
+
+    hidden_classes: frozenset[str] = frozenset()
+    bases: dict[Path, dict[str, Any]] = field(default_factory=dict)  # as `Workspace.bases`
+
+
 class Takeoff:
     """Every edit makes a new `review`, and can be undone."""
 
@@ -50,9 +60,7 @@ class Takeoff:
         self.digest = digest_of([self.path, *filter(None, self.drawing.externals.values())])
         self.boxes, self.lengths = self.drawing.curves.boxes(), self.drawing.curves.lengths()
         self.length_by_layer = self.drawing.length_by_layer
-        self.review = self.saved = Review()
-        self.done: list[Review] = []
-        self.undone: list[Review] = []
+        self.history, self.membership = History(Review()), Membership()
         self.detections: Sequence[Detection] = ()
         self.copies = Copies()
         self._listed: tuple[tuple[object, ...], Listing] | None = None
@@ -65,7 +73,16 @@ class Takeoff:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy, or one that is sent to another process, makes its own index if it needs one."""
-        return {name: value for name, value in vars(self).items() if name != "finder"} | {"_listed": None}
+        state = {name: value for name, value in vars(self).items() if name != "finder"}
+        return state | {"_listed": None, "history": shallow_copy(self.history)}
+
+    @property
+    def review(self) -> Review:
+        return self.history.value
+
+    @review.setter
+    def review(self, review: Review) -> None:
+        self.history.value = review
 
     @property
     def mm_per_unit(self) -> float | None:
@@ -73,7 +90,7 @@ class Takeoff:
 
     @property
     def unsaved(self) -> bool:
-        return self.review != self.saved
+        return self.history.unsaved
 
     def quantity(self, value: float, unit: str, power: int = 1) -> str:
         """A length or, with a `power` of 2, an area as text, in `unit` if the scale is known."""
@@ -112,8 +129,10 @@ class Takeoff:
     def needs_search(self, likeness: float, has_analysis: bool) -> bool:
         copies, wanted = self.copies, [id(example.curves) for example in self.review.examples]
         blind = likeness < DEFAULT_LIKENESS and has_analysis and not copies.learned
+        # A search for look-alikes settles poses otherwise, so it cannot stand in for a strict one.
+        other_kind = (likeness < DEFAULT_LIKENESS) != (copies.least < DEFAULT_LIKENESS)
         return bool(wanted) and (
-            wanted != [id(example.curves) for example in copies.examples] or likeness < copies.least or blind
+            wanted != [id(example.curves) for example in copies.examples] or other_kind or blind
         )
 
     def search(self, likeness: float, analysis: Analysis | None, progress: Progress = silent) -> Copies:
@@ -145,25 +164,21 @@ class Takeoff:
         return self._listed[1].items(threshold, likeness, everywhere)
 
     def counted(self, threshold: float = DEFAULT_THRESHOLD, likeness: float = DEFAULT_LIKENESS) -> list[Item]:
-        return [item for item in self.items(threshold, likeness) if item.status != "rejected"]
+        """The items that are neither rejected nor of a class that its workspace has switched off."""
+        items, hidden = self.items(threshold, likeness), self.membership.hidden_classes
+        return [item for item in items if item.status != "rejected" and item.label not in hidden]
 
     def change(self, review: Review | None = None, **fields: Any) -> None:
         """Take a whole review, or new values for some of its fields."""
         review = replace(review or self.review, **fields)
         if review != self.review or review.hidden_layers != self.review.hidden_layers:
-            self.done.append(self.review)
-            self.undone.clear()
-            self.review = review
+            self.history.push(review)
 
     def undo(self) -> None:
-        if self.done:
-            self.undone.append(self.review)
-            self.review = self.done.pop()
+        self.history.undo()
 
     def redo(self) -> None:
-        if self.undone:
-            self.done.append(self.review)
-            self.review = self.undone.pop()
+        self.history.redo()
 
     def accept(self, items: Sequence[Item], label: str | None = None) -> None:
         """With a `label`, as that class."""
