@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 from pathlib import Path
 
 import ezdxf
@@ -132,3 +134,55 @@ def test_python_gets_a_warning_or_the_list():
     assert list(plan.left_out) == [("job/plan.dxf", MISSING, 1)]
     assert not whole.left_out
     assert [each.file for each in left_out] == ["job/ground.dwg", "job/plan.dxf"]
+
+
+@pytest.fixture
+def assembly():
+    """Of two members, one of which is missing."""
+    cases = Path(__file__).parents[1] / "cases" / "parts"
+    shutil.copy(cases / "member.stp", "job")
+    head, rest = (cases / "assembly.stp").read_text().split("DATA;")
+    body, tail = rest.rsplit("ENDSEC;", 1)
+    second = re.sub(r"#(\d+)", r"#9000\1", body).replace("member.stp", "lid.stp")
+    Path("job/all.stp").write_text(f"{head}DATA;{body}{second}ENDSEC;{tail}")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "info",
+        "detect",
+        "classify",
+        "draw --size 64 -o views",
+        "reconstruct --method hull --points 9 -o a.ply",
+    ],
+)
+def test_a_missing_member_is_named(call, assembly, capsys):
+    (record,), err = run(capsys, *call.split(), "job/all.stp")
+    assert record["left_out"] == [
+        {"file": "job/all.stp", "what": "lid.stp is not in the assembly's folder", "count": 1}
+    ]
+    assert "lid.stp" in err
+
+
+def test_a_folder_of_views_names_the_view_that_it_did_not_use(sample, capsys):
+    shutil.copytree(sample["aeroplane"], "views")
+    for name in ("back.pdf", "front.pdf", "left.heic", "model.stl", "notes.txt"):
+        Path("views", name).touch()
+    (record,), _ = run(capsys, "info", "views")
+    assert [each["file"] for each in record["left_out"]] == ["views/back.pdf", "views/left.heic"]
+
+
+@pytest.mark.parametrize(
+    "call", ["index job -o job.library", "reconstruct job --each --method hull -o clouds"]
+)
+def test_a_batch_of_documents_says_the_same_when_it_has_nothing_to_do(call, assembly, sample, cache, capsys):
+    for name in ("plan.dxf", "whole.dxf"):
+        Path("job", name).unlink()
+    shutil.copytree(sample["aeroplane"], "job/views")
+    Path("job/views/back.dwg").touch()
+    for _ in range(2):
+        records, err = run(capsys, *call.split())
+        named = [each["file"] for record in records for each in record.get("left_out", [])]
+        assert named == ["job/all.stp", "job/views/back.dwg"]
+        assert err.count("\n") == 2

@@ -17,7 +17,15 @@ from rendscope.readers.kinds import PARTS
 from rendscope.recognition.detecting import DETECTED_TYPES, detect_each
 from rendscope.runtime.folders import files_under, passed_over
 from rendscope_app.cli.options import Commands, as_json, batch, model, output
-from rendscope_app.cli.terminal import Result, WrongCall, check_call, each_input, each_result, print_table
+from rendscope_app.cli.terminal import (
+    Result,
+    WrongCall,
+    check_call,
+    each_input,
+    each_result,
+    print_passed_over,
+    print_table,
+)
 from rendscope_resources import bundled_models
 
 Found = tuple[list[Any], Drawing | None]  # detections with their drawing, or a part's features
@@ -74,6 +82,7 @@ def run_detect(options: Namespace) -> int:
             return rendscope.detect(drawing, *settings, progress), drawing
 
         return _report(options, files, each_input(files, work, passed))
+    print_passed_over(passed)
     outcomes = each_result(
         lambda progress: detect_each(options.paths, *settings, progress, options.scheduler, options.jobs),
         passed,

@@ -8,7 +8,15 @@ from rendscope.errors import FormatError, RendscopeError, cause_of
 from rendscope.omissions import omission_fields
 from rendscope.retrieval import DEFAULT_EMBEDDER, DEFAULT_TOP, RANKINGS
 from rendscope_app.cli.options import Commands, as_json, batch, count, device
-from rendscope_app.cli.terminal import WrongCall, each_input, print_table, progress_bar, report_failure
+from rendscope_app.cli.terminal import (
+    WrongCall,
+    each_input,
+    print_omissions,
+    print_passed_over,
+    print_table,
+    progress_bar,
+    report_failure,
+)
 
 
 def add_commands(commands: Commands) -> None:
@@ -62,11 +70,14 @@ def run_index(options: Namespace) -> int:
     except RendscopeError as error:
         report_failure(options.out, cause_of(error))
         return 1
+    print_passed_over(each for each in report.passed_over if each.file not in report.failures)
+    print_omissions(report.left_out)
     for path, cause in report.failures.items():
         report_failure(path, cause)
     if options.json:
         facts = {"library": str(options.out), "embedder": report.embedder, "documents": report.documents}
-        print(json.dumps({"file": options.folder, **facts, **report.counts}))
+        left_out = omission_fields([*report.left_out, *report.passed_over])
+        print(json.dumps({"file": options.folder, **facts, **report.counts, **left_out}))
     else:
         title = f"{options.out}: {report.documents:,} documents, embedded by {report.embedder}"
         print_table(title, [(name, f"{number:,}") for name, number in report.counts.items() if number])

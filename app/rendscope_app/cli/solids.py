@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from rendscope.multiview import DEFAULT_METHOD, METHODS
 from rendscope.omissions import Omission, omission_fields
 from rendscope.progress import Progress
 from rendscope.runtime.files import write_whole
-from rendscope.runtime.folders import DOCUMENTS, passed_over
+from rendscope.runtime.folders import DOCUMENTS, as_one_of_many, passed_over
 from rendscope.runtime.own_files import ForeignFileError, is_foreign, is_own, write_own
 from rendscope_app.cli.options import Commands, as_json, batch, count, device
 from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_table
@@ -147,7 +148,8 @@ def _reconstruct(
 ) -> Report:
     from rendscope.export.clouds import encoded_solid
 
-    result = rendscope.reconstruct(joined or path, progress=progress, **settings)
+    with nullcontext() if joined else as_one_of_many(path):
+        result = rendscope.reconstruct(joined or path, progress=progress, **settings)
     write = write_whole if joined else write_own  # only --each makes up names
     try:
         write(outputs[path], encoded_solid(outputs[path].suffix, result.points, result.sampler))

@@ -90,13 +90,14 @@ def each_input(
     `passed` is what the listing of folders passed over, which goes with the first result. `how` is for `run_batch`;
     without it, all the work is done in this process.
     """
+    inputs = set(paths)  # a folder that cannot be read may be an input, which gets its own line
+    print_passed_over(each for each in passed if each.file not in inputs)
     return each_result(lambda progress: run_batch(work, paths, progress, **(how or {"jobs": 0})), passed)
 
 
 def each_result(
     batch: Callable[[Progress], Iterable[Outcome]], passed: Sequence[Omission] = ()
 ) -> Iterator[Result]:
-    print_passed_over(passed)
     with progress_bar() as progress:
         for outcome in batch(progress):
             with _bar_cleared():

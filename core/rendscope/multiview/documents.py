@@ -19,9 +19,11 @@ from rendscope.multiview.figures import Figure, find_figures
 from rendscope.multiview.fitting import Solution
 from rendscope.multiview.frames import Frame, are_frames, find_frame, tidied
 from rendscope.multiview.solving import solve
+from rendscope.omissions import report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds
 from rendscope.readers.pages import INK_LEVEL, Page, read_pages
+from rendscope.runtime.folders import pages_passed_over
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ def _pages_in(folder: Path) -> list[Path]:
     """A folder's images, or else its PDFs, or else its vector sheets: the same views often come in each."""
     for suffixes in (kinds.IMAGES, [".pdf"], kinds.DRAWINGS):
         if paths := _listed(folder, suffixes):
+            report_omissions(pages_passed_over(folder, paths))
             return paths
     raise FormatError("the folder holds no image, PDF, SVG or DXF")
 

@@ -13,11 +13,14 @@ from typing import NamedTuple
 
 from rendscope.errors import RendscopeError
 from rendscope.multiview.documents import documents_under
+from rendscope.omissions import Omission, report_omissions
 from rendscope.progress import Progress, silent, watched
 from rendscope.retrieval import DEFAULT_EMBEDDER, store
 from rendscope.retrieval.contents import digest_of, kind_of, stamp_of
+from rendscope.retrieval.left_out import keep_omissions, kept_omissions
 from rendscope.retrieval.places import Place, record_of
-from rendscope.runtime.batches import run_batch
+from rendscope.runtime.batches import Outcome, run_batch
+from rendscope.runtime.folders import DOCUMENTS, as_one_of_many, passed_over
 from rendscope.runtime.trust import Trust
 
 # A kill loses no more work than this.
@@ -35,6 +38,8 @@ class Indexed:
     unchanged: int = 0
     removed: int = 0
     failures: dict[str, str] = field(default_factory=dict)  # each cause, by document
+    left_out: list[Omission] = field(default_factory=list)  # of the folder's documents, unchanged ones too
+    passed_over: list[Omission] = field(default_factory=list)  # files and folders that gave no document
 
     @property
     def counts(self) -> dict[str, int]:
@@ -103,17 +108,22 @@ def index(
     unchanged = {path: found[path] for path in found.keys() - set(changed)}
     report.unchanged = len(unchanged)
     _refresh(library, place, list(unchanged.values()))
+    with store.opened(library) as database:
+        rows = {each.held.id: path for path, each in unchanged.items() if each.held}
+        report.left_out = kept_omissions(database, rows)
     if changed and not scheduler:
         _check(report.embedder, device)
 
-    waiting: list[tuple[_Found, _Record]] = []
+    waiting: list[tuple[_Found, Outcome]] = []
     work, saved = partial(_record, report.embedder, device), time.monotonic()
     try:
-        for path, record, failure in run_batch(work, changed, progress, scheduler, jobs, device=device):
+        for outcome in run_batch(work, changed, progress, scheduler, jobs, device=device):
+            path, _, failure = outcome
             if failure:
                 report.failures[path] = failure
                 continue
-            waiting.append((found[path], record))
+            waiting.append((found[path], outcome))
+            report.left_out += outcome.left_out
             report.updated += bool(found[path].held)
             report.added += not found[path].held
             if time.monotonic() > saved + _SAVE_SECONDS:
@@ -125,6 +135,8 @@ def index(
     report.removed, report.documents = _prune(
         library, root, [each for each in held if each.id not in present]
     )
+    report.passed_over = passed_over([folder], DOCUMENTS)
+    report_omissions([*report.passed_over, *report.left_out])
     return report
 
 
@@ -175,7 +187,8 @@ def _record(embedder: str, device: str, path: str, progress: Progress) -> _Recor
     from rendscope.retrieval.signatures import embed
 
     digest = digest_of(Path(path))
-    pictures, png = with_thumbnail(path, progress)
+    with as_one_of_many(path):
+        pictures, png = with_thumbnail(path, progress)
     vector, views = embed(embedder, device, pictures)
     return _Record(kind_of(Path(path)), digest, vector.tobytes(), views.tobytes(), png)
 
@@ -201,17 +214,19 @@ def _refresh(library: Path, place: str, unchanged: Sequence[_Found]) -> None:
             database.executemany(command, stale)
 
 
-def _save(library: Path, place: str, records: Sequence[tuple[_Found, _Record]]) -> None:
+def _save(library: Path, place: str, records: Sequence[tuple[_Found, Outcome]]) -> None:
     if not records:
         return
     with _writing(library, place) as (database, folder):
-        for (name, stamp, old), (kind, digest, vector, views, png) in records:
+        for (name, stamp, old), outcome in records:
+            kind, digest, vector, views, png = outcome.result
             database.execute("DELETE FROM documents WHERE id = ?", [old and old.id])
             facts = folder, store.as_stored(name), kind, stamp, digest, vector
             command = "INSERT OR REPLACE INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?)"
             row = database.execute(command, facts).lastrowid
             database.execute("INSERT INTO views VALUES (?, ?)", [row, views])
             database.execute("INSERT INTO thumbnails VALUES (?, ?)", [row, png])
+            keep_omissions(database, row, outcome.path, outcome.left_out)
 
 
 def _prune(library: Path, root: Path, absent: Sequence[_Held]) -> tuple[int, int]:

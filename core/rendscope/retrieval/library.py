@@ -9,6 +9,7 @@ from numpy import ndarray
 
 from rendscope.errors import FormatError, RendscopeError
 from rendscope.multiview.reconstruction import Paths
+from rendscope.omissions import Omission, report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.ragged import offsets
 from rendscope.retrieval import DEFAULT_TOP, RANKINGS, store
@@ -73,7 +74,9 @@ class Library(Catalogue):
         made = {}
         try:
             for file, vector, failure in run_batch(part_vector, list(missing), progress):
-                if not failure:
+                if failure:
+                    report_omissions([Omission(file, f"this part, which cannot be ranked ({failure})")])
+                else:
                     made[missing[file]] = vector.tobytes()
         finally:
             if made and os.access(self.path, os.W_OK):

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from rendscope.errors import cause_of
-from rendscope.omissions import Omission
+from rendscope.omissions import Omission, collect_omissions, report_omissions
 from rendscope.readers import kinds
 
 Paths = Iterable[str | os.PathLike[str]]
@@ -53,11 +54,41 @@ def passed_over(paths: Paths, suffixes: Sequence[str]) -> list[Omission]:
         for path in (os.path.join(folder, name) for name in folders):
             if os.path.islink(path) and not any(map(Path(path).resolve().is_relative_to, covered)):
                 left_out.append(Omission(path, "link to a folder (name it to have it read)"))
-        left_out += files_passed_over((os.path.join(folder, name) for name in names), suffixes)
+        left_out += _files_passed_over((os.path.join(folder, name) for name in names), suffixes)
     return left_out
 
 
-def files_passed_over(files: Iterable[str], suffixes: Sequence[str]) -> Iterator[Omission]:
+def pages_passed_over(folder: Path, pages: Sequence[Path]) -> list[Omission]:
+    """What may hold a view in a folder from which these pages are read. A page's namesake is the same view."""
+    names, own = {page.stem for page in pages}, {page.suffix.lower() for page in pages}
+    others = [
+        str(path) for path in sorted(folder.iterdir()) if path.name[0] != "." and path.stem not in names
+    ]
+    solids, kind = (*kinds.MESHES, *kinds.PARTS), pages[0].suffix[1:].upper()
+    return [
+        each._replace(what=f"this file, as the views are taken from the folder's {kind} files")
+        if Path(each.file).suffix.lower() in DOCUMENTS
+        else each
+        for each in _files_passed_over(others, (*own, *kinds.IMAGES, *solids))
+    ]
+
+
+@contextmanager
+def as_one_of_many(document: str) -> Iterator[None]:
+    """In a batch, what lies beside a folder's images is a document of its own, or was listed by `passed_over`."""
+    left_out: list[Omission] = []
+    try:
+        with collect_omissions() as left_out:
+            yield
+    finally:
+        report_omissions(
+            each
+            for each in left_out
+            if Path(each.file).parent != Path(document) or Path(each.file).suffix.lower() in kinds.IMAGES
+        )
+
+
+def _files_passed_over(files: Iterable[str], suffixes: Sequence[str]) -> Iterator[Omission]:
     """Those of these files that may matter, and are of none of these types."""
     for file in files:
         if (suffix := os.path.splitext(file)[1].lower()) in suffixes:
