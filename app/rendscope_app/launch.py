@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from rendscope import DEFAULT_THRESHOLD
 from rendscope.errors import RendscopeError
+from rendscope.omissions import report_omissions
 from rendscope.readers.kinds import PARTS
 from rendscope_app.display import why_qt_gave_up
 from rendscope_app.responsiveness import stay_responsive
@@ -127,6 +128,7 @@ def take_picture(
     with scratch_window(paths, model, threshold, device, THEMES.get(theme or "")) as window:
         window.dialogs.attended = False
         window.state.failed.connect(lambda path, cause: failures.update({given.get(path, str(path)): cause}))
+        window.state.jobs.omitted.connect(report_omissions)
         window.state.open(paths, as_views=position is not None)
         wait_for_jobs(window)
         if stage not in stage_names(window.state.blocks):

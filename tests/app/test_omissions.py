@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 import rendscope
+from rendscope.workspace.saving import Entry
 from rendscope_app.cli.main import main
 
 MISSING = "external reference walls.dxf (not in the drawing's folder)"
@@ -186,3 +187,18 @@ def test_a_batch_of_documents_says_the_same_when_it_has_nothing_to_do(call, asse
         named = [each["file"] for record in records for each in record.get("left_out", [])]
         assert named == ["job/all.stp", "job/views/back.dwg"]
         assert err.count("\n") == 2
+
+
+@pytest.mark.parametrize("more", [[], ["--compare", "plans", "sesyd"]], ids=["window", "comparison"])
+def test_a_snapshot_names_a_missing_reference(more, capsys):
+    (record,), err = run(capsys, "snapshot", "job/plan.dxf", "-o", "window.png", *more)
+    assert [each["what"] for each in record["left_out"]] == [MISSING]
+    assert err.count(MISSING) == 1
+
+
+def test_export_names_a_part_that_it_does_not_count(sample, capsys):
+    workspace = rendscope.Workspace.of(rendscope.Takeoff("job/whole.dxf"))
+    workspace.entries.append(Entry(sample["block"]))
+    workspace.save("job.rendscope")
+    (record,), _ = run(capsys, "export", "job.rendscope")
+    assert [Path(each["file"]).name for each in record["left_out"]] == ["block.step"]

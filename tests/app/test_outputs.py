@@ -141,3 +141,23 @@ def test_the_output_is_written_with_no_usable_stdout(redirect, expected):
     call = f'"$0" -m rendscope_app find plan.svg --like a --threshold 1 --json -o out.csv {redirect}'
     assert subprocess.run(["sh", "-c", call, sys.executable]).returncode == expected
     assert Path("out.csv").exists()
+
+
+def test_a_read_only_library_is_not_updated():
+    assert status("index job -o job.library") == 0
+    before = Path("job.library").read_bytes()
+    Path("job.library").chmod(0o444)
+    shutil.copy("job/box.obj", "job/crate.obj")
+    assert status("index job -o job.library") == 1
+    assert Path("job.library").read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="desktop entries are for Linux")
+@pytest.mark.parametrize("call", ["desktop", "desktop --remove"])
+def test_the_first_releases_desktop_entry_is_rendscopes_own(call, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    for folder, name in (("applications", "rendscope.desktop"), ("mime/packages", "rendscope.xml")):
+        Path(folder).mkdir(parents=True)
+        shutil.copy(Path(__file__).parents[1] / "cases" / "desktop-0.1.0" / name, folder)
+    assert status(call) == 0
+    assert not any("/opt/rendscope" in path.read_text() for path in Path("applications").glob("*.desktop"))

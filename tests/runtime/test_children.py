@@ -93,3 +93,19 @@ def test_a_child_outlasts_the_thread_that_started_it():
 def test_a_program_without_standard_streams_has_children_too():
     code = "import os; from rendscope.children import Child; os.closerange(0, 3); os._exit(Child().call(abs, -7))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 7
+
+
+def test_a_cluster_drops_the_work_of_a_program_that_was_killed(cluster, tmp_path):
+    code = "import sys; sys.path.append(sys.argv[3]); from tests.runtime.test_children import stuck\n"
+    code += "from rendscope.runtime.batches import run_batch\n"
+    code += "list(run_batch(stuck, sys.argv[1:2], scheduler=sys.argv[2]))"
+    mark = tmp_path / "begun"
+    with subprocess.Popen(
+        [sys.executable, "-c", code, mark, cluster.address, Path(__file__).parents[2]]
+    ) as program:
+        wait_until(mark.exists, 120)
+        program.kill()
+    children = [child for worker in cluster.workers for child in psutil.Process(worker.pid).children()]
+    wait_until(lambda: not any(map(is_running, children)), 20)
+    assert mark.exists()
+    assert list(filter(is_running, children)) == []

@@ -1,16 +1,18 @@
 """`desktop`: Rendscope in a Linux desktop's menu and under "Open with"."""
 
+import hashlib
 import re
 import shutil
 import subprocess
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from platformdirs import user_data_path
 
 from rendscope import WORKSPACE_SUFFIX
 from rendscope.errors import RendscopeError
-from rendscope.runtime.own_files import check_own, remove_own, write_own
+from rendscope.runtime.own_files import adopt, check_own, remove_own, write_own
 from rendscope_app.cli.options import Commands
 from rendscope_app.cli.terminal import report_failure
 from rendscope_resources import ICON
@@ -24,6 +26,11 @@ _DECLARED = {
 }
 # Not PDF or images, whose usual viewer should stay the one that a double click opens.
 _OPENED = ["image/vnd.dxf", "image/svg+xml", "model/iges", "model/stl", *_DECLARED]
+# Version 0.1.0 kept no list of its files. These are their checksums, without the path of the interpreter.
+_UNLISTED = (
+    "150ad2bab9ac7118002118c047623a423ed97a4c5a1d24b516f95fdefc584f0e",
+    "55883cdc2e77de0fd9faef362dfd29328fccdc5d5648ae9e1896df84dbfe2c5e",
+)
 
 
 def add_commands(commands: Commands) -> None:
@@ -43,6 +50,8 @@ def run_desktop(options: Namespace) -> int:
         home / "icons/hicolor/scalable/apps/rendscope.svg": ICON.read_bytes(),
         home / "mime/packages/rendscope.xml": _types().encode(),
     }
+    for path in filter(_is_from_first_release, files):
+        adopt(path)
     if options.remove:
         for path, content in files.items():
             remove_own(path, content)
@@ -60,6 +69,11 @@ def run_desktop(options: Namespace) -> int:
     if not kept:
         print(f"{'Removed' if options.remove else 'Saved'} {next(iter(files))}")
     return int(bool(kept))
+
+
+def _is_from_first_release(path: Path) -> bool:
+    content = re.sub(rb'(?m)^Exec="[^"]*"', b"", path.read_bytes()) if path.is_file() else b""
+    return hashlib.sha256(content).hexdigest() in _UNLISTED
 
 
 def _entry() -> str:

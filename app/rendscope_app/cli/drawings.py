@@ -11,7 +11,7 @@ from typing import Any
 import rendscope
 from rendscope.export.detections import MARKED, SUFFIXES, TABLES, as_record, is_part
 from rendscope.geometry.drawing import Drawing
-from rendscope.omissions import omission_fields
+from rendscope.omissions import Omission, omission_fields
 from rendscope.progress import Progress
 from rendscope.readers.kinds import PARTS
 from rendscope.recognition.detecting import DETECTED_TYPES, detect_each
@@ -81,7 +81,7 @@ def run_detect(options: Namespace) -> int:
             drawing = rendscope.read(path, progress)
             return rendscope.detect(drawing, *settings, progress), drawing
 
-        return _report(options, files, each_input(files, work, passed))
+        return report(options, files, work, passed)
     print_passed_over(passed)
     outcomes = each_result(
         lambda progress: detect_each(options.paths, *settings, progress, options.scheduler, options.jobs),
@@ -120,9 +120,14 @@ def check_out(options: Namespace, paths: Sequence[str], *other_inputs: str | Non
         raise WrongCall(f"{options.out}: a STEP file is a marked copy of one part")
 
 
-def report(options: Namespace, paths: Sequence[str], work: Callable[[str, Progress], Found]) -> int:
+def report(
+    options: Namespace,
+    paths: Sequence[str],
+    work: Callable[[str, Progress], Found],
+    passed: Sequence[Omission] = (),
+) -> int:
     """Print what is found in each input, and write it all to the output. Returns the exit status."""
-    return _report(options, paths, each_input(paths, work))
+    return _report(options, paths, each_input(paths, work, passed))
 
 
 def _report(

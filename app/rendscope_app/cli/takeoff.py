@@ -12,7 +12,8 @@ from pathlib import Path
 
 import rendscope
 from rendscope import DEFAULT_LIKENESS, LEAST_LIKENESS
-from rendscope.omissions import omission_fields
+from rendscope.export.detections import is_part
+from rendscope.omissions import Omission, omission_fields
 from rendscope.progress import Progress
 from rendscope_app.cli.drawings import Found, check_out, report
 from rendscope_app.cli.options import Commands, as_json, device, output
@@ -145,7 +146,10 @@ def run_export(options: Namespace) -> int:
         takeoff.run(workspace.model, workspace.likeness, options.device, progress)
         return takeoff.counted(workspace.threshold, workspace.likeness), takeoff.drawing
 
-    return report(options, paths, work)
+    parts = [entry.path for entry in workspace.entries if is_part(str(entry.path)) and not entry.closed]
+    return report(
+        options, paths, work, [Omission(str(part), "part (`detect` gives its features)") for part in parts]
+    )
 
 
 def run_teach(options: Namespace) -> int:

@@ -5,9 +5,10 @@ import re
 from argparse import Namespace
 from pathlib import Path
 
+from rendscope.omissions import collect_omissions, omission_fields
 from rendscope.runtime.files import write_whole
 from rendscope_app.cli.options import Commands, as_json, model
-from rendscope_app.cli.terminal import WrongCall, check_call, report_failure
+from rendscope_app.cli.terminal import WrongCall, check_call, print_omissions, report_failure
 from rendscope_app.display import check_display, check_qt, ensure_display
 
 
@@ -58,25 +59,28 @@ def run_snapshot(options: Namespace) -> int:
             f"{options.out}: the picture would replace a view, or be read as one; put it in another folder"
         )
     ensure_display()
-    paths, stage, device, theme = options.paths, options.stage, options.device, options.theme
-    if options.compare:
-        from rendscope_app.compare.launch import take_comparison
-
-        picture, failures = take_comparison(paths, options.compare, stage, device, theme)
-    else:
-        from rendscope_app.launch import take_picture
-
-        position = (max(0, options.sample or 0), options.step or 7) if stepping else None
-        picture, failures = take_picture(
-            paths, options.model, options.threshold, device, stage, position, theme
-        )
+    with collect_omissions() as left_out:
+        picture, failures = _picture(options, stepping)
+    print_omissions(left_out)
     for path, cause in failures.items():
         report_failure(path, cause)
     if picture:
         write_whole(options.out, picture)
         for path in options.paths if options.json else ():
-            if path not in failures:
-                print(json.dumps({"file": path, "picture": str(options.out)}))
+            if path not in failures:  # one picture shows them all, so each has all that it lacks
+                print(json.dumps({"file": path, "picture": str(options.out), **omission_fields(left_out)}))
         if not options.json:
             print(f"Saved {options.out}")
     return int(bool(failures))
+
+
+def _picture(options: Namespace, stepping: bool) -> tuple[bytes, dict[str, str]]:
+    paths, stage, device, theme = options.paths, options.stage, options.device, options.theme
+    if options.compare:
+        from rendscope_app.compare.launch import take_comparison
+
+        return take_comparison(paths, options.compare, stage, device, theme)
+    from rendscope_app.launch import take_picture
+
+    position = (max(0, options.sample or 0), options.step or 7) if stepping else None
+    return take_picture(paths, options.model, options.threshold, device, stage, position, theme)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from rendscope import DEFAULT_MODEL
 from rendscope.errors import RendscopeError
 from rendscope.features.choices import Pane
+from rendscope.omissions import report_omissions
 from rendscope.readers.kinds import DRAWINGS, PARTS
 from rendscope_app.compare.desk import panes_for
 from rendscope_app.compare.window import CompareWindow
@@ -80,6 +81,7 @@ def take_comparison(
     colours = {"light": LIGHT, "dark": DARK}.get(theme or "")
     window = open_window(panes_for(paths, models, number), device, colours)
     window.desk.failed.connect(lambda path, cause: failures.update({given[path]: cause}))
+    window.desk.jobs.omitted.connect(report_omissions)
     try:
         wait_until_drawn(window)
         panes = window.desk.results.panes if window.desk.results else []

@@ -1,6 +1,5 @@
 """Searching a library."""
 
-import os
 from os import PathLike
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from rendscope.retrieval.documents import files_of, pictures_of
 from rendscope.retrieval.signatures import VIEW, Signature, embed, scores_by_views
 from rendscope.runtime.batches import run_batch
 from rendscope.runtime.cache import model_digest
+from rendscope.runtime.files import is_read_only
 
 # A query with few figures is compared view by view with this many documents, the nearest by their vectors.
 _SHORTLIST = 2000
@@ -79,7 +79,7 @@ class Library(Catalogue):
                 else:
                     made[missing[file]] = vector.tobytes()
         finally:
-            if made and os.access(self.path, os.W_OK):
+            if made and not is_read_only(self.path):
                 with store.opened(self.path) as database:
                     command = "INSERT OR REPLACE INTO parts SELECT id, ?, ? FROM documents WHERE id = ?"
                     database.executemany(command, [(digest, vector, key) for key, vector in made.items()])

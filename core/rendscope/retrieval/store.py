@@ -12,6 +12,7 @@ from typing import Any
 from rendscope.errors import FormatError, RendscopeError
 from rendscope.retrieval.places import Place, record_of
 from rendscope.runtime.cache import model_digest
+from rendscope.runtime.files import is_read_only
 from rendscope.runtime.trust import Trust
 from rendscope_resources import bundled_models
 
@@ -75,6 +76,8 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
         # A view or a trigger is a program, and need never end.
         if database.execute("SELECT 1 FROM sqlite_master WHERE sql NOT LIKE 'CREATE TABLE %'").fetchone():
             raise FormatError(NOT_A_LIBRARY)
+        if is_read_only(path):
+            database.execute("PRAGMA query_only = ON")
         yield database
 
 

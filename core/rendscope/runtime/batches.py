@@ -158,7 +158,9 @@ class _Crew:
         self._all: list[Child] = []
         self._stopped = False
 
-    def attempt(self, folder: str, work: Work, paths: list[str]) -> list[Outcome]:
+    def attempt(
+        self, folder: str, work: Work, paths: list[str], is_wanted: Callable[[], bool] = lambda: True
+    ) -> list[Outcome]:
         try:
             child = self._idle.pop()
         except IndexError:
@@ -166,8 +168,14 @@ class _Crew:
             self._all.append(child)
         if self._stopped:
             child.stop()
-        outcomes = child.call(_attempt_in, folder, work, paths)
-        self._idle.append(child)
+        with ThreadPoolExecutor(1) as caller:
+            answer = caller.submit(child.call, _attempt_in, folder, work, paths)
+            while wait([answer], 0.5).not_done:
+                if not is_wanted():
+                    child.stop()
+        outcomes = answer.result()
+        if child.alive:
+            self._idle.append(child)
         return outcomes
 
     def stop(self) -> None:
@@ -199,7 +207,11 @@ atexit.register(_WORKERS_CREW.stop)
 
 
 def _attempt_on_worker(folder: str, work: Work, paths: list[str]) -> list[Outcome]:
-    return _WORKERS_CREW.attempt(folder, work, paths)
+    from distributed import get_worker
+
+    # When a client goes, dask marks its running tasks as cancelled, but cannot stop their threads.
+    task = (worker := get_worker()).state.tasks[worker.get_current_task()]
+    return _WORKERS_CREW.attempt(folder, work, paths, lambda: task.state != "cancelled")
 
 
 @contextmanager

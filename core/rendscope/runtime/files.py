@@ -23,13 +23,16 @@ def check_output(path: Path, inputs: Iterable[str | Path], suffixes: Sequence[st
         raise RendscopeError(cause_of(error)) from error
 
 
-def check_replaceable(path: Path) -> None:
-    """Raises `OSError` for a read-only file. The system would let a rename replace it, and the superuser write it."""
+def is_read_only(path: Path) -> bool:
+    """The system alone would let a rename replace such a file, and the superuser write to it."""
     try:
-        mode = path.stat().st_mode
+        return not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
     except (FileNotFoundError, NotADirectoryError):
-        return
-    if not (mode & 0o222 and os.access(path, os.W_OK)):
+        return False
+
+
+def check_replaceable(path: Path) -> None:
+    if is_read_only(path):
         raise PermissionError(errno.EACCES, "The file is read-only", str(path))
 
 
