@@ -60,8 +60,8 @@ def adopt(path: Path) -> None:
 
 
 def remove_own(path: Path, content: bytes | None = None) -> None:
-    """Any other file stays. The list goes with the last file that it names."""
-    if not is_own(path, content):
+    """A file that is somebody else's stays. The list goes with the last file that it names."""
+    if not os.path.lexists(path) or is_foreign(path, content):
         return
     path.unlink()
     with suppress(OSError, ValueError, LookupError, TypeError):
