@@ -71,6 +71,43 @@ def svg(tmp_path):
 
 
 @pytest.fixture
+def pdf(tmp_path):
+    """Writes a PDF of 400 by 300 points, with a page for each content stream.
+
+    Each of `objects` is a dictionary, or one with its stream. They are numbered from 3.
+    """
+
+    def write(*contents, resources="", page="", catalog="", objects=(), name="plan.pdf"):
+        first = 3 + len(objects)
+        kids = " ".join(f"{first + 2 * number} 0 R" for number in range(len(contents)))
+        bodies = [
+            f"/Type/Catalog/Pages 2 0 R {catalog}",
+            f"/Type/Pages/Kids[{kids}]/Count {len(contents)}",
+            *objects,
+        ]
+        font = "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>>>"
+        for content in contents:
+            own = f"/Resources<<{font}{resources}>>/Contents {len(bodies) + 2} 0 R {page}"
+            bodies += [f"/Type/Page/Parent 2 0 R/MediaBox[0 0 400 300]{own}", ("", content)]
+        text, table = "%PDF-1.7\n", "0000000000 65535 f \n"
+        for number, body in enumerate(bodies, 1):
+            table += f"{len(text):010} 00000 n \n"
+            if isinstance(body, str):
+                text += f"{number} 0 obj\n<<{body}>>\nendobj\n"
+            else:
+                text += f"{number} 0 obj\n<<{body[0]}/Length {len(body[1])}>>\nstream\n{body[1]}\nendstream\nendobj\n"
+        size = len(bodies) + 1
+        text += (
+            f"xref\n0 {size}\n{table}trailer\n<</Size {size}/Root 1 0 R>>\nstartxref\n{len(text)}\n%%EOF\n"
+        )
+        (path := tmp_path / name).parent.mkdir(exist_ok=True)
+        path.write_bytes(text.encode("latin-1"))
+        return path
+
+    return write
+
+
+@pytest.fixture
 def cluster(tmp_path_factory):
     """A dask scheduler and two workers on loopback, each in a process of its own."""
     distributed = pytest.importorskip("distributed")

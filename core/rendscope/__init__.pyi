@@ -27,7 +27,9 @@ from .multiview.rendering import draw as draw
 from .omissions import Omission as Omission
 from .omissions import OmissionWarning as OmissionWarning
 from .omissions import collect_omissions as collect_omissions
+from .readers import drawings_in as drawings_in
 from .readers import read as read
+from .readers.kinds import PdfPage as PdfPage
 from .readers.parts import read_part as read_part
 from .recognition.analysis import Analysis as Analysis
 from .recognition.analysis import analyse as analyse

@@ -24,11 +24,11 @@ _SHOWN_ONLY = (
 _NO_STROKES = (
     *("POINT", "RAY", "XLINE", "WIPEOUT", "VIEWPORT", "LIGHT", "SUN", "SEQEND", "GEOPOSITIONMARKER"),
     *("shape of no size", "page background", "fill in the page's own colour", "curve on no face"),
-    "line or point on no face",
+    *("line or point on no face", "stroke in the page's own colour"),
 )
 _HIDDEN_BY_THE_AUTHOR = (
     *("curve on a hidden layer", "block on a frozen layer", "entity in paper space"),
-    *("hidden body or surface", "hidden node"),
+    *("hidden body or surface", "hidden node", "object on a hidden layer"),
 )
 _LOST_PICTURES = ("picture that is not in the drawing's folder", "unreadable picture")
 _HARMLESS = frozenset((*_SHOWN_ONLY, *_NO_STROKES, *_HIDDEN_BY_THE_AUTHOR, *_LOST_PICTURES))
@@ -84,7 +84,11 @@ def omissions_of_drawing(file: str | os.PathLike[str], drawing: Drawing) -> list
     pictures = len(drawing.pictures) + sum(drawing.skipped.get(what, 0) for what in _LOST_PICTURES)
     left_out = omissions_among(file, drawing.skipped)
     if pictures and not len(drawing.ink):
-        left_out.append(Omission(os.fspath(file), "picture (pixels are not analysed)", pictures))
+        left_out.append(
+            Omission(
+                os.fspath(file), "picture (the drawing has no strokes, and pixels are not analysed)", pictures
+            )
+        )
     return left_out
 
 

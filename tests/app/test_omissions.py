@@ -77,7 +77,9 @@ def test_what_cannot_change_the_answer_is_not_mentioned(capsys):
 def test_a_drawing_that_is_only_a_scan_says_so(svg, capsys):
     Image.new("L", (8, 8)).save("scan.png")
     (record,), _ = run(capsys, "info", str(svg('<image href="scan.png" width="8" height="8"/>')))
-    assert record["left_out"][0]["what"] == "picture (pixels are not analysed)"
+    assert (
+        record["left_out"][0]["what"] == "picture (the drawing has no strokes, and pixels are not analysed)"
+    )
 
 
 @pytest.mark.parametrize("paths", [["job/purged.dxf"], ["job"]], ids=["cache", "journal"])
@@ -94,7 +96,7 @@ def test_a_kept_result_says_the_same(paths, cache, capsys, monkeypatch):
 
 def test_a_folder_names_what_it_passed_over(capsys, monkeypatch):
     os.remove("job/plan.dxf")
-    for name in ("job/ground.DWG", "job/notes.txt", "job/site.jpg", "job/.lock.dwg"):
+    for name in ("job/ground.DGN", "job/notes.txt", "job/site.jpg", "job/.lock.dgn"):
         Path(name).touch()
     for name in ("elsewhere", "job/locked", "job/empty"):
         Path(name).mkdir()
@@ -111,7 +113,7 @@ def test_a_folder_names_what_it_passed_over(capsys, monkeypatch):
 
     monkeypatch.setattr(os, "scandir", locked)
     (record,), err = run(capsys, "detect", "job")
-    expected = ["job/ground.DWG", "job/linked", "job/locked", "job/unplugged"]
+    expected = ["job/ground.DGN", "job/linked", "job/locked", "job/unplugged"]
     assert sorted(each["file"] for each in record["left_out"]) == expected
     assert sorted(line.split(": ")[2] for line in err.splitlines()) == expected
 
@@ -119,7 +121,7 @@ def test_a_folder_names_what_it_passed_over(capsys, monkeypatch):
 def test_many_files_of_one_type_take_one_line(capsys):
     os.remove("job/plan.dxf")
     for number in range(50):
-        Path(f"job/{number}.dwg").touch()
+        Path(f"job/{number}.dgn").touch()
     (record,), err = run(capsys, "detect", "job")
     assert len(record["left_out"]) == 50
     assert err.count("\n") == 1
@@ -129,12 +131,12 @@ def test_many_files_of_one_type_take_one_line(capsys):
 def test_python_gets_a_warning_or_the_list():
     with pytest.warns(rendscope.OmissionWarning, match="walls.dxf"):
         rendscope.detect("job/plan.dxf")
-    Path("job/ground.dwg").touch()
+    Path("job/ground.dgn").touch()
     with rendscope.collect_omissions() as left_out:
         plan, whole = rendscope.detect_each(["job"], jobs=1)
     assert list(plan.left_out) == [("job/plan.dxf", MISSING, 1)]
     assert not whole.left_out
-    assert [each.file for each in left_out] == ["job/ground.dwg", "job/plan.dxf"]
+    assert [each.file for each in left_out] == ["job/ground.dgn", "job/plan.dxf"]
 
 
 @pytest.fixture
@@ -181,11 +183,11 @@ def test_a_batch_of_documents_says_the_same_when_it_has_nothing_to_do(call, asse
     for name in ("plan.dxf", "whole.dxf"):
         Path("job", name).unlink()
     shutil.copytree(sample["aeroplane"], "job/views")
-    Path("job/views/back.dwg").touch()
+    Path("job/views/back.dgn").touch()
     for _ in range(2):
         records, err = run(capsys, *call.split())
         named = [each["file"] for record in records for each in record.get("left_out", [])]
-        assert named == ["job/all.stp", "job/views/back.dwg"]
+        assert named == ["job/all.stp", "job/views/back.dgn"]
         assert err.count("\n") == 2
 
 

@@ -11,7 +11,6 @@ import rendscope
 from rendscope import FormatError, LimitError, limits
 from rendscope.readers import dxf_shapes, read
 from rendscope.readers.files import inside
-from rendscope.readers.meshes import read_mesh
 from rendscope.readers.pages import read_pages
 
 
@@ -117,9 +116,9 @@ def test_a_file_under_the_wrong_name_is_told_what_it_is(suffix, content, cause, 
         rendscope.describe(path)
 
 
-def test_a_dwg_is_told_how_to_become_a_dxf_whatever_was_asked(tmp_path):
+def test_a_dwg_that_cannot_be_converted_is_told_how_to_become_a_dxf(tmp_path):
     (path := tmp_path / "plan.DWG").write_bytes(b"AC1032\0\0")
-    for use in (read, rendscope.reconstruct, read_mesh):
+    for use in (read, rendscope.reconstruct):
         with pytest.raises(FormatError, match="save it as DXF"):
             use(path)
 

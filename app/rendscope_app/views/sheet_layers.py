@@ -89,7 +89,7 @@ def annotation(outline: Outline, hidden: frozenset[int], colouring: str, theme: 
     items += _ink(
         source.annotation, outline.annotation, outline.annotation_curve, hidden, colouring, theme, 0.45
     )
-    if texts := [text for text in source.texts if text.layer not in hidden]:
+    if texts := [text for text in source.texts if text.layer not in hidden and not text.drawn]:
         anchors, baselines = as_points(np.array([(text.anchor, text.baseline) for text in texts]).T)
         colours = [
             legible(text.colour, theme) if colouring == "File colours" else QColor(theme.muted)

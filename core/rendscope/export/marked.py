@@ -72,7 +72,7 @@ def marked_svg(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
                 path = svg_path(ink.curves[ink.layer == layer].transformed(matrix), 7)
                 style = f"fill:none;stroke:{colour};stroke-width:.6;vector-effect:non-scaling-stroke"
                 add(add(root, "path", d=path, style=style), "title", drawing.layers[layer])
-        for text in drawing.texts:
+        for text in (text for text in drawing.texts if not text.drawn):
             (x, y), height = matrix @ [text.anchor.real, text.anchor.imag, 1], abs(text.baseline) * scale
             place = f"translate({x:.7g} {y:.7g}) rotate({-np.degrees(np.angle(text.baseline)):.5g})"
             anchor = ("start", "middle", "end")[round(2 * text.align[0])]
@@ -113,7 +113,7 @@ def marked_dxf(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
         for ink in (drawing.ink, drawing.annotation):
             for layer in np.unique(ink.layer):
                 add_to_layout(space, ink.curves[ink.layer == layer].transformed(matrix), names[layer])
-        for text in drawing.texts:
+        for text in (text for text in drawing.texts if not text.drawn):
             start = text.anchor - text.baseline * 0.7 * len(text.text) * text.align[0]
             at, way = scale * start.conjugate(), scale * text.baseline.conjugate()
             _add_text(

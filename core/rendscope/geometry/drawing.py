@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sized
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,7 @@ class Text(NamedTuple):
     align: tuple[float, float]  # the anchor's place in the text's box: 0 left or bottom, 1 right or top
     layer: int
     colour: int
+    drawn: bool = False  # curves or a picture show its letters already
 
 
 class Picture(NamedTuple):
@@ -31,7 +32,7 @@ class Picture(NamedTuple):
 
 
 class Reference(NamedTuple):
-    """One use of a DXF block, or of an SVG element through `use`."""
+    """One use of a DXF block, of an SVG element through `use`, or of a PDF form."""
 
     name: str
     source: str  # the start of the ids of all that is in it
@@ -51,6 +52,11 @@ class Ink:
 
     def __len__(self) -> int:
         return len(self.curves)
+
+    @staticmethod
+    def join(parts: Sequence[Ink]) -> Ink:
+        columns = zip(*((part.source, part.layer, part.colour, part.weight, part.area) for part in parts))
+        return Ink(Curves.join([part.curves for part in parts]), *map(np.concatenate, columns))
 
     def __getitem__(self, rows: ndarray) -> Ink:
         return Ink(
@@ -79,6 +85,8 @@ class Drawing:
     references: list[Reference] = field(default_factory=list)  # nested ones too
     # External references by the path that the file gives: where each was read from, or None if it is missing.
     externals: dict[str, Path | None] = field(default_factory=dict)
+    page: int | None = None  # of a PDF, from 1
+    pages: int = 1  # in its file
 
     @property
     def curves(self) -> Curves:

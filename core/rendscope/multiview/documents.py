@@ -22,6 +22,7 @@ from rendscope.multiview.solving import solve
 from rendscope.omissions import report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds
+from rendscope.readers.dwg import why_passed_over
 from rendscope.readers.pages import INK_LEVEL, Page, read_pages
 from rendscope.runtime.folders import pages_passed_over
 
@@ -47,7 +48,10 @@ def _listed(folder: Path, suffixes: Sequence[str]) -> list[Path]:
     paths = [
         path
         for path in folder.iterdir()
-        if path.suffix.lower() in suffixes and path.is_file() and path.name[0] != "."
+        if path.suffix.lower() in suffixes
+        and path.is_file()
+        and path.name[0] != "."
+        and not why_passed_over(path)
     ]
     return sorted(
         paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(12), path.name.lower())

@@ -1,4 +1,4 @@
-"""The DXF reader. Coordinates are the world's, seen from +Z.
+"""The reader of DXF, and of DWG once that is converted. Coordinates are the world's, seen from +Z.
 
 Each block is read once, in 3D, and then placed as arrays.
 """
@@ -26,6 +26,7 @@ from rendscope.errors import FormatError, cause_of
 from rendscope.geometry.curves import CurveBuilder
 from rendscope.geometry.drawing import Drawing, Ink, Picture, Reference, Text
 from rendscope.progress import Progress, watched
+from rendscope.readers.dwg import as_dxf
 from rendscope.readers.dxf_blocks import (
     FILLED,
     LOOK,
@@ -98,7 +99,7 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
         elif mark.content.strip():
             texts.append(Text(mark.content, complex(*anchor), complex(*u), mark.align, own, colour))
     analysed, annotation = (ink[~hidden[layer] & (columns[:, SHOWN_ONLY] == flag)] for flag in (0, 1))
-    scale = mm_per_unit(document, path)
+    scale = reader.mm_per_unit
     drawing = Drawing(
         analysed, annotation, block.sources, layers.names, False, scale, texts, pictures, skipped
     )
@@ -129,7 +130,9 @@ class _Reader:
         """`paths` lead from the drawing that was opened, through external references, to this one."""
         self.paths, self.skipped, self.externals, self.progress = paths, skipped, externals, progress
         self.opened = opened  # counts the external references of all the readers
-        self.document, self.short_cut = open_quickly(paths[-1], skipped, progress)
+        with as_dxf(paths[-1], skipped, progress) as file:
+            self.document, self.short_cut = open_quickly(file, skipped, progress)
+            self.mm_per_unit = mm_per_unit(self.document, file)
         self.layers = Layers(self.document)
         self._blocks: dict[str, Block | None] = {}
         self._sizes: dict[str, int] = {}
@@ -155,7 +158,7 @@ class _Reader:
         total = position = 0
         for entity in entities:
             kind, before = entity.dxftype(), len(curves)
-            if not entity.dxf.is_supported("layer") and (entity := as_proxy(entity)) is None:
+            if not entity.dxf.is_supported("invisible") and (entity := as_proxy(entity)) is None:
                 self.skipped[kind] += 1
                 continue
             dxf = entity.dxf

@@ -115,7 +115,7 @@ def drawn_space(document: Document) -> Layout:
 
 def find_external(link: str, hosts: Sequence[Path]) -> Path:
     """An external reference, if it lies in or under the folder of the first of the drawings that lead to it."""
-    # A link names the DWG on its author's machine, in any case of letters; what can be read is a DXF of that name.
+    # A link names the DWG on its author's machine, in any case of letters. A DXF of that name will do as well.
     given = PurePosixPath(link.replace("\\", "/").replace("\0", ""))
     top, here = hosts[0].parent, hosts[-1].parent.absolute()
     relative = [] if given.is_absolute() or ":" in link else [here / given.parent]
@@ -128,9 +128,9 @@ def find_external(link: str, hosts: Sequence[Path]) -> Path:
         for file in reversed(files)
         if folded(file.stem) == folded(given.stem) and file.is_file() and inside(top, str(file))
     }
-    if ".dxf" not in named:
-        raise FormatError("save the DWG as DXF" if ".dwg" in named else "not in the drawing's folder")
-    path = named[".dxf"]
+    # A set of drawings that is there in both forms is read in the form that was opened.
+    if not (path := named.get(hosts[0].suffix.lower()) or named.get(".dxf") or named.get(".dwg")):
+        raise FormatError("not in the drawing's folder")
     if any(map(path.samefile, hosts)):
         raise FormatError("it refers back to itself")
     first_bytes(path)

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 
 IMAGE_FORMATS = ["PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP"]
 HEAD_BYTES = 2048
-_DWG = "this is a DWG file; save it as DXF from a CAD program, or use ODA File Converter"
+_SIGNATURES = {".dwg": rb"AC10\d\d|AC[12]\.\d", ".pdf": rb"%PDF"}
 _FOREIGN = [
-    (rb"AC10\d\d|AC[12]\.\d", _DWG),
-    (rb"%PDF", "this is a PDF file, not {expected}"),
+    (_SIGNATURES[".dwg"], "this is a DWG file; rename it to end in .dwg, or save it as DXF"),
+    (_SIGNATURES[".pdf"], "this is a PDF file, not {expected}"),
     (
         rb"\x89PNG|\xff\xd8\xff|GIF8|II\*\x00|MM\x00\*",
         "this is a picture made of pixels, not a vector {kind}",
@@ -37,9 +37,11 @@ _FOREIGN = [
     (rb"version https://git-lfs", "this is a Git LFS pointer, not the {kind}; run git lfs pull"),
 ]
 _EXPECTED = {"drawing": "an SVG or DXF drawing", "part": "a STEP, IGES or BREP part"}
+_DXF = rb"AutoCAD Binary DXF|\s*(999\s|0\s+SECTION)", "this is a DXF file; rename it to end in .dxf"
 _MISNAMED = {
     ".dxf": (rb"(?s)\W*(\?xml.*<)?svg", "this is an SVG file; rename it to end in .svg"),
-    ".svg": (rb"AutoCAD Binary DXF|\s*(999\s|0\s+SECTION)", "this is a DXF file; rename it to end in .dxf"),
+    ".svg": _DXF,
+    ".dwg": _DXF,
 }
 
 
@@ -54,13 +56,13 @@ def first_bytes(path: Path) -> bytes:
         head = file.read(HEAD_BYTES)
     if len(head) < HEAD_BYTES and not as_plain_text(head).strip():
         raise FormatError("the file is empty")
-    if path.suffix.lower() == ".dwg":
-        raise FormatError(_DWG)
     return head
 
 
 def foreign_content(head: bytes, suffix: str, kind: str = "drawing") -> str | None:
     """Why a file that starts with `head` is not what its name says, if its first bytes tell."""
+    if suffix in _SIGNATURES and kind == "drawing" and re.match(_SIGNATURES[suffix], head):
+        return None
     signatures = [*_FOREIGN, _MISNAMED[suffix]] if suffix in _MISNAMED else _FOREIGN
     cause = next((cause for pattern, cause in signatures if re.match(pattern, head)), None)
     return cause and cause.format(kind=kind, expected=_EXPECTED.get(kind, f"a {kind}"))

@@ -8,6 +8,7 @@ from pathlib import Path
 from rendscope.errors import cause_of
 from rendscope.omissions import Omission, collect_omissions, report_omissions
 from rendscope.readers import kinds
+from rendscope.readers.dwg import why_passed_over
 
 Paths = Iterable[str | os.PathLike[str]]
 
@@ -17,7 +18,7 @@ DOCUMENTS = (*kinds.PAGES, *kinds.DRAWINGS, *kinds.MESHES, *kinds.PARTS)
 _MAY_HOLD_WORK = frozenset(
     (
         *(*kinds.DRAWINGS, *kinds.PARTS, *kinds.MESHES, ".pdf", ".tif", ".tiff"),
-        *(".dwg", ".dwf", ".dwfx", ".dxb", ".dgn", ".rvt", ".rfa", ".ifc", ".ifczip", ".pln", ".vwx", ".skp"),
+        *(".dwf", ".dwfx", ".dxb", ".dgn", ".rvt", ".rfa", ".ifc", ".ifczip", ".pln", ".vwx", ".skp"),
         *(".eps", ".ps", ".ai", ".cdr", ".emf", ".wmf", ".plt", ".hpgl", ".vsd", ".vsdx", ".odg"),
         *(".stpz", ".stpx", ".x_t", ".x_b", ".sat", ".sab", ".jt", ".3dm", ".fcstd", ".f3d", ".prt", ".asm"),
         *(".sldprt", ".sldasm", ".slddrw", ".ipt", ".iam", ".idw", ".par", ".psm", ".dft"),
@@ -36,7 +37,7 @@ def files_under(paths: Paths, suffixes: Sequence[str]) -> list[str]:
             os.path.join(folder, name)
             for folder, _, names in _walk(given)
             for name in names
-            if Path(name).suffix.lower() in suffixes
+            if Path(name).suffix.lower() in suffixes and not why_passed_over(os.path.join(folder, name))
         ]
         found += inside or [given]
     return found
@@ -92,8 +93,9 @@ def _files_passed_over(files: Iterable[str], suffixes: Sequence[str]) -> Iterato
     """Those of these files that may matter, and are of none of these types."""
     for file in files:
         if (suffix := os.path.splitext(file)[1].lower()) in suffixes:
-            continue
-        if suffix in _MAY_HOLD_WORK or (suffix in _OTHER_PICTURES and ".png" in suffixes):
+            if cause := why_passed_over(file):
+                yield Omission(file, cause)
+        elif suffix in _MAY_HOLD_WORK or (suffix in _OTHER_PICTURES and ".png" in suffixes):
             yield Omission(file, f"{suffix[1:].upper()} file (not a type that is read here)")
         elif os.path.islink(file) and not os.path.exists(file):
             yield Omission(file, "link that leads nowhere")

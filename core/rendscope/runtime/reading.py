@@ -7,13 +7,22 @@ from rendscope import readers
 from rendscope.geometry.drawing import Drawing
 from rendscope.omissions import collect_omissions, omissions_of_drawing, report_omissions
 from rendscope.progress import Progress, silent
+from rendscope.readers.kinds import page_of
 from rendscope.runtime.cache import remembered_for
 
 
-def read(path: str | PathLike[str], progress: Progress = silent) -> Drawing:
-    """Read an SVG or DXF drawing. Raises `OSError` or a `RendscopeError` that gives the cause."""
+def read(path: str | PathLike[str], progress: Progress = silent, page: int | None = None) -> Drawing:
+    """Read an SVG, DXF or DWG drawing, or a page of a PDF. Pages count from 1, and the default is the first.
+
+    Raises `OSError` or a `RendscopeError` that gives the cause.
+    """
     with collect_omissions():  # they are reported below, whether or not the cache had the drawing
-        drawing = remembered_for(Path(path), ["drawing"], lambda: readers.read(path, progress), _stands_alone)
+        drawing = remembered_for(
+            Path(path),
+            ["drawing", page_of(path, page)],
+            lambda: readers.read(path, progress, page),
+            _stands_alone,
+        )
     report_omissions(omissions_of_drawing(path, drawing))
     return drawing
 
