@@ -4,6 +4,7 @@ from .description import describe as describe
 from .errors import FormatError as FormatError
 from .errors import LimitError as LimitError
 from .errors import RendscopeError as RendscopeError
+from .errors import SeveralObjectsError as SeveralObjectsError
 from .errors import ViewsError as ViewsError
 from .export.clouds import export_cloud as export_cloud
 from .export.clouds import export_surface as export_surface
@@ -21,6 +22,8 @@ from .geometry.measuring import snap as snap
 from .geometry.part import Part as Part
 from .hypergraph.build import build_hypergraph as build_hypergraph
 from .hypergraph.graph import Hypergraph as Hypergraph
+from .multiview.excerpts import Excerpt as Excerpt
+from .multiview.objects import objects_in as objects_in
 from .multiview.reconstruction import Reconstruction as Reconstruction
 from .multiview.reconstruction import reconstruct as reconstruct
 from .multiview.rendering import draw as draw

@@ -22,15 +22,20 @@ def describe(source: str | PathLike[str], progress: Progress = silent) -> dict[s
         bounds = mesh.bounds.ravel().tolist()
         return {"kind": "mesh", "bounds": bounds, "faces": len(mesh.faces), "skipped": mesh.skipped}
     if path.is_dir() or path.suffix.lower() in kinds.PAGES:
-        from rendscope.multiview.documents import read_drawings
+        from rendscope.multiview.objects import read_contents
 
-        solution = read_drawings([path], progress).solve()
+        contents = read_contents(path, progress)
+        solution = (contents.whole if len(contents.objects) > 1 else contents.only()).solve()
         views = [view.name for view in solution.rig.views if not view.implied] if solution.rig else []
         return {
             "kind": "views",
             "figures": len(solution.figures),
             "views": views,
             "problems": [solution.problem] * bool(solution.problem),
+            "notes": list(solution.notes),
+            **(
+                {"objects": [list(each.numbers) for each in contents.objects]} if contents.objects[1:] else {}
+            ),
         }
     drawing = read(path, progress)
     return {

@@ -1,5 +1,8 @@
 """The errors that a person can act on."""
 
+from collections.abc import Sequence
+from typing import Any
+
 
 class RendscopeError(Exception):
     """A request that cannot be met. The message is the cause, in one line."""
@@ -15,6 +18,14 @@ class LimitError(RendscopeError):
 
 class ViewsError(RendscopeError):
     """The pages open, but what they show does not make one solid."""
+
+
+class SeveralObjectsError(ViewsError):
+    """The pages show more than one object. `objects` has an `Excerpt` for each."""
+
+    def __init__(self, cause: str, objects: Sequence[Any] = ()) -> None:
+        super().__init__(cause)
+        self.objects = objects
 
 
 def cause_of(error: BaseException) -> str:

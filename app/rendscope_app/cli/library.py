@@ -4,8 +4,10 @@ import json
 from argparse import Namespace
 from pathlib import Path
 
-from rendscope.errors import FormatError, RendscopeError, cause_of
+from rendscope.errors import FormatError, RendscopeError, SeveralObjectsError, cause_of
+from rendscope.multiview.excerpts import Paths, as_suffix, page_fields, pages_of
 from rendscope.omissions import omission_fields
+from rendscope.progress import Progress
 from rendscope.retrieval import DEFAULT_EMBEDDER, DEFAULT_TOP, RANKINGS
 from rendscope_app.cli.options import Commands, as_json, batch, count, device
 from rendscope_app.cli.terminal import (
@@ -85,6 +87,7 @@ def run_index(options: Namespace) -> int:
 
 
 def run_search(options: Namespace) -> int:
+    from rendscope.retrieval.catalogue import Match
     from rendscope.retrieval.exporting import check_export, export_matches
     from rendscope.retrieval.library import Library
 
@@ -98,21 +101,37 @@ def run_search(options: Namespace) -> int:
             check_export(options.out, library, options.queries)
     except RendscopeError as error:
         raise WrongCall(f"{options.out}: {error}") from error
-    results = {}
-    for query, matches, left_out in each_input(
-        options.queries, lambda path, progress: library.search(path, options.top, options.by, progress)
-    ):
-        results[query] = matches
-        if options.json:
-            found = [
-                {"file": match.file, "score": round(match.score, 6), "kind": match.kind} for match in matches
-            ]
-            print(json.dumps({"file": query, "results": found, **omission_fields(left_out)}), flush=True)
-        else:
-            rows = [
-                (str(n), f"{match.score:.3f}", match.kind, match.file) for n, match in enumerate(matches, 1)
-            ]
-            print_table(query, [("rank", "score", "kind", "file"), *rows])
+
+    def search(path: str, progress: Progress) -> dict[Paths, list[Match]]:
+        """A set of sheets is a query for each of its objects."""
+        try:
+            return {path: library.search(path, options.top, options.by, progress)}
+        except SeveralObjectsError as error:
+            return {each: library.search(each, options.top, options.by, progress) for each in error.objects}
+
+    results, done = dict[Paths, list[Match]](), set[str]()
+    for path, answers, left_out in each_input(options.queries, search):
+        results |= answers
+        done.add(path)
+        for query, matches in answers.items():
+            if options.json:
+                found = [
+                    {
+                        "file": match.file,
+                        "score": round(match.score, 6),
+                        "kind": match.kind,
+                        **page_fields(match.pages),
+                    }
+                    for match in matches
+                ]
+                line = {"file": path, **page_fields(pages_of(query)), "results": found}
+                print(json.dumps(line | omission_fields(left_out)), flush=True)
+            else:
+                rows = [
+                    (str(n), f"{match.score:.3f}", match.kind, match.file + as_suffix(match.pages))
+                    for n, match in enumerate(matches, 1)
+                ]
+                print_table(path + as_suffix(pages_of(query)), [("rank", "score", "kind", "file"), *rows])
     if options.out and results:
         export_matches(options.out, library, results)
-    return int(len(results) < len(set(options.queries)))
+    return int(len(done) < len(set(options.queries)))

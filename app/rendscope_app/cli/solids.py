@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import json
-from argparse import Namespace
-from contextlib import nullcontext
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import rendscope
-from rendscope import DEFAULT_POINTS
-from rendscope.errors import RendscopeError, cause_of
+from rendscope import DEFAULT_POINTS, limits
+from rendscope.errors import RendscopeError, SeveralObjectsError, cause_of
 from rendscope.multiview import DEFAULT_METHOD, METHODS
+from rendscope.multiview.excerpts import Excerpt, Paths, as_suffix, page_fields, pages_of
 from rendscope.omissions import Omission, omission_fields
 from rendscope.progress import Progress
 from rendscope.runtime.files import write_whole
 from rendscope.runtime.folders import DOCUMENTS, as_one_of_many, passed_over
-from rendscope.runtime.own_files import ForeignFileError, is_foreign, is_own, write_own
+from rendscope.runtime.own_files import ForeignFileError, is_foreign, is_own, remove_own, write_own
 from rendscope_app.cli.options import Commands, as_json, batch, count, device
 from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_table
 
@@ -46,6 +47,7 @@ def add_commands(commands: Commands) -> None:
         help="the hull less its hollows, the hull, or the paper's sampling; default: %(default)s",
     )
     solid.add_argument("--model", default="carved", metavar="FILE", help="another model to carve with")
+    solid.add_argument("--page", type=_pages, metavar="N", help="only these pages, such as 2, or 1-3,5")
     solid.add_argument("--each", action="store_true", help="one cloud for each document under the paths")
     solid.add_argument(
         "--format", choices=["ply", "xyz", "npy", "stl"], default="ply", help="of the files of --each"
@@ -61,6 +63,13 @@ def add_commands(commands: Commands) -> None:
     draw.add_argument("--style", choices=["lines", "silhouette", "shaded"], default="lines")
     draw.add_argument("--size", type=count, default=1024, metavar="PX", help="default: %(default)s")
     draw.set_defaults(run=run_draw)
+
+
+def _pages(text: str) -> tuple[int, ...]:
+    spans = [list(map(count, span.split("-", 1))) for span in text.split(",")]
+    if any(not 0 <= span[-1] - span[0] < limits.PAGES for span in spans):
+        raise ArgumentTypeError(f"{text} is no range of 1 to {limits.PAGES} pages")
+    return tuple(sorted({page for span in spans for page in range(span[0], span[-1] + 1)}))
 
 
 def _outputs(options: Namespace) -> tuple[dict[str, Path], list[Omission]]:
@@ -111,53 +120,94 @@ def run_reconstruct(options: Namespace) -> int:
         check_call(options.out, options.paths, SOLID_SUFFIXES)
     if not options.each and (options.jobs or options.scheduler):
         raise WrongCall("--jobs and --scheduler share out the documents of --each")
+    if options.each and options.page:
+        raise WrongCall("--page chooses one object, and --each takes them all")
     outputs, passed = _outputs(options) if options.each else ({options.paths[0]: options.out}, [])
     settings = {name: getattr(options, name) for name in ("points", "seed", "method", "device", "model")}
-    work = partial(_reconstruct, outputs, None if options.each else options.paths, settings)
+    joined = Excerpt(options.paths, options.page) if options.page else options.paths
+    work = (
+        partial(_reconstruct_each, outputs, settings)
+        if options.each
+        else partial(_reconstruct_one, joined, options.out, settings)
+    )
     failed, how = dict(outputs), _as_batch(options, outputs, settings) if options.each else {}
-    for path, report, left_out in each_input(list(outputs), work, passed, **how):
+    for path, reports, left_out in each_input(list(outputs), work, passed, **how):
         del failed[path]
-        if options.json:
-            print(json.dumps(report | omission_fields(left_out)), flush=True)
-        else:
-            _print_report(report)
+        for report in reports:
+            if options.json:
+                print(json.dumps(report | omission_fields(left_out)), flush=True)
+            else:
+                _print_report(report)
     if options.each and any(map(is_foreign, failed.values())):
         raise SystemExit(2)  # each has had its line
     return int(bool(failed))
 
 
 def _as_batch(options: Namespace, outputs: dict[str, Path], settings: dict[str, Any]) -> dict[str, Any]:
-    from rendscope.multiview.corrections import corrections_file
-    from rendscope.runtime.cache import stamp
+    from rendscope.dependencies import stamp
     from rendscope.runtime.journal import Journal
 
-    def also(report: Report) -> list[Path]:
-        return [outputs[report["file"]], corrections_file(Path(report["file"]).resolve())]
+    def also(reports: list[Report]) -> list[str]:
+        return [report["out"] for report in reports]
 
     journal = Journal("reconstruct", options.out, options.format, settings, stamp(options.model), also=also)
     device = options.device if options.method == "carved" else "cpu"
     return {"jobs": options.jobs, "scheduler": options.scheduler, "journal": journal, "device": device}
 
 
-def _reconstruct(
-    outputs: dict[str, Path],
-    joined: list[str] | None,
-    settings: dict[str, Any],
-    path: str,
-    progress: Progress,
-) -> Report:
+def _reconstruct_one(
+    document: Paths, out: Path, settings: dict[str, Any], path: str, progress: Progress
+) -> list[Report]:
+    result = rendscope.reconstruct(document, progress=progress, **settings)
+    return [{"file": path, **page_fields(pages_of(document)), **_saved(result, out, write_whole)}]
+
+
+def _reconstruct_each(
+    outputs: dict[str, Path], settings: dict[str, Any], path: str, progress: Progress
+) -> list[Report]:
+    """A set of sheets gives a file for each of its objects."""
+    from rendscope.multiview.clues import CORRECTIONS
+
+    reports = []
+    with as_one_of_many(path):
+        try:
+            result = rendscope.reconstruct(path, progress=progress, **settings)
+            # Corrections may choose one object of a set, and the others are wanted too.
+            excerpts = rendscope.objects_in(path, progress) if result.solution.source == CORRECTIONS else []
+            if len(excerpts) < 2:
+                return [{"file": path, **_saved(result, outputs[path], write_own)}]
+        except SeveralObjectsError as error:
+            excerpts = list(error.objects)
+        taken = {str(out).lower() for out in outputs.values()}
+        for excerpt in excerpts:
+            result, pages = rendscope.reconstruct(excerpt, progress=progress, **settings), pages_of(excerpt)
+            out = _object_output(Path(path), outputs[path], pages[0], result, taken)
+            taken.add(str(out).lower())
+            reports.append({"file": path, **page_fields(pages), **_saved(result, out, write_own)})
+    remove_own(outputs[path])  # from a run in which the file held one object
+    return reports
+
+
+def _object_output(
+    source: Path, whole: Path, page: int, result: rendscope.Reconstruction, taken: set[str]
+) -> Path:
+    """Such as set-page2.ply for a file, and scans/bracket.ply for a folder."""
+    stem = f"{whole.with_suffix('')}-page{page}"
+    if source.is_dir():
+        stem = str(whole.with_suffix("") / result.solution.figures[min(result.solution.poses)].page.path.stem)
+    names = (stem + f"-{n + 1}" * (n > 0) + whole.suffix for n in range(len(taken) + 1))
+    return Path(next(name for name in names if name.lower() not in taken))
+
+
+def _saved(result: rendscope.Reconstruction, out: Path, write: Callable[[Path, bytes], None]) -> Report:
     from rendscope.export.clouds import encoded_solid
 
-    with nullcontext() if joined else as_one_of_many(path):
-        result = rendscope.reconstruct(joined or path, progress=progress, **settings)
-    write = write_whole if joined else write_own  # only --each makes up names
     try:
-        write(outputs[path], encoded_solid(outputs[path].suffix, result.points, result.sampler))
+        write(out, encoded_solid(out.suffix, result.points, result.sampler))
     except OSError as error:
-        raise RendscopeError(f"cannot write {outputs[path]}: {cause_of(error)}") from error
+        raise RendscopeError(f"cannot write {out}: {cause_of(error)}") from error
     return {
-        "file": path,
-        "out": str(outputs[path]),
+        "out": str(out),
         "method": result.sampler.method,
         "points": len(result.points),
         "confidence": round(result.solution.confidence, 3),
@@ -174,7 +224,7 @@ def _print_report(report: Report) -> None:
     ]
     written = "a closed mesh" if report["out"].lower().endswith(".stl") else f"{report['points']:,} points"
     print_table(
-        f"{report['file']}: {written} ({report['method']}) in {report['out']}",
+        f"{report['file']}{as_suffix(report.get('pages', ()))}: {written} ({report['method']}) in {report['out']}",
         [("view", "from", "turn", "error"), *rows],
     )
     print_table(
@@ -188,6 +238,9 @@ def _views(result: rendscope.Reconstruction) -> list[dict[str, Any]]:
     views: list[dict[str, Any]] = [
         {"view": v.name, "error": round(e, 2)} for v, e in zip(result.sampler.rig.views, solution.errors)
     ]
+    for view, calibrated in zip(views, result.sampler.rig.views):
+        if calibrated.file:
+            view |= {"file": str(calibrated.file), "page": 1, "turn": 0, "flip": False}
     for view, (number, pose) in zip(views, solution.poses.items()):
         page = solution.figures[number].page
         view |= {"file": str(page.path), "page": page.number + 1, "turn": 90 * pose.turn, "flip": pose.flip}

@@ -9,6 +9,7 @@ from typing import Any
 
 from rendscope import limits
 from rendscope.children import Child, Crash
+from rendscope.dependencies import Dependencies, collect_dependencies, pass_on
 from rendscope.errors import FormatError, RendscopeError
 from rendscope.kernel.deadline import deadline
 from rendscope.progress import Progress, silent
@@ -28,9 +29,8 @@ class _Kernel(Child):
                 try:
                     answer.set_result(self.call(_answer, function, arguments))
                 except Crash:
-                    answer.set_result(
-                        FormatError("OpenCASCADE crashed or hung on this file; it is probably damaged")
-                    )
+                    error = FormatError("OpenCASCADE crashed or hung on this file; it is probably damaged")
+                    answer.set_result((error, {}))
 
         Thread(target=relay, daemon=True).start()
         return answer
@@ -69,7 +69,9 @@ def call(function: str, *arguments: Any, step: str = "Reading", progress: Progre
         kernel.stop()
         raise
     _idle.append(kernel)
-    if isinstance(result := answer.result(), Exception):
+    result, dependencies = answer.result()
+    pass_on(dependencies)
+    if isinstance(result, Exception):
         raise result
     return result
 
@@ -78,7 +80,12 @@ def _load() -> None:
     import_module("rendscope.kernel.reading")
 
 
-def _answer(function: str, arguments: tuple[Any, ...]) -> Any:
+def _answer(function: str, arguments: tuple[Any, ...]) -> tuple[Any, Dependencies]:
+    with collect_dependencies() as dependencies:
+        return _result(function, arguments), dependencies
+
+
+def _result(function: str, arguments: tuple[Any, ...]) -> Any:
     """Functions go by name, so that the caller never loads the kernel. Errors come back as values."""
     module, _, name = function.rpartition(".")
     try:

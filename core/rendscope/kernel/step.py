@@ -18,13 +18,14 @@ from OCP.TopoDS import TopoDS_Shape
 from OCP.XCAFDoc import XCAFDoc_DocumentTool
 
 from rendscope import limits
+from rendscope.dependencies import depend_on, folded
 from rendscope.errors import FormatError
 from rendscope.kernel.deadline import parsing
 from rendscope.kernel.hidden import without_invisible
 from rendscope.kernel.meshing import MANY_LOOPS
 from rendscope.kernel.step_text import contents, may_link, without_paths
 from rendscope.kernel.topology import compound
-from rendscope.readers.files import folded, inside
+from rendscope.readers.files import inside
 from rendscope.readers.kinds import STEP
 
 
@@ -78,6 +79,8 @@ def _sibling(folder: Path, root: Path, name: str) -> Path | None:
     last, files = PurePosixPath(folded(name.rpartition("/")[2])), sorted(folder.iterdir())
     # Files are often packed or unpacked one by one, which changes their suffixes but not the links to them.
     names = [last.name, *(last.stem + suffix for suffix in STEP)]
+    for each in names:
+        depend_on(folder / each)
     options = [folder / name, *(path for each in names for path in files if folded(path.name) == each)]
     return next((path for option in options if (path := inside(root, str(option))) and path.is_file()), None)
 

@@ -115,9 +115,8 @@ def _view(row: dict[str, Any], folder: Path) -> View:
     if not silhouette.any():
         raise ViewsError(f"{name} is blank; replace it, or take its camera out of {FILE_NAME}")
     cut_off = bool(silhouette[[0, -1]].any() or silhouette[:, [0, -1]].any())
-    return View(
-        Path(name).stem, camera, silhouette, darkness if darkness.shape == silhouette.shape else None, cut_off
-    )
+    shown, file = darkness if darkness.shape == silhouette.shape else None, folder / name.replace("\\", "/")
+    return View(file.stem, camera, silhouette, shown, cut_off, file=file)
 
 
 def _bounds(views: list[View], given: ndarray) -> ndarray:

@@ -19,6 +19,8 @@ _WORDS = [
 # The views that a name can mean.
 MEANINGS = {view: (view,) for view in VIEWS} | {"side": ("right", "left")}
 AGREEMENT = "how the silhouettes agree"
+CORRECTIONS = "the corrections"
+PICTORIAL = "pictorial"
 _PICTORIAL = re.compile(r"iso|isometric|perspective|persp|oblique|axonometric")
 
 
@@ -36,9 +38,7 @@ class Clues:
 
 def names_of(paths: Sequence[Path]) -> dict[Path, str]:
     """The view that each file's name gives, or `pictorial`. Words that all the names share say nothing."""
-    words = {
-        path: re.findall(r"[a-z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", path.stem).lower()) for path in paths
-    }
+    words = {path: [word for word in _words(path) if word.isascii() and word.isalpha()] for path in paths}
     names = {}
     for path, own in words.items():
         own = [
@@ -52,10 +52,22 @@ def names_of(paths: Sequence[Path]) -> dict[Path, str]:
             if any(re.fullmatch(f"({pattern})(side|elevation)?", word) for word in own)
         ]
         if any(map(_PICTORIAL.fullmatch, own)):
-            names[path] = "pictorial"
+            names[path] = PICTORIAL
         elif found:
             names[path] = found[0]
     return names
+
+
+def without_view(path: Path) -> tuple[str, ...]:
+    """What else a file's name says, such as the object's own name."""
+    views = "|".join([*(pattern for _, pattern in _WORDS), _PICTORIAL.pattern])
+    return tuple(
+        word for word in _words(path) if not re.fullmatch(f"({views})?(side|elevation)?(view)?", word)
+    )
+
+
+def _words(path: Path) -> list[str]:
+    return re.findall(r"[a-z]+|\d+|[^\W\da-z_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", path.stem).lower())
 
 
 def _turn_costs(figures: Sequence[Figure], quarter: float) -> ndarray:

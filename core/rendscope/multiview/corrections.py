@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,11 +13,13 @@ import numpy as np
 from numpy import ndarray
 
 from rendscope import limits
+from rendscope.dependencies import depend_on
 from rendscope.errors import FormatError, ViewsError
 from rendscope.multiview.figures import Figure
 from rendscope.multiview.morphology import as_bytes, grown
 from rendscope.multiview.pieces import Pieces
 from rendscope.multiview.poses import VIEWS, Pose
+from rendscope.readers.pages import Page, page_count
 from rendscope.runtime.files import write_whole
 
 FORMAT_VERSION = 1
@@ -98,9 +101,15 @@ def _box(figure: Figure) -> ndarray:
 
 
 def save_corrections(figures: Sequence[Figure], corrections: Corrections) -> None:
-    """One file beside each file of pages. With no corrections, those files are removed."""
+    """One file beside each file of pages. With no corrections, those files are removed.
+
+    What is saved for a file's other pages, which may show other objects, stays.
+    """
+    shown = {figure.page.key for figure in figures}
     for path in dict.fromkeys(figure.page.path for figure in figures):
-        rows = [
+        with _stored_rows(path) as stored:
+            rows = [row for row in stored if (path, row["page"] - 1) not in shown]
+        rows += [
             {
                 "page": figures[n].page.number + 1,
                 "box": _box(figures[n]).round(5).tolist(),
@@ -117,18 +126,30 @@ def save_corrections(figures: Sequence[Figure], corrections: Corrections) -> Non
             corrections_file(path).unlink(missing_ok=True)
 
 
-def load_corrections(figures: Sequence[Figure]) -> Corrections:
-    """Those that were saved. A figure that they do not mention is not among them."""
-    result = {}
-    for path in dict.fromkeys(figure.page.path for figure in figures):
-        if not (stored := corrections_file(path)).is_file():
-            continue
-        try:
+@contextmanager
+def _stored_rows(path: Path) -> Iterator[list[dict]]:
+    """The rows that are saved for a file of pages. Using a damaged one raises a `FormatError`."""
+    stored, rows = corrections_file(path), []
+    depend_on(stored)
+    try:
+        if stored.is_file():
             limits.check(stored.stat().st_size, limits.FILE_BYTES, "bytes in a file")
             saved = json.loads(stored.read_bytes())
             if saved["format"] > FORMAT_VERSION:
                 raise FormatError(f"{stored.name} was made by a newer Rendscope; upgrade to use it")
-            for row in saved["figures"]:
+            rows = saved["figures"]
+        yield rows
+    except (ValueError, KeyError, TypeError, ArithmeticError, IndexError, RecursionError) as error:
+        raise FormatError(f"{stored.name} is damaged; delete it to start again") from error
+
+
+def load_corrections(figures: Sequence[Figure], pages: Sequence[Page]) -> Corrections:
+    """Those that were saved for these pages. A figure that they do not mention is not among them."""
+    result, read = {}, {page.key for page in pages}
+    for path in dict.fromkeys(figure.page.path for figure in figures):
+        stored = corrections_file(path)
+        with _stored_rows(path) as rows:
+            for row in rows:
                 same = [
                     n
                     for n, figure in enumerate(figures)
@@ -137,12 +158,10 @@ def load_corrections(figures: Sequence[Figure]) -> Corrections:
                 ]
                 if same:
                     result[same[0]] = parse_correction(row)
-                elif row["view"]:
+                elif row["view"] and ((path, row["page"] - 1) in read or row["page"] > page_count(path)):
                     raise ViewsError(
                         f"{path.name} has changed since it was corrected; delete {stored.name} to start again"
                     )
-        except (ValueError, KeyError, TypeError, ArithmeticError, IndexError, RecursionError) as error:
-            raise FormatError(f"{stored.name} is damaged; delete it to start again") from error
     return result
 
 

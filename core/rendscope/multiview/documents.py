@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -16,14 +17,14 @@ from rendscope.errors import FormatError, RendscopeError, cause_of
 from rendscope.multiview import calibration, clues, literal
 from rendscope.multiview.corrections import Corrections, load_corrections
 from rendscope.multiview.figures import Figure, find_figures
-from rendscope.multiview.fitting import Solution
+from rendscope.multiview.fitting import NOTE_COST, Solution
 from rendscope.multiview.frames import Frame, are_frames, find_frame, tidied
 from rendscope.multiview.solving import solve
 from rendscope.omissions import report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds
 from rendscope.readers.dwg import why_passed_over
-from rendscope.readers.pages import INK_LEVEL, Page, read_pages
+from rendscope.readers.pages import INK_LEVEL, Page, listed, page_count, read_pages
 from rendscope.runtime.folders import pages_passed_over
 
 
@@ -35,12 +36,37 @@ class Drawings:
     names: dict[Path, str]
     saved: Corrections
     calibrated: Solution | None = None
+    pages: Sequence[Page] = ()  # that the figures were sought on
+    passed: Sequence[Page] = ()  # the document's other pages that have figures
+
+    @cached_property
+    def solution(self) -> Solution:
+        """With the saved corrections."""
+        return self.solve(self.saved)
 
     def solve(self, corrections: Corrections | None = None) -> Solution:
         """With the given corrections, or else the saved ones."""
-        return self.calibrated or solve(
-            self.figures, self.names, self.saved if corrections is None else corrections
-        )
+        if corrections is None:
+            return self.solution
+        solution = self.calibrated or solve(self.figures, self.names, corrections)
+        if solution.problem or not (unused := self.unused_pages(solution)):
+            return solution
+        note = f"The views are from {listed(self.used_pages(solution))}; nothing is from {listed(unused)}."
+        # A figure that was left out has had a note, and its cost, already.
+        confidence = solution.confidence * (1 if solution.notes else NOTE_COST)
+        return replace(solution, notes=[*solution.notes, note], confidence=confidence)
+
+    def used_pages(self, solution: Solution) -> list[Page]:
+        used = {solution.figures[n].page.key for n in solution.poses}
+        return [page for page in self.pages if page.key in used]
+
+    def unused_pages(self, solution: Solution) -> list[Page]:
+        """Those that have figures and give no view, but for one that is named as a perspective."""
+        unused = {each.page.key for each in self.figures} - {page.key for page in self.used_pages(solution)}
+        own = [
+            page for page in self.pages if page.key in unused and self.names.get(page.path) != clues.PICTORIAL
+        ]
+        return [*own, *self.passed]
 
 
 def _listed(folder: Path, suffixes: Sequence[str]) -> list[Path]:
@@ -77,8 +103,8 @@ def documents_under(path: Path) -> Iterator[Path]:
     ):
         yield path
         return
-    if _listed(path, kinds.IMAGES):
-        yield path
+    if images := _listed(path, kinds.IMAGES):
+        yield from [path] if len(images) <= limits.PAGES else images  # too many for one object
     yield from _listed(path, (".pdf", *kinds.DRAWINGS, *kinds.MESHES, *kinds.PARTS))
     for folder in sorted(path.iterdir()):
         if folder.is_dir() and not folder.is_symlink() and folder.name[0] != ".":
@@ -86,29 +112,54 @@ def documents_under(path: Path) -> Iterator[Path]:
 
 
 def read_drawings(paths: Sequence[Path], progress: Progress = silent) -> Drawings:
+    """All the pages, taken for one object. `objects.read_contents` tells several apart."""
+    if calibrated := calibrated_drawings(paths, progress, ()):
+        return calibrated
+    pages = read_all_pages(paths, progress, ())
+    drawings = drawings_on(pages, names_for(pages, ()), progress)
+    return replace(drawings, saved=load_corrections(drawings.figures, pages))
+
+
+def calibrated_drawings(paths: Sequence[Path], progress: Progress, numbers: Sequence[int]) -> Drawings | None:
     for path in paths:
         cameras = path / calibration.FILE_NAME if path.is_dir() else path
         if cameras.suffix.lower() == ".json" and (cameras.is_file() or not path.is_dir()):
-            if len(paths) > 1:
-                raise FormatError(f"{cameras} lists all the views itself; give no other path with it")
+            if len(paths) > 1 or numbers:
+                raise FormatError(f"{cameras} lists all the views itself; give no other path or page with it")
             return Drawings((), {}, {}, calibration.read_calibrated(cameras, progress))
+    return None
 
+
+def read_all_pages(paths: Sequence[Path], progress: Progress, numbers: Sequence[int]) -> list[Page]:
+    """`numbers` count from 1, through all the files in their order. With none, all are read."""
     files = list(
         dict.fromkeys(file for path in paths for file in (_pages_in(path) if path.is_dir() else [path]))
     )
-    limits.check(len(files), limits.PAGES, "pages")
+    limits.check(len(numbers or files), limits.PAGES, "pages")
     pages: list[Page] = []
-    for number, file in enumerate(files):
-        progress("Reading", number / len(files))
+    before = 0
+    for place, file in enumerate(files):
+        progress("Reading", place / len(files))
         try:
-            pages += read_pages(file)
+            count = page_count(file)
+            if wanted := [n for n in range(count) if not numbers or before + n + 1 in numbers]:
+                pages += read_pages(file, wanted)
         except (RendscopeError, OSError) as error:
             if [file] == list(paths):
                 raise
             raise FormatError(f"{file.name}: {cause_of(error)}") from error
         limits.check(len(pages), limits.PAGES, "pages")
-    drawings = drawings_on(pages, clues.names_of(files) if len(pages) == len(files) else {}, progress)
-    return replace(drawings, saved=load_corrections(drawings.figures))
+        before += count
+    for number in (number for number in numbers if not 0 < number <= before):
+        raise FormatError(f"there is no page {number}: the last is {before}")
+    return pages
+
+
+def names_for(pages: Sequence[Page], numbers: Sequence[int]) -> dict[Path, str]:
+    """The views that the files' names give. One page out of a set is a sheet, even if it is called top-cover."""
+    files = list(dict.fromkeys(page.path for page in pages))
+    named = len(files) == len(pages) and not (numbers and len(pages) == 1)
+    return clues.names_of(files) if named else {}
 
 
 def drawings_on(pages: Sequence[Page], names: dict[Path, str], progress: Progress = silent) -> Drawings:
@@ -125,11 +176,11 @@ def drawings_on(pages: Sequence[Page], names: dict[Path, str], progress: Progres
         frames = list(pool.map(lambda page: find_frame(page.ink > INK_LEVEL), inked))
         framed = are_frames(frames) and not (len(inked) == 1 and names)
         if not framed and (plain := literal.plain_figures(inked, names)):
-            return Drawings(plain, names, {})
+            return Drawings(plain, names, {}, pages=pages)
         for number, on_page in enumerate(pool.map(figures_on, inked, frames), 1):
             progress("Finding figures", number / len(inked))
             figures += on_page
     figures = literal.reread(figures, inked, names, framed)
     for path in names.keys() - {figure.page.path for figure in figures}:
         raise FormatError(f"{path.name} is blank; replace it with that view, or leave it out")
-    return Drawings(figures, names, {})
+    return Drawings(figures, names, {}, pages=pages)

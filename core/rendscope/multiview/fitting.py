@@ -20,6 +20,7 @@ from rendscope.multiview.rig import Rig, View, axis_view
 from rendscope.readers.pages import FAINT_LEVEL
 
 NOTABLE_STRETCH, NOTABLE_MISS = 0.02, 0.03
+NOTE_COST = 0.8  # each note leaves this share of the confidence
 _MOST_STRETCH = 0.1
 _ADVICE = "check that they show one object, and turn, flip or reassign them in the window"
 
@@ -88,7 +89,9 @@ def fit(shapes: Sequence[Shape], assignment: Assignment, notes: Sequence[str] = 
     problem = next(
         (f"the views cannot agree: {fault}; {_ADVICE}" for _, fatal, fault in faults if fatal), None
     )
-    confidence = np.exp(-8 * stretch - 6 * missed.max()) * 0.8 ** len(notes) * 0.7**assignment.close_call
+    confidence = (
+        np.exp(-8 * stretch - 6 * missed.max()) * NOTE_COST ** len(notes) * 0.7**assignment.close_call
+    )
     confidence *= 0 if problem else 0.9 if assignment.source == clues.AGREEMENT else 1
     rig = Rig(tuple(views), np.array([-sides / 2, sides / 2]))
     return Solution(figures, poses, rig, problem, assignment.source, float(confidence), notes, errors)

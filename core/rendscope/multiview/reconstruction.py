@@ -12,16 +12,16 @@ from rendscope import DEFAULT_POINTS
 from rendscope.errors import ViewsError
 from rendscope.multiview import DEFAULT_METHOD
 from rendscope.multiview.carving.inference import carve
-from rendscope.multiview.documents import Drawings, drawings_on, read_drawings
+from rendscope.multiview.documents import Drawings, drawings_on
+from rendscope.multiview.excerpts import Paths, files_of, pages_of
 from rendscope.multiview.fitting import Solution
+from rendscope.multiview.objects import read_contents
 from rendscope.multiview.rig import Rig
 from rendscope.multiview.sampler import Sampler
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds
 from rendscope.readers.meshes import Mesh, read_mesh
 from rendscope.readers.pages import Page
-
-Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,14 @@ def reconstruct(
 ) -> Reconstruction:
     """Join images, sheets, PDFs or folders of them into one object, honouring corrections saved beside them.
 
+    Raises `SeveralObjectsError` for a set of sheets; give one of `objects_in(paths)`.
     `model` is the network that the method `carved` uses.
     """
-    files = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+    files = files_of(paths)
     drawings = (
-        drawings_of(read_mesh(files[0]), progress) if is_model(files) else read_drawings(files, progress)
+        drawings_of(read_mesh(files[0]), progress)
+        if is_model(files) and not pages_of(paths)
+        else read_contents(paths, progress).only()
     )
     progress("Matching views", 0)
     solution = drawings.solve()

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy import ndarray
@@ -28,6 +29,7 @@ class View:
         None  # (H, W) bool, its faint ink too, if it is on a sheet that may have hidden lines
     )
     painted: ndarray | None = None  # (H, W) bool, where a person has said that there is material
+    file: Path | None = None  # the image of a calibrated view
 
     @property
     def orthographic(self) -> bool:

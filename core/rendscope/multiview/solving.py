@@ -92,7 +92,7 @@ def _as_corrected(
             notes.append(
                 f"A figure on {shapes[n].figure.page.name} is newer than the corrections, and was left out."
             )
-    return fit(shapes, Assignment(poses, "the corrections", 0), notes)
+    return fit(shapes, Assignment(poses, clues.CORRECTIONS, 0), notes)
 
 
 def _search(shapes: Sequence[Shape], names: dict[Path, str], by_name: bool) -> Assignment | None:

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from rendscope import limits
 from rendscope.children import start_tied
+from rendscope.dependencies import forget
 from rendscope.errors import FormatError
 from rendscope.progress import Progress
 from rendscope.readers.files import first_bytes
@@ -71,7 +72,10 @@ def as_dxf(path: Path, skipped: Counter[str], progress: Progress) -> Iterator[Pa
         limits.check(result.stat().st_size, limits.FILE_BYTES, "bytes once converted")
         if is_libre:
             result.write_bytes(_mended(result.read_bytes()))
-        yield result
+        try:
+            yield result
+        finally:
+            forget(result)
 
 
 def _oda(source: Path, result: Path) -> bool:

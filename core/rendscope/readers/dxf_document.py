@@ -7,6 +7,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -19,12 +20,13 @@ from ezdxf.lldxf.tagger import binary_tags_loader
 from ezdxf.lldxf.types import DXFTag, tag_type
 from ezdxf.lldxf.validator import binary_dxf_info, is_binary_dxf_file, is_dxf_file
 
+from rendscope.dependencies import depend_on, folded
 from rendscope.errors import FormatError
 from rendscope.progress import Progress
 from rendscope.readers.dxf_header import MARKED_UTF8, encoding_of
 from rendscope.readers.dxf_plain import UNSUITED, ShortCut
 from rendscope.readers.dxf_text import readable
-from rendscope.readers.files import first_bytes, folded, inside, lines_of
+from rendscope.readers.files import first_bytes, inside, lines_of
 
 # ezdxf remarks on every oddity in a file. What matters to a person is in the reader's own report.
 logging.getLogger("ezdxf").addHandler(logging.NullHandler())
@@ -120,6 +122,8 @@ def find_external(link: str, hosts: Sequence[Path]) -> Path:
     top, here = hosts[0].parent, hosts[-1].parent.absolute()
     relative = [] if given.is_absolute() or ":" in link else [here / given.parent]
     folders = [inside(top, str(folder)) for folder in (*relative, here, top.absolute())]
+    for folder, suffix in product(filter(None, folders), (".dxf", ".dwg")):
+        depend_on(folder / (given.stem + suffix))
     files = [
         file for folder in folders if folder and os.path.isdir(folder) for file in sorted(folder.iterdir())
     ]

@@ -6,13 +6,13 @@ import codecs
 import io
 import os
 import re
-import unicodedata
 import warnings
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from rendscope import limits
+from rendscope.dependencies import depend_on
 from rendscope.errors import FormatError, LimitError
 
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ _MISNAMED = {
 
 def first_bytes(path: Path) -> bytes:
     """The start of a file, once it is known to be there, not empty and not too large."""
+    depend_on(path)
     if path.is_dir():
         raise FormatError("this is a folder, not a file")
     limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes in a file")
@@ -80,11 +81,6 @@ def lines_of(data: bytes) -> list[bytes]:
     return [line.rstrip() for line in data.replace(b"\r\r\n", b"\n").splitlines()]
 
 
-def folded(name: str) -> str:
-    """A file's name as Windows and macOS compare it."""
-    return unicodedata.normalize("NFC", name).casefold()
-
-
 def inside(folder: Path, name: str) -> Path | None:
     """Where a name given by a file leads, unless that is out of the folder."""
     top, named = Path(os.path.realpath(folder)), Path(os.path.abspath(folder / name))
@@ -95,7 +91,10 @@ def inside(folder: Path, name: str) -> Path | None:
         path = Path(os.path.realpath(named))
     except UnicodeError:  # no file can have this name
         return None
-    return path if path.is_relative_to(top) else None
+    if not path.is_relative_to(top):
+        return None
+    depend_on(named)
+    return path
 
 
 def linked_bytes(folder: Path, link: str, skipped: Counter[str]) -> bytes | None:

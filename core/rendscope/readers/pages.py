@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 
 import cv2
@@ -36,6 +36,25 @@ class Page:
     @property
     def name(self) -> str:
         return f"{self.path.name}, page {self.number + 1}" if self.number else self.path.name
+
+    @property
+    def key(self) -> tuple[Path, int]:
+        """The same for a page and for its tidied copy."""
+        return self.path, self.number
+
+
+def listed(pages: Sequence[Page]) -> str:
+    """Such as "set.pdf, pages 1, 2 and 4", or "a.png and b.png"."""
+    files = []
+    for path, group in groupby(pages, lambda page: page.path):
+        numbers = [str(page.number + 1) for page in group]
+        whole = numbers == ["1"] and path.suffix.lower() not in (".pdf", ".tif", ".tiff")
+        files.append(path.name if whole else f"{path.name}, page{'s' * (len(numbers) > 1)} {_and(numbers)}")
+    return _and(files)
+
+
+def _and(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def page_count(path: Path) -> int:

@@ -1,7 +1,6 @@
 """`detect`, for either kind of file. Each kind's machinery is imported only when it is met."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -82,19 +81,16 @@ def detect_each(
     report_omissions(passed_over(given, DETECTED_TYPES))
     work = partial(_detect_in, model=model, threshold=threshold, device=device)
     settings = given, model and model_digest(model), threshold, device
-    journal = Journal("detect", *settings, also=lambda result: result[1]) if len(files) > 1 else None
+    journal = Journal("detect", *settings) if len(files) > 1 else None
     for outcome in run_batch(work, files, progress, scheduler, jobs, journal, device):
         report_omissions(outcome.left_out)
-        yield replace(outcome, result=outcome.result and outcome.result[0])
+        yield outcome
 
 
-def _detect_in(
-    path: str, progress: Progress, model: ModelName, threshold: float, device: str
-) -> tuple[list[Any], list[Path | None]]:
-    """What was found, and the other files that it depends on: None for one that is missing or unknown."""
+def _detect_in(path: str, progress: Progress, model: ModelName, threshold: float, device: str) -> list[Any]:
     if Path(path).is_dir():
         raise FormatError("there is no drawing or part in this folder")
     if Path(path).suffix.lower() in PARTS:
-        return detect(path, model, threshold, device, progress), [None] * is_assembly(path)
+        return detect(path, model, threshold, device, progress)
     drawing = read(path, progress)
-    return detect(drawing, model, threshold, device, progress), list(drawing.externals.values())
+    return detect(drawing, model, threshold, device, progress)

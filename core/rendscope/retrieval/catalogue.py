@@ -14,16 +14,24 @@ from numpy import ndarray
 from PIL import Image
 
 from rendscope.errors import FormatError, RendscopeError
+from rendscope.multiview.excerpts import Excerpt
 from rendscope.retrieval import KINDS, SIDE, store
+from rendscope.retrieval.origins import kept_origins
 
 _LARGEST = 1e6  # of a vector's values; a file with more, or with NaN, is damaged
 
 
-class Match(NamedTuple):
+class _Ranked(NamedTuple):
     file: str
     score: float
     kind: str  # one of `KINDS`
     row: int  # in the library's `vectors`
+
+
+class Match(_Ranked):
+    """A tuple of the four fields above, with one more attribute."""
+
+    pages: tuple[int, ...] = ()  # from 1, if the document is only some pages of its file or folder
 
 
 class Catalogue:
@@ -33,7 +41,11 @@ class Catalogue:
         self.path, columns = Path(path).absolute(), {"vector": bytes} if with_vectors else {}
         with store.opened(self.path) as database:
             table = store.documents(database, self.path, kind=str, **columns)
-        self.ids, self._folders, self.names, self.kinds = table[:4]
+            self._excerpts = kept_origins(database, only_excerpts=True)
+        self.ids, self._folders, names, self.kinds = table[:4]
+        self.names = [
+            self._excerpts[key].file if key in self._excerpts else name for key, name in zip(self.ids, names)
+        ]
         if not self.ids:
             raise RendscopeError("the library holds no document")
         if not set(self.kinds) <= set(KINDS):
@@ -46,6 +58,19 @@ class Catalogue:
     def file(self, row: int) -> str:
         """As it was given to `index`, if that leads to it from the working folder; else its whole path."""
         return self._folders[row].path(self.names[row])
+
+    def pages(self, row: int) -> tuple[int, ...]:
+        """From 1, if the document is only some pages of its file or folder."""
+        return origin.pages if (origin := self._excerpts.get(self.ids[row])) else ()
+
+    def match(self, row: int, score: float) -> Match:
+        found = Match(self.file(row), score, self.kinds[row], row)
+        found.pages = self.pages(row)
+        return found
+
+    def document(self, row: int) -> Path | Excerpt:
+        """What to open, or to search for, if it may be read."""
+        return Excerpt(self.readable(row), pages) if (pages := self.pages(row)) else self.readable(row)
 
     def readable(self, row: int) -> Path:
         """A document's path, unless it is one that a stranger's library may not have us read."""

@@ -2,14 +2,18 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from rendscope import limits
-from rendscope.multiview.corrections import corrections_file
+from rendscope.dependencies import namesakes, stamp
+from rendscope.multiview import calibration
+from rendscope.multiview.corrections import SUFFIX, corrections_file
 from rendscope.readers import kinds
-from rendscope.runtime.cache import file_digest, stamp
+from rendscope.readers.files import inside
+from rendscope.runtime.cache import file_digest
 
 
 def kind_of(path: Path) -> str:
@@ -18,14 +22,25 @@ def kind_of(path: Path) -> str:
     return "drawings" if path.is_dir() else kind
 
 
-def stamp_of(document: Path) -> str:
+def linked_names(document: Path, dependencies: Iterable[str]) -> tuple[str, ...]:
+    """The dependencies besides a document's own files, by names that hold wherever its folder is moved."""
+    own, names = set(map(os.path.realpath, _own_files(document))), set()
+    for path in map(Path, dependencies):
+        listed = document.is_dir() and path.parent == Path(os.path.abspath(document)) and _is_listed(path)
+        if not listed and os.path.realpath(path) not in own:
+            tops = (top for top in _folders_of(document) if path.is_relative_to(top))
+            names |= {path.relative_to(top).as_posix() for top in tops}
+    return tuple(sorted(names))
+
+
+def stamp_of(document: Path, linked: Sequence[str] = ()) -> str:
     """Quick, but it also changes when the files are copied."""
-    return _hashed(document, stamp)
+    return _hashed(document, linked, stamp)
 
 
-def digest_of(document: Path) -> str:
+def digest_of(document: Path, linked: Sequence[str] = ()) -> str:
     """Of the files' contents."""
-    return _hashed(document, _content)
+    return _hashed(document, linked, _content)
 
 
 def _content(file: Path) -> str | None:
@@ -35,15 +50,33 @@ def _content(file: Path) -> str | None:
     return None
 
 
-def _hashed(document: Path, fact: Callable[[Path], object]) -> str:
+def _hashed(document: Path, linked: Sequence[str], fact: Callable[[Path], object]) -> str:
     """Of all that is read for it, and of nothing else that lies beside it, such as the library."""
-    files, suffix = [document], document.suffix.lower()
+    facts = {path.name: fact(path) for path in _own_files(document)}
+    tops = _folders_of(document) if linked else []
+    for name in linked:
+        # The names come from the library, which may be a stranger's.
+        places = dict.fromkeys(filter(None, (inside(top, name) for top in tops)))
+        files = (file for place in places for file in namesakes(place) if inside(place.parent, file.name))
+        facts[f"/{name}"] = list(map(fact, files))
+    return hashlib.sha1(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+
+
+def _own_files(document: Path) -> list[Path]:
     if document.is_dir():
         with suppress(OSError):
-            files = [path for path in document.iterdir() if path.suffix.lower() in (*kinds.IMAGES, ".json")]
-    elif suffix == ".gltf":
-        files += document.parent.glob("*.[bB][iI][nN]")
-    elif suffix not in (*kinds.MESHES, *kinds.PARTS):
-        files.append(corrections_file(document))
-    facts = {path.name: fact(path) for path in files if path == document or path.name[0] != "."}
-    return hashlib.sha1(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+            return list(filter(_is_listed, document.iterdir()))
+    return [document, corrections_file(document)] if kind_of(document) == "drawings" else [document]
+
+
+def _is_listed(path: Path) -> bool:
+    """Whether a file counts as one of its folder's own."""
+    is_page = path.suffix.lower() in kinds.IMAGES or path.name.endswith(SUFFIX)
+    return path.name == calibration.FILE_NAME or (is_page and path.name[0] != ".")
+
+
+def _folders_of(document: Path) -> list[Path]:
+    """Those that its links may lead into, one of which is behind the symbolic link that the document may be."""
+    paths = [Path(os.path.abspath(document)), document.resolve()]
+    folders = paths if document.is_dir() else [path.parent for path in paths]
+    return list(dict.fromkeys([folders[0], folders[0].resolve(), folders[1]]))

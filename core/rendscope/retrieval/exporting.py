@@ -13,12 +13,14 @@ from PIL import Image, ImageDraw, ImageFont
 
 from rendscope.errors import RendscopeError
 from rendscope.export.tables import write_table
+from rendscope.multiview.excerpts import as_suffix, files_of, pages_of
 from rendscope.retrieval.catalogue import Catalogue, Match, darkness_of, short_name
-from rendscope.retrieval.documents import files_of, with_thumbnail
+from rendscope.retrieval.documents import with_thumbnail
 from rendscope.retrieval.pictures import SIDE
 from rendscope.runtime.files import check_output, write_whole
 
 SUFFIXES = (".csv", ".pdf", ".png")
+_COLUMNS = ("query", "rank", "file", "kind", "score", "pages", "query_pages")
 _ACROSS, _DOWN, _GAP, _CAPTION = 6, 4, 24, 44
 
 
@@ -36,17 +38,23 @@ def export_matches(
                 "file": match.file,
                 "kind": match.kind,
                 "score": round(match.score, 4),
+                "pages": " ".join(map(str, library.pages(match.row))),
+                "query_pages": " ".join(map(str, pages_of(query))),
             }
             for query, matches in results.items()
             for rank, match in enumerate(matches, 1)
         ]
-        write_table(path, ["query", "rank", "file", "kind", "score"], rows)
+        unused = [name for name in ("pages", "query_pages") if not any(row[name] for row in rows)]
+        columns = [name for name in _COLUMNS if name not in unused]
+        write_table(path, columns, ({name: row[name] for name in columns} for row in rows))
         return
     rows_of_cards = []
     for query, matches in results.items():
-        cards = [_card(with_thumbnail(query)[1], "Query", str(files_of(query)[0]), "#2563eb")]
+        name = str(files_of(query)[0]) + as_suffix(pages_of(query))
+        cards = [_card(with_thumbnail(query)[1], "Query", name, "#2563eb")]
         for rank, (match, png) in enumerate(zip(matches, library.thumbnails([m.row for m in matches])), 1):
-            cards.append(_card(png, f"{rank}.  {match.score:.3f}  {match.kind}", match.file, "#d9dce1"))
+            name = match.file + as_suffix(library.pages(match.row))
+            cards.append(_card(png, f"{rank}.  {match.score:.3f}  {match.kind}", name, "#d9dce1"))
         rows_of_cards += [cards[start : start + _ACROSS] for start in range(0, len(cards), _ACROSS)]
     data = io.BytesIO()
     if path.suffix.lower() == ".png":

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,11 +17,13 @@ from rendscope.multiview.documents import documents_under
 from rendscope.omissions import Omission, report_omissions
 from rendscope.progress import Progress, silent, watched
 from rendscope.retrieval import DEFAULT_EMBEDDER, store
-from rendscope.retrieval.contents import digest_of, kind_of, stamp_of
+from rendscope.retrieval.contents import digest_of, stamp_of
 from rendscope.retrieval.left_out import keep_omissions, kept_omissions
+from rendscope.retrieval.origins import Origin, keep_origin, kept_origins
 from rendscope.retrieval.places import Place, record_of
+from rendscope.retrieval.records import Record, records_of
 from rendscope.runtime.batches import Outcome, run_batch
-from rendscope.runtime.folders import DOCUMENTS, as_one_of_many, passed_over
+from rendscope.runtime.folders import DOCUMENTS, passed_over
 from rendscope.runtime.trust import Trust
 
 # A kill loses no more work than this.
@@ -52,25 +55,18 @@ class _Held(NamedTuple):
 
     id: int
     folder: Place
-    name: str
+    origin: Origin
     stamp: str
     digest: str
+    is_current: bool  # false if an older version indexed it, which may have misread it
 
 
 class _Found(NamedTuple):
-    """A document that the folder has."""
+    """A source that the folder has, and the documents that the library has of it."""
 
     name: str
     stamp: str
-    held: _Held | None
-
-
-class _Record(NamedTuple):
-    kind: str
-    digest: str
-    vector: bytes
-    views: bytes
-    png: bytes
+    held: list[_Held]
 
 
 def index(
@@ -93,29 +89,33 @@ def index(
     folder, library = Path(folder), Path(library)
     progress("Looking for documents", 0)
     folder.stat()
-    if not (paths := list(documents_under(folder))):
+    paths = [
+        path
+        for path in documents_under(folder)
+        if path.name != library.name or path.resolve() != library.resolve()
+    ]
+    if not paths:
         raise RendscopeError(f"{folder} holds no mesh, part, image, PDF or vector sheet")
     report = Indexed(_embedder_for(library, os.fspath(model) if model else None))
-    with store.opened(library) as database:
-        held = list(map(_Held, *store.documents(database, library, stamp=str, digest=str)))
+    held = _held_in(library)
     root, place = folder.resolve(), record_of(folder, Trust(library))
     found = _paired(folder, paths, held, looking)
     changed = [
         path
-        for path, (_, stamp, old) in watched(list(found.items()), "Looking for changes", looking)
-        if not old or (old.stamp != stamp and old.digest != digest_of(Path(path)))
+        for path, each in watched(list(found.items()), "Looking for changes", looking)
+        if _has_changed(Path(path), each)
     ]
     unchanged = {path: found[path] for path in found.keys() - set(changed)}
-    report.unchanged = len(unchanged)
+    rows = {old.id: path for path, each in unchanged.items() for old in each.held}
+    report.unchanged = len(rows)
     _refresh(library, place, list(unchanged.values()))
     with store.opened(library) as database:
-        rows = {each.held.id: path for path, each in unchanged.items() if each.held}
         report.left_out = kept_omissions(database, rows)
     if changed and not scheduler:
         _check(report.embedder, device)
 
     waiting: list[tuple[_Found, Outcome]] = []
-    work, saved = partial(_record, report.embedder, device), time.monotonic()
+    work, saved = partial(records_of, report.embedder, device), time.monotonic()
     try:
         for outcome in run_batch(work, changed, progress, scheduler, jobs, device=device):
             path, _, failure = outcome
@@ -124,17 +124,14 @@ def index(
                 continue
             waiting.append((found[path], outcome))
             report.left_out += outcome.left_out
-            report.updated += bool(found[path].held)
-            report.added += not found[path].held
             if time.monotonic() > saved + _SAVE_SECONDS:
-                _save(library, place, waiting)
+                _save(library, place, waiting, report)
                 waiting, saved = [], time.monotonic()
     finally:
-        _save(library, place, waiting)
-    present = {each.held.id for path, each in found.items() if each.held and path not in report.failures}
-    report.removed, report.documents = _prune(
-        library, root, [each for each in held if each.id not in present]
-    )
+        _save(library, place, waiting, report)
+    present = {old.id for path, each in found.items() if path not in report.failures for old in each.held}
+    removed, report.documents = _prune(library, root, [each for each in held if each.id not in present])
+    report.removed += removed
     report.passed_over = passed_over([folder], DOCUMENTS)
     report_omissions([*report.passed_over, *report.left_out])
     return report
@@ -169,28 +166,43 @@ def _check(embedder: str, device: str) -> None:
     load(Embedder, embedder).fetch(download=False)
 
 
+def _held_in(library: Path) -> list[_Held]:
+    with store.opened(library) as database:
+        table, origins = store.documents(database, library, stamp=str, digest=str), kept_origins(database)
+    # An STL file names no other file, holds one object, and has always been read alike.
+    return [
+        _Held(
+            key,
+            folder,
+            origins.get(key) or Origin(name),
+            stamp,
+            digest,
+            key in origins or name.lower().endswith(".stl"),
+        )
+        for key, folder, name, stamp, digest in zip(*table)
+    ]
+
+
 def _paired(
     folder: Path, paths: Sequence[Path], held: Sequence[_Held], progress: Progress
 ) -> dict[str, _Found]:
-    known = {path: each for each in held for path in each.folder.candidates(each.name)}
-    root, depth, found, taken = folder.resolve(), len(folder.parts), {}, set[int]()
+    sources = defaultdict(list)
+    for each in held:
+        sources[each.folder, each.origin.source].append(each)
+    known = {path: (place, name) for place, name in sources for path in place.candidates(name)}
+    root, depth, found = folder.resolve(), len(folder.parts), {}
     for path in watched(paths, "Looking for changes", progress):
         name = "/".join(path.parts[depth:]) or "."
-        old = known.get(os.path.normpath(os.path.join(root, name)))
-        found[str(path)] = _Found(name, stamp_of(path), old if old and old.id not in taken else None)
-        taken.add(old.id if old else 0)
+        key = known.get(os.path.normpath(os.path.join(root, name)))
+        old = sources.pop(key, []) if key else []
+        found[str(path)] = _Found(name, stamp_of(path, old[0].origin.linked if old else ()), old)
     return found
 
 
-def _record(embedder: str, device: str, path: str, progress: Progress) -> _Record:
-    from rendscope.retrieval.documents import with_thumbnail
-    from rendscope.retrieval.signatures import embed
-
-    digest = digest_of(Path(path))
-    with as_one_of_many(path):
-        pictures, png = with_thumbnail(path, progress)
-    vector, views = embed(embedder, device, pictures)
-    return _Record(kind_of(Path(path)), digest, vector.tobytes(), views.tobytes(), png)
+def _has_changed(path: Path, found: _Found) -> bool:
+    if not found.held or not (old := found.held[0]).is_current:
+        return True
+    return old.stamp != found.stamp and old.digest != digest_of(path, old.origin.linked)
 
 
 @contextmanager
@@ -204,29 +216,58 @@ def _writing(library: Path, place: str) -> Iterator[tuple[sqlite3.Connection, in
 def _refresh(library: Path, place: str, unchanged: Sequence[_Found]) -> None:
     """They may have been copied or moved with the library, or have been indexed by somebody else."""
     stale = [
-        (store.as_stored(name), stamp, old.id)
-        for name, stamp, old in unchanged
-        if old and (old.folder.record, old.name, old.stamp) != (place, name, stamp)
+        (old.id, old.origin._replace(source=name), stamp)
+        for name, stamp, held in unchanged
+        for old in held
+        if (old.folder.record, old.origin.source, old.stamp) != (place, name, stamp)
     ]
     if stale:
         with _writing(library, place) as (database, folder):
-            command = f"UPDATE OR REPLACE documents SET folder = {folder}, name = ?, stamp = ? WHERE id = ?"
-            database.executemany(command, stale)
+            command = "UPDATE OR REPLACE documents SET folder = ?, name = ?, stamp = ? WHERE id = ?"
+            for key, origin, stamp in stale:
+                if database.execute(command, [folder, store.as_stored(origin.name), stamp, key]).rowcount:
+                    keep_origin(database, key, origin)
 
 
-def _save(library: Path, place: str, records: Sequence[tuple[_Found, Outcome]]) -> None:
-    if not records:
+def _save(library: Path, place: str, sources: Sequence[tuple[_Found, Outcome]], report: Indexed) -> None:
+    if not sources:
         return
     with _writing(library, place) as (database, folder):
-        for (name, stamp, old), outcome in records:
-            kind, digest, vector, views, png = outcome.result
-            database.execute("DELETE FROM documents WHERE id = ?", [old and old.id])
-            facts = folder, store.as_stored(name), kind, stamp, digest, vector
-            command = "INSERT OR REPLACE INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?)"
-            row = database.execute(command, facts).lastrowid
-            database.execute("INSERT INTO views VALUES (?, ?)", [row, views])
-            database.execute("INSERT INTO thumbnails VALUES (?, ?)", [row, png])
+        for found, outcome in sources:
+            _count(database, found, outcome.result, report)
+            database.executemany("DELETE FROM documents WHERE id = ?", [[old.id] for old in found.held])
+            for record in outcome.result:
+                origin = record.origin._replace(source=found.name)
+                facts = (
+                    folder,
+                    store.as_stored(origin.name),
+                    record.kind,
+                    record.stamp,
+                    record.digest,
+                    record.vector,
+                )
+                command = "INSERT OR REPLACE INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?)"
+                row = database.execute(command, facts).lastrowid
+                database.execute("INSERT INTO views VALUES (?, ?)", [row, record.views])
+                database.execute("INSERT INTO thumbnails VALUES (?, ?)", [row, record.png])
+                keep_origin(database, row, origin)
             keep_omissions(database, row, outcome.path, outcome.left_out)
+
+
+def _count(database: sqlite3.Connection, found: _Found, records: Sequence[Record], report: Indexed) -> None:
+    """One changed sheet has its whole set read again, but the others are as they were."""
+    before = {(old.origin.member, old.origin.pages): old for old in found.held}
+    for record in records:
+        if not (old := before.pop((record.origin.member, record.origin.pages), None)):
+            report.added += 1
+            continue
+        command = "SELECT 1 FROM documents WHERE id = ? AND vector = ?"
+        is_alike = len(records) > 1 and database.execute(command, [old.id, record.vector]).fetchone()
+        if is_alike or old.digest == record.digest:
+            report.unchanged += 1
+        else:
+            report.updated += 1
+    report.removed += len(before)
 
 
 def _prune(library: Path, root: Path, absent: Sequence[_Held]) -> tuple[int, int]:
@@ -234,7 +275,7 @@ def _prune(library: Path, root: Path, absent: Sequence[_Held]) -> tuple[int, int
 
     A document from another folder may be on a drive that is not plugged in, so it goes only if it has moved here.
     """
-    paths = {each.id: each.folder.whole(each.name) for each in absent}
+    paths = {each.id: each.folder.whole(each.origin.source) for each in absent}
     gone = {key for key, path in paths.items() if Path(path).is_relative_to(root)}
     missing = {each.id: each.digest for each in absent if not each.folder.holds(paths[each.id])}
     with store.opened(library) as database:

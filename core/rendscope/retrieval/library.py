@@ -7,14 +7,14 @@ import numpy as np
 from numpy import ndarray
 
 from rendscope.errors import FormatError, RendscopeError
-from rendscope.multiview.reconstruction import Paths
+from rendscope.multiview.excerpts import Paths, files_of
 from rendscope.omissions import Omission, report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.ragged import offsets
 from rendscope.retrieval import DEFAULT_TOP, RANKINGS, store
 from rendscope.retrieval.catalogue import Catalogue, Match, as_vectors
 from rendscope.retrieval.contents import kind_of
-from rendscope.retrieval.documents import files_of, pictures_of
+from rendscope.retrieval.documents import pictures_of
 from rendscope.retrieval.signatures import VIEW, Signature, embed, scores_by_views
 from rendscope.runtime.batches import run_batch
 from rendscope.runtime.cache import model_digest
@@ -93,7 +93,7 @@ class Library(Catalogue):
     def _matches(self, rows: ndarray, scores: ndarray, top: int) -> list[Match]:
         order = np.lexsort((rows, -scores))[:top]
         ranked = zip(rows[order].tolist(), scores[order].clip(-1, 1).tolist())
-        return [Match(self.file(row), score, self.kinds[row], row) for row, score in ranked]
+        return [self.match(row, score) for row, score in ranked]
 
 
 def search(

@@ -6,15 +6,15 @@ from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rendscope.children import Child
+from rendscope.dependencies import Dependencies, collect_dependencies, stamp
 from rendscope.errors import RendscopeError, cause_of
 from rendscope.omissions import Omission, collect_omissions
 from rendscope.progress import Progress, silent
-from rendscope.runtime.cache import stamp
 from rendscope.runtime.gathering import gather
 from rendscope.runtime.journal import Journal
 
@@ -36,6 +36,7 @@ class Outcome:
     result: Any = None
     failure: str | None = None  # the cause, in one line
     left_out: Sequence[Omission] = ()
+    dependencies: Dependencies = field(default_factory=dict, compare=False, repr=False)
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.path, self.result, self.failure))
@@ -78,7 +79,13 @@ def run_batch(
                 outcome = next(outcomes)
                 ready[outcome.path] = outcome
                 if journal and not outcome.failure:
-                    journal.add(outcome.path, stamps[outcome.path], outcome.result, outcome.left_out)
+                    journal.add(
+                        outcome.path,
+                        stamps[outcome.path],
+                        outcome.result,
+                        outcome.left_out,
+                        outcome.dependencies,
+                    )
             uses[path] -= 1
             yield ready[path] if uses[path] else ready.pop(path)
     finally:
@@ -134,12 +141,12 @@ def _here(
 
 def _attempt(work: Work, path: str, progress: Progress) -> Outcome:
     result = failure = None
-    with collect_omissions() as left_out:
+    with collect_omissions() as left_out, collect_dependencies() as dependencies:
         try:
             result = work(path, progress)
         except Exception as error:  # whatever one file does, the others go on
             failure = cause_of(error)
-    return Outcome(path, result, failure, tuple(left_out))
+    return Outcome(path, result, failure, tuple(left_out), dependencies)
 
 
 def _attempt_in(folder: str, work: Work, paths: list[str]) -> list[Outcome]:

@@ -18,6 +18,7 @@ from platformdirs import user_cache_path
 
 import rendscope
 from rendscope import limits
+from rendscope.dependencies import stamp
 from rendscope.runtime import packing
 from rendscope.runtime.files import opened_whole
 from rendscope_resources import bundled_models
@@ -102,17 +103,6 @@ def _program() -> str:
     for path in sorted(Path(rendscope.__file__).parent.rglob("*.py")):
         total.update(path.read_bytes())
     return total.hexdigest()
-
-
-def stamp(path: str | Path) -> list[Any] | None:
-    """Changes when a file does, or any file directly in a folder, without reading them. None if there is none."""
-    try:
-        if os.path.isdir(path):
-            return [[each.name, stamp(each)] for each in sorted(Path(path).iterdir()) if each.is_file()]
-        facts = os.stat(path)
-    except OSError:
-        return None
-    return [facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns]
 
 
 def trim(folder: Path) -> None:
