@@ -46,6 +46,7 @@ from .recognition.cuts import Feature as Feature
 from .recognition.detecting import detect as detect
 from .recognition.detecting import detect_each as detect_each
 from .recognition.detection import Detection as Detection
+from .recognition.layers import analyse_without as analyse_without
 from .recognition.machining import analyse_part as analyse_part
 from .recognition.machining import classify as classify
 from .recognition.part_analysis import PartAnalysis as PartAnalysis

@@ -81,7 +81,7 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def stamp(path: str | Path) -> list[Any] | None:
+def stamp(path: str | os.PathLike[str]) -> list[Any] | None:
     """Changes when a file does, or any file directly in a folder, without reading them. None if there is none."""
     try:
         if os.path.isdir(path):

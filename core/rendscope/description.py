@@ -2,17 +2,28 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from rendscope.omissions import omissions_among, report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds, read
+from rendscope.readers.kinds import page_of
 from rendscope.readers.meshes import read_mesh
 from rendscope.readers.parts import part_facts
 
 
-def describe(source: str | PathLike[str], progress: Progress = silent) -> dict[str, Any]:
-    path = Path(source)
+def describe(
+    source: str | PathLike[str],
+    progress: Progress = silent,
+    page: int | None = None,
+    taken_as: Literal["drawing", "views"] | None = None,
+) -> dict[str, Any]:
+    """A PDF is taken for an object's views unless a `page` is given, and an SVG, DXF or DWG for a drawing."""
+    path, page = Path(source), page_of(source, page)
+    if taken_as is None:
+        taken_as = (
+            "views" if page is None and (path.is_dir() or path.suffix.lower() in kinds.PAGES) else "drawing"
+        )
     if path.suffix.lower() in kinds.PARTS:
         facts = part_facts(path, progress)
         report_omissions(omissions_among(source, facts["skipped"]))
@@ -21,10 +32,11 @@ def describe(source: str | PathLike[str], progress: Progress = silent) -> dict[s
         mesh = read_mesh(path)
         bounds = mesh.bounds.ravel().tolist()
         return {"kind": "mesh", "bounds": bounds, "faces": len(mesh.faces), "skipped": mesh.skipped}
-    if path.is_dir() or path.suffix.lower() in kinds.PAGES:
+    if taken_as == "views":
+        from rendscope.multiview.excerpts import Excerpt
         from rendscope.multiview.objects import read_contents
 
-        contents = read_contents(path, progress)
+        contents = read_contents(Excerpt(path, (page,)) if page else path, progress)
         solution = (contents.whole if len(contents.objects) > 1 else contents.only()).solve()
         views = [view.name for view in solution.rig.views if not view.implied] if solution.rig else []
         return {
@@ -37,9 +49,10 @@ def describe(source: str | PathLike[str], progress: Progress = silent) -> dict[s
                 {"objects": [list(each.numbers) for each in contents.objects]} if contents.objects[1:] else {}
             ),
         }
-    drawing = read(path, progress)
+    drawing = read(path, progress, page)
     return {
         "kind": "drawing",
+        **({"page": drawing.page, "pages": drawing.pages} if drawing.page else {}),
         "bounds": drawing.bounds.tolist(),
         "length": drawing.length,
         "mm_per_unit": drawing.mm_per_unit,

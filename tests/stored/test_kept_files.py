@@ -77,3 +77,12 @@ def test_a_newer_version_is_refused(kept, name, use):
     (kept / name).write_bytes(re.sub(rb'(format": ?"?)1', rb"\g<1>9", (kept / name).read_bytes()))
     with pytest.raises(rendscope.FormatError, match="newer Rendscope"):
         use(kept / name)
+
+
+def test_a_review_still_fits_a_file_whose_strokes_are_now_read_otherwise():
+    """When this was saved, the closed spline was read as open, and the square 50 to the left of its place."""
+    job = Path(__file__).parents[1] / "cases" / "stored" / "reread" / "job.rendscope"
+    (pond, first), (square, second) = (entry.open() for entry in rendscope.Workspace.load(job).drawings)
+    assert (first, second) == ("", "")
+    assert [(item.sources, len(item.curves)) for item in pond.review.choices] == [(("2F",), 4)]
+    assert square.review.choices[0].box == pytest.approx((100, 0, 110, 10))

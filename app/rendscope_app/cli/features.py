@@ -6,16 +6,21 @@ from argparse import Namespace
 from pathlib import Path
 
 import rendscope
+from rendscope.export.detections import named
 from rendscope.features.choices import LETTERS, STREAMS
 from rendscope.omissions import omission_fields
 from rendscope.progress import Progress
-from rendscope_app.cli.options import Commands, as_json, count, device
+from rendscope.readers.kinds import Input
+from rendscope_app.cli.drawings import pages_of
+from rendscope_app.cli.options import Commands, as_json, count, device, page
 from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_table, printable, progress_bar
 from rendscope_app.display import check_display
 
 
 def add_commands(commands: Commands) -> None:
-    features = commands.add_parser("features", parents=[device, as_json], help="export a model's features")
+    features = commands.add_parser(
+        "features", parents=[device, page, as_json], help="export a model's features"
+    )
     features.add_argument("path", metavar="PATH", help="a drawing or a part")
     features.add_argument("-o", "--out", type=Path, required=True, help="a .npz file")
     features.add_argument("--model", metavar="NAME|FILE", help="default: the one that detect uses")
@@ -52,13 +57,15 @@ def add_commands(commands: Commands) -> None:
 def run_features(options: Namespace) -> int:
     check_call(options.out, [options.path, options.model], [".npz"])
 
-    def work(path: str, progress: Progress) -> "rendscope.FeatureArrays":
+    def work(path: Input, progress: Progress) -> "rendscope.FeatureArrays":
         return rendscope.feature_arrays(path, options.model, options.off, options.device, progress)
 
-    for path, arrays, left_out in each_input([options.path], work):
+    for path, arrays, left_out in each_input(
+        pages_of([options.path], options.page) if options.page else [options.path], work
+    ):
         arrays.save(options.out)
         stages, points, width = arrays.features.shape
-        record = {"file": path, "out": str(options.out), "stages": stages, "points": points, "width": width}
+        record = {**named(path), "out": str(options.out), "stages": stages, "points": points, "width": width}
         told = f"Saved {options.out}: {stages} stages of {points:,} points, {width} wide"
         print(json.dumps(record | omission_fields(left_out)) if options.json else printable(told))
         return 0

@@ -21,6 +21,12 @@ def count(text: str) -> int:
     return int(text)
 
 
+def names(text: str) -> list[str]:
+    if not (given := [name.strip() for name in text.split(",") if name.strip()]):
+        raise argparse.ArgumentTypeError("no name was given")
+    return given
+
+
 device = argparse.ArgumentParser(add_help=False)
 device.add_argument(
     "--device", choices=["auto", "cpu", "cuda"], default="auto", help="auto uses a GPU for large jobs"
@@ -41,6 +47,12 @@ output.add_argument(
 )
 output.add_argument(
     "--counts", action="store_true", help="write a count for each class to the CSV, not each item"
+)
+page = argparse.ArgumentParser(add_help=False)
+page.add_argument("--page", type=count, metavar="N", help="of a PDF, from 1")
+taken_as = argparse.ArgumentParser(add_help=False)
+taken_as.add_argument(
+    "--as", dest="taken_as", choices=["drawing", "views"], help="how to take a PDF or a vector sheet"
 )
 as_json = argparse.ArgumentParser(add_help=False)
 as_json.add_argument("--json", action="store_true", help="print one JSON object a line")

@@ -15,8 +15,9 @@ from rendscope import DEFAULT_LIKENESS, LEAST_LIKENESS
 from rendscope.export.detections import is_part
 from rendscope.omissions import Omission, omission_fields
 from rendscope.progress import Progress
-from rendscope_app.cli.drawings import Found, check_out, report
-from rendscope_app.cli.options import Commands, as_json, device, output
+from rendscope.readers.kinds import Input
+from rendscope_app.cli.drawings import Found, check_out, pages_of, report
+from rendscope_app.cli.options import Commands, as_json, device, output, page
 from rendscope_app.cli.terminal import WrongCall, check_call, each_input, printable, progress_bar
 
 
@@ -49,7 +50,7 @@ def add_allow_outside(command: ArgumentParser) -> None:
 
 def add_commands(commands: Commands) -> None:
     find = commands.add_parser(
-        "find", parents=[device, output, as_json], help="find every copy of an example"
+        "find", parents=[device, page, output, as_json], help="find every copy of an example"
     )
     find.add_argument("paths", nargs="+", metavar="DRAWING", help="several only with --examples")
     given = find.add_mutually_exclusive_group()
@@ -100,7 +101,8 @@ def run_find(options: Namespace) -> int:
         raise WrongCall(
             "--like and --box are for one drawing; use --save-examples and --examples for several"
         )
-    check_out(options, options.paths, options.examples, options.model)
+    inputs = pages_of(options.paths, options.page)
+    check_out(options, inputs, options.examples, options.model)
     if options.save_examples:
         check_call(options.save_examples, options.paths, [".json"])
         if options.out and options.out.resolve() == options.save_examples.resolve():
@@ -108,18 +110,27 @@ def run_find(options: Namespace) -> int:
     with _naming(options.examples):
         saved = rendscope.load_examples(options.examples) if options.examples else []
 
-    def work(path: str, progress: Progress) -> Found:
+    examples: list[rendscope.Example] = []
+
+    def work(path: Input, progress: Progress) -> Found:
         finder = rendscope.Finder(path, progress)
-        examples = [finder.example(like, label=options.label) for like in options.like]
-        examples += [finder.example(box=corners, label=options.label) for corners in options.box] + saved
-        examples = [replace(each, same_size=each.same_size or options.same_size) for each in examples]
-        if options.save_examples:
-            with _naming(options.save_examples):
-                rendscope.add_examples(options.save_examples, examples)
+        if not examples:
+            # The example is picked on a PDF's first page, and sought on the others too.
+            if picked and path != inputs[0]:
+                raise rendscope.RendscopeError(
+                    "there is no example on the first page; choose its page with --page"
+                )
+            own = [finder.example(like, label=options.label) for like in options.like]
+            own += [finder.example(box=corners, label=options.label) for corners in options.box] + saved
+            own = [replace(each, same_size=each.same_size or options.same_size) for each in own]
+            if options.save_examples:
+                with _naming(options.save_examples):
+                    rendscope.add_examples(options.save_examples, own)
+            examples.extend(own)
         analysis = finder.analysis_for(options.threshold, options.model, options.device, progress)
         return finder.find(examples, options.threshold, analysis, progress), finder.drawing
 
-    return report(options, options.paths, work)
+    return report(options, inputs, work)
 
 
 def _loaded(options: Namespace, path: str) -> "rendscope.Workspace":
@@ -127,8 +138,8 @@ def _loaded(options: Namespace, path: str) -> "rendscope.Workspace":
         return rendscope.Workspace.load(path, options.allow_outside or None)
 
 
-def _opened(workspace: "rendscope.Workspace", path: str, progress: Progress) -> "rendscope.Takeoff":
-    takeoff, notice = next(entry for entry in workspace.drawings if str(entry.path) == path).open(progress)
+def _opened(workspace: "rendscope.Workspace", path: Input, progress: Progress) -> "rendscope.Takeoff":
+    takeoff, notice = next(entry for entry in workspace.drawings if entry.input == path).open(progress)
     if notice:
         print(printable(f"rendscope: note: {path}: {notice}"), file=sys.stderr)
     return takeoff
@@ -136,12 +147,12 @@ def _opened(workspace: "rendscope.Workspace", path: str, progress: Progress) -> 
 
 def run_export(options: Namespace) -> int:
     workspace = _loaded(options, options.workspace)
-    paths = [str(entry.path) for entry in workspace.drawings]
+    paths = [entry.input for entry in workspace.drawings]
     if not paths:
         raise rendscope.RendscopeError(f"{options.workspace}: the workspace has no drawings")
     check_out(options, paths, options.workspace, *(str(entry.path) for entry in workspace.entries))
 
-    def work(path: str, progress: Progress) -> Found:
+    def work(path: Input, progress: Progress) -> Found:
         takeoff = _opened(workspace, path, progress)
         takeoff.run(workspace.model, workspace.likeness, options.device, progress)
         return takeoff.counted(workspace.threshold, workspace.likeness), takeoff.drawing
@@ -160,7 +171,7 @@ def run_teach(options: Namespace) -> int:
     model, takeoffs, left_out = options.model or first.model, [], []
     check_call(options.out, [*options.workspaces, model], [".safetensors"])
     for workspace in (first, *others):
-        paths = [str(entry.path) for entry in workspace.drawings]
+        paths = [entry.input for entry in workspace.drawings]
         opened = list(each_input(paths, partial(_opened, workspace)))
         if len(opened) < len(paths):
             return 1

@@ -10,10 +10,11 @@ from typing import Any
 from rendscope.errors import RendscopeError
 from rendscope.omissions import Omission
 from rendscope.progress import Progress, silent
+from rendscope.readers.kinds import Input
 from rendscope.runtime.batches import Outcome, Work, run_batch
 from rendscope.runtime.files import check_output
 
-Result = tuple[str, Any, list[Omission]]  # an input, what the work gave, and what that left out
+Result = tuple[Any, Any, list[Omission]]  # an input, what the work gave, and what that left out
 
 _MOST_NAMED = 10
 
@@ -22,7 +23,7 @@ class WrongCall(Exception):
     """The arguments are at fault, so the exit status is 2."""
 
 
-def check_call(out: Path, inputs: Sequence[str | None], suffixes: Sequence[str]) -> None:
+def check_call(out: Path, inputs: Sequence[Input | None], suffixes: Sequence[str]) -> None:
     try:
         check_output(out, filter(None, inputs), suffixes)
     except RendscopeError as error:
@@ -34,7 +35,7 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in text)
 
 
-def report_failure(path: str | Path, cause: str) -> None:
+def report_failure(path: Input | Path, cause: str) -> None:
     print(printable(f"rendscope: {path}: {cause}"), file=sys.stderr)
 
 
@@ -83,7 +84,7 @@ def progress_bar(prefix: str = "") -> Iterator[Progress]:
 
 
 def each_input(
-    paths: Sequence[str], work: Work, passed: Sequence[Omission] = (), **how: Any
+    paths: Sequence[Input], work: Work, passed: Sequence[Omission] = (), **how: Any
 ) -> Iterator[Result]:
     """The results for the inputs that work. Each of the others gets its line on stderr, as does what is left out.
 
@@ -103,9 +104,9 @@ def each_result(
             with _bar_cleared():
                 print_omissions(outcome.left_out)
                 if outcome.failure:
-                    report_failure(outcome.path, outcome.failure)
+                    report_failure(outcome.input, outcome.failure)
                 else:
-                    yield outcome.path, outcome.result, [*outcome.left_out, *passed]
+                    yield outcome.input, outcome.result, [*outcome.left_out, *passed]
                     passed = ()
 
 

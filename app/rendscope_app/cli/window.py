@@ -35,7 +35,7 @@ def add_commands(commands: Commands) -> None:
 
 def run_open(options: Namespace) -> int:
     check_display()
-    if any(Path(path).suffix.lower() == ".dxf" for path in options.paths):
+    if any(Path(path).suffix.lower() in (".dxf", ".dwg") for path in options.paths):
         from rendscope_app.apart import warm_up
 
         warm_up("read", "rendscope.readers.dxf", "rendscope.workspace.takeoff")  # while Qt loads

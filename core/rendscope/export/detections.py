@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from rendscope.errors import RendscopeError
 from rendscope.export.tables import write_table
 from rendscope.geometry.drawing import Drawing
 from rendscope.omissions import Omission, omission_fields
-from rendscope.readers.kinds import PARTS
+from rendscope.readers.kinds import PARTS, Input, page_of
 from rendscope.runtime.files import check_output, write_whole
 from rendscope.runtime.reading import read
 
@@ -22,14 +22,24 @@ SUFFIXES = (*TABLES, *MARKED)
 _REVIEWED = ("status", "origin")
 _COLUMNS = ("file", "label", "score", "x0", "y0", "x1", "y1", "sources")
 
-Results = Mapping[str, Sequence[Any]]  # for each file, a drawing's detections or a part's features
+# For each file or `PdfPage`, a drawing's detections or a part's features.
+Results = Mapping[Any, Sequence[Any]]
 
 
-def is_part(file: str) -> bool:
+def is_part(file: Input) -> bool:
     return Path(file).suffix.lower() in PARTS
 
 
-def as_record(file: str, found: Sequence[Any], left_out: Sequence[Omission] = ()) -> dict[str, Any]:
+def named(file: Input) -> dict[str, Any]:
+    """The fields that say what a result is of."""
+    return {"file": fspath(file)} | ({"page": page} if (page := page_of(file)) else {})
+
+
+def _name_columns(results: Results) -> tuple[str, ...]:
+    return ("file", "page") if any(map(page_of, results)) else ("file",)
+
+
+def as_record(file: Input, found: Sequence[Any], left_out: Sequence[Omission] = ()) -> dict[str, Any]:
     if is_part(file):
         return {
             "file": file,
@@ -41,7 +51,7 @@ def as_record(file: str, found: Sequence[Any], left_out: Sequence[Omission] = ()
         | {name: getattr(d, name) for name in _REVIEWED if hasattr(d, name)}
         for d in found
     ]
-    return {"file": file, "detections": rows, "counts": counts_of(found), **omission_fields(left_out)}
+    return {**named(file), "detections": rows, "counts": counts_of(found), **omission_fields(left_out)}
 
 
 def counts_of(found: Sequence[Any]) -> dict[str, int]:
@@ -52,11 +62,11 @@ def export_counts(path: str | PathLike[str], results: Results) -> None:
     """How many there are of each class in each named file, as CSV."""
     check_output(Path(path), results, [".csv"])
     rows = (
-        {"file": file, "label": label, "count": count}
+        {**named(file), "label": label, "count": count}
         for file, found in results.items()
         for label, count in counts_of(found).items()
     )
-    write_table(Path(path), ("file", "label", "count"), rows)
+    write_table(Path(path), (*_name_columns(results), "label", "count"), rows)
 
 
 def export_detections(
@@ -64,7 +74,7 @@ def export_detections(
     results: Results,
     as_list: bool = False,
     drawing: Drawing | None = None,
-    left_out: Mapping[str, Sequence[Omission]] | None = None,
+    left_out: Mapping[Any, Sequence[Omission]] | None = None,
 ) -> None:
     """Write what was found in each named file. JSON holds one file's object, or a list if asked or needed.
 
@@ -91,7 +101,7 @@ def export_detections(
         )
         return
     reviewed = any(hasattr(each, "status") for found in results.values() for each in found)
-    columns = _COLUMNS + _REVIEWED * reviewed
+    columns = _name_columns(results) + _COLUMNS[1:] + _REVIEWED * reviewed
     if any(map(is_part, results)):
         from rendscope.export.features import COLUMNS
 
@@ -99,11 +109,11 @@ def export_detections(
     write_table(path, columns, (row for file, found in results.items() for row in _rows(file, found)))
 
 
-def _rows(file: str, found: Sequence[Any]) -> Iterator[dict[str, Any]]:
+def _rows(file: Input, found: Sequence[Any]) -> Iterator[dict[str, Any]]:
     if is_part(file):
         from rendscope.export.features import row_of
 
         yield from ({**row_of(feature), "file": file} for feature in found)
         return
     for row in as_record(file, found)["detections"]:
-        yield {**row, "file": file, **dict(zip(_COLUMNS[3:], [*row["box"], " ".join(row["sources"])]))}
+        yield {**row, **named(file), **dict(zip(_COLUMNS[3:], [*row["box"], " ".join(row["sources"])]))}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import io
 import math
 import re
@@ -17,6 +18,7 @@ from rendscope.export.curves import add_to_layout, svg_path
 from rendscope.geometry.curves import enclosing
 from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.plane import similarity
+from rendscope.progress import silent
 
 if TYPE_CHECKING:
     from rendscope.recognition.detection import Detection
@@ -41,7 +43,7 @@ def _printable(text: str) -> str:
 
 
 def marked_svg(source: Path, drawing: Drawing, detections: Sequence[Detection]) -> bytes:
-    """An SVG keeps all that it had. A DXF is drawn afresh from its low left corner, over a table of counts."""
+    """An SVG keeps all that it had. Any other drawing is drawn afresh, over a table of counts."""
     from lxml import etree
 
     from rendscope.readers.svg_document import INKSCAPE, SVG, SvgDocument
@@ -55,18 +57,34 @@ def marked_svg(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
         return element
 
     classes, namespace, matrix = _classes(detections), SVG, similarity()
-    if drawing.y_down:
+    if drawing.y_down and not drawing.page:
         root = SvgDocument(source).root
         namespace = root.tag.removesuffix("svg")
     else:
         root = etree.Element(f"{SVG}svg", nsmap={None: SVG[1:-1]})
         # Viewers work in single precision, which survey coordinates would not survive.
-        x0, y0, x1, y1 = enclosing(np.vstack([drawing.bounds, drawing.annotation.curves.boxes()])).tolist()
+        scans = drawing.pictures if drawing.page else []
+        frames = [(each.matrix @ [[0, 0, 1, 1], [0, 1, 0, 1], [1, 1, 1, 1]]).T for each in scans]
+        boxes = [
+            drawing.bounds,
+            drawing.annotation.curves.boxes(),
+            *(np.hstack([each, each]) for each in frames),
+        ]
+        x0, y0, x1, y1 = enclosing(np.vstack(boxes)).tolist()
         scale = 1000 / (max(x1 - x0, y1 - y0) or 1)
-        matrix, bottom = similarity(scale, complex(-x0, y1) * scale, mirror=True), (y1 - y0) * scale
+        shift = complex(-x0, -y0 if drawing.y_down else y1)
+        matrix, bottom = similarity(scale, shift * scale, mirror=not drawing.y_down), (y1 - y0) * scale
         page = -40.0, -40.0, max(300, (x1 - x0) * scale + 80), bottom + 100 + 16 * len(classes)
         root.set("viewBox", " ".join(f"{value:.6g}" for value in page))
         add(root, "rect", **dict(zip(("x", "y", "width", "height"), page)), fill="white")
+        for scan in scans:
+            place = " ".join(
+                f"{value:.7g}" for value in (matrix @ np.vstack([scan.matrix, [0, 0, 1]])).T.flat
+            )
+            image = add(
+                root, "image", width=1, height=1, preserveAspectRatio="none", transform=f"matrix({place})"
+            )
+            image.set("href", f"data:image/png;base64,{base64.b64encode(scan.data).decode()}")
         for ink, colour in ((drawing.annotation, "#aaa"), (drawing.ink, "#333")):
             for layer in np.unique(ink.layer):
                 path = svg_path(ink.curves[ink.layer == layer].transformed(matrix), 7)
@@ -74,7 +92,8 @@ def marked_svg(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
                 add(add(root, "path", d=path, style=style), "title", drawing.layers[layer])
         for text in (text for text in drawing.texts if not text.drawn):
             (x, y), height = matrix @ [text.anchor.real, text.anchor.imag, 1], abs(text.baseline) * scale
-            place = f"translate({x:.7g} {y:.7g}) rotate({-np.degrees(np.angle(text.baseline)):.5g})"
+            angle = np.degrees(np.angle(text.baseline)) * (1 if drawing.y_down else -1)
+            place = f"translate({x:.7g} {y:.7g}) rotate({angle:.5g})"
             anchor = ("start", "middle", "end")[round(2 * text.align[0])]
             style = f"font:{1.4 * height:.5g}px sans-serif;fill:#888;text-anchor:{anchor}"
             add(root, "text", text.text, transform=place, y=text.align[1] * height, style=style)
@@ -98,10 +117,11 @@ def marked_svg(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
 
 
 def marked_dxf(source: Path, drawing: Drawing, detections: Sequence[Detection]) -> bytes:
-    """A DXF keeps all that it had. An SVG is drawn afresh with y negated, so that it stays upright."""
+    """A DXF or a DWG keeps all that it had. An SVG or a PDF is drawn afresh with y negated, to stay upright."""
     import ezdxf.colors
     import ezdxf.filemanagement
 
+    from rendscope.readers.dwg import as_dxf
     from rendscope.readers.dxf_document import drawn_space, open_document
 
     space: Any
@@ -120,7 +140,8 @@ def marked_dxf(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
                 space, text.text, (at.real, at.imag), abs(way), names[text.layer], np.degrees(np.angle(way))
             )
     else:
-        document = open_document(source, Counter())
+        with as_dxf(source, Counter(), silent) as file:
+            document = open_document(file, Counter())
         space, matrix = drawn_space(document), similarity()
 
     numbered = {number: ezdxf.colors.aci2rgb(number) for number in range(10, 250)}

@@ -12,7 +12,7 @@ from rendscope.geometry.drawing import Drawing
 from rendscope.omissions import omissions_of_drawing, report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers.files import first_bytes, foreign_content
-from rendscope.readers.kinds import CAD_DRAWINGS, PLANS, PdfPage, page_of
+from rendscope.readers.kinds import CAD_DRAWINGS, PLANS, Input, PdfPage, page_of
 
 
 def read(path: str | PathLike[str], progress: Progress = silent, page: int | None = None) -> Drawing:
@@ -33,7 +33,7 @@ def read(path: str | PathLike[str], progress: Progress = silent, page: int | Non
     return drawing
 
 
-def drawings_in(file: str, page: int | None = None) -> list[str | PdfPage]:
+def drawings_in(file: str, page: int | None = None) -> list[Input]:
     """A PDF's pages, or only that one. Any other file stands for itself, as does a PDF that cannot be opened."""
     if Path(file).suffix.lower() != ".pdf":
         return [file]

@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,6 +23,7 @@ NO_CONVERTER = (
     "a DWG needs a converter: install the ODA File Converter, or LibreDWG with dwg2dxf on the PATH "
     "(conda install -c conda-forge libredwg), or save it as DXF"
 )
+_ODAFC = "ezdxf.addons.odafc"  # slow to import, and so only loaded for a DWG
 _POLL_SECONDS = 0.1
 # What LibreDWG says of each entity that it cannot carry over.
 _LOST = re.compile(rb"(?:Unhandled|Unknown) Class entity \d+ (\w+)")
@@ -32,8 +34,7 @@ _LIST_MARK = re.compile(rb"(?m)^1002\r?\n[{}]\r?\n")
 
 def dwg_converter() -> str | None:
     """The name of the converter that would be used. ODA's reads more, so it goes first."""
-    import ezdxf.addons.odafc as odafc
-
+    odafc = import_module(_ODAFC)
     return "ODA File Converter" if odafc.is_installed() else "LibreDWG" if shutil.which("dwg2dxf") else None
 
 
@@ -79,8 +80,7 @@ def as_dxf(path: Path, skipped: Counter[str], progress: Progress) -> Iterator[Pa
 
 
 def _oda(source: Path, result: Path) -> bool:
-    import ezdxf.addons.odafc as odafc
-
+    odafc = import_module(_ODAFC)
     with suppress(odafc.ODAFCError, OSError):
         odafc.convert(source, result, version="R2018")
         return True

@@ -27,6 +27,9 @@ class PdfPage:
         return f"{self.file}, page {self.page}"
 
 
+Input = str | PdfPage
+
+
 def page_of(source: object, page: int | None = None) -> int | None:
     """`page` if there is one, and else the source's own."""
     return source.page if page is None and isinstance(source, PdfPage) else page

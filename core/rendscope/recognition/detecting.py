@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +12,18 @@ from rendscope.geometry.drawing import Drawing
 from rendscope.kernel.process import warm_up
 from rendscope.omissions import collect_omissions, omissions_among, report_omissions
 from rendscope.progress import Progress, silent
-from rendscope.readers.kinds import DRAWINGS, PARTS
+from rendscope.readers import drawings_in
+from rendscope.readers.kinds import PARTS, PLANS, Input
 from rendscope.readers.parts import is_assembly
-from rendscope.recognition.analysis import ModelName, detect_symbols
+from rendscope.recognition.analysis import ModelName
+from rendscope.recognition.layers import Names, detect_without, layers_left_out
 from rendscope.runtime.batches import Outcome, run_batch
 from rendscope.runtime.cache import model_digest, remembered_for
 from rendscope.runtime.folders import files_under, passed_over
 from rendscope.runtime.journal import Journal
 from rendscope.runtime.reading import read
 
-DETECTED_TYPES = (*DRAWINGS, *PARTS)
+DETECTED_TYPES = (*PLANS, *PARTS)
 
 
 def detect(
@@ -30,10 +32,15 @@ def detect(
     threshold: float = DEFAULT_THRESHOLD,
     device: str = "auto",
     progress: Progress = silent,
+    *,
+    page: int | None = None,
+    layers: Names = None,
+    skip_layers: Names = None,
 ) -> list[Any]:
     """A drawing's `Detection`s or a part's `Feature`s that score at least `threshold`.
 
     `source` is a path, or a drawing or part that was read. With no `model`, its kind's default is used.
+    `page` is a PDF's, from 1. Of a drawing, only `layers` are analysed, or all but `skip_layers`.
     """
 
     def features() -> list[Any]:
@@ -59,7 +66,16 @@ def detect(
         )
         report_omissions(omissions_among(source, skipped))
         return found
-    return detect_symbols(source, model, threshold, device, progress)
+    drawing = source if isinstance(source, Drawing) else read(source, progress, page)
+    hidden = layers_left_out(
+        drawing, layers, skip_layers, "drawing" if isinstance(source, Drawing) else fspath(source)
+    )
+    return detect_without(drawing, hidden, model, threshold, device, progress)
+
+
+def inputs_under(paths: Iterable[str | PathLike[str]], page: int | None = None) -> list[Input]:
+    """What `detect_each` works on: the files, those under the folders, and each of a PDF's pages or only `page`."""
+    return [each for file in files_under(paths, DETECTED_TYPES) for each in drawings_in(file, page)]
 
 
 def detect_each(
@@ -70,27 +86,44 @@ def detect_each(
     progress: Progress = silent,
     scheduler: str | None = None,
     jobs: int | None = None,
+    *,
+    page: int | None = None,
+    layers: Names = None,
+    skip_layers: Names = None,
 ) -> Iterator[Outcome]:
     """`detect` for each file, and for each drawing and part under each folder: its `path`, and `result` or `failure`.
 
+    A PDF has an outcome for each page, or only for `page`, and the outcome's `page` tells which.
     Each outcome's `left_out` is its own file's. What the folders passed over is reported before the first.
     A large batch uses every core, or the dask cluster at `scheduler`. One that was stopped goes on from there.
     """
     given = list(paths)
-    files = files_under(given, DETECTED_TYPES)
+    files = inputs_under(given, page)
     report_omissions(passed_over(given, DETECTED_TYPES))
-    work = partial(_detect_in, model=model, threshold=threshold, device=device)
-    settings = given, model and model_digest(model), threshold, device
+    names = [each if each is None or isinstance(each, str) else list(each) for each in (layers, skip_layers)]
+    work = partial(
+        _detect_in, model=model, threshold=threshold, device=device, layers=names[0], skip_layers=names[1]
+    )
+    settings = given, model and model_digest(model), threshold, device, names
     journal = Journal("detect", *settings) if len(files) > 1 else None
     for outcome in run_batch(work, files, progress, scheduler, jobs, journal, device):
         report_omissions(outcome.left_out)
         yield outcome
 
 
-def _detect_in(path: str, progress: Progress, model: ModelName, threshold: float, device: str) -> list[Any]:
+def _detect_in(
+    path: Input,
+    progress: Progress,
+    model: ModelName,
+    threshold: float,
+    device: str,
+    layers: Names,
+    skip_layers: Names,
+) -> list[Any]:
     if Path(path).is_dir():
         raise FormatError("there is no drawing or part in this folder")
     if Path(path).suffix.lower() in PARTS:
         return detect(path, model, threshold, device, progress)
     drawing = read(path, progress)
-    return detect(drawing, model, threshold, device, progress)
+    hidden = layers_left_out(drawing, layers, skip_layers, fspath(path))
+    return detect_without(drawing, hidden, model, threshold, device, progress)

@@ -15,10 +15,11 @@ from rendscope.dependencies import Dependencies, collect_dependencies, stamp
 from rendscope.errors import RendscopeError, cause_of
 from rendscope.omissions import Omission, collect_omissions
 from rendscope.progress import Progress, silent
+from rendscope.readers.kinds import Input, page_of
 from rendscope.runtime.gathering import gather
 from rendscope.runtime.journal import Journal
 
-Work = Callable[[str, Progress], Any]
+Work = Callable[[Any, Progress], Any]  # of a path, or of a PDF's page if the batch has such
 
 # A process takes seconds to load the libraries, so it needs this many small files to pay its way.
 _FILES_A_PROCESS = 4
@@ -32,11 +33,20 @@ _FILES_A_PASS, _FILES_WORTH_A_GPU = 16, 200
 class Outcome:
     """Unpacks as `path, result, failure`."""
 
-    path: str
+    input: Input
     result: Any = None
     failure: str | None = None  # the cause, in one line
     left_out: Sequence[Omission] = ()
     dependencies: Dependencies = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def path(self) -> str:
+        return os.fspath(self.input)
+
+    @property
+    def page(self) -> int | None:
+        """Of a PDF that was read as a drawing."""
+        return page_of(self.input)
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.path, self.result, self.failure))
@@ -44,7 +54,7 @@ class Outcome:
 
 def run_batch(
     work: Work,
-    paths: Sequence[str],
+    paths: Sequence[Input],
     progress: Progress = silent,
     scheduler: str | None = None,
     jobs: int | None = None,
@@ -61,7 +71,7 @@ def run_batch(
     ready = {
         path: Outcome(path, kept[0], left_out=kept[1])
         for path in stamps
-        if journal and (kept := journal.finished(path, stamps[path]))
+        if journal and (kept := journal.finished(str(path), stamps[path]))
     }
     left = [path for path in dict.fromkeys(paths) if path not in ready]
     jobs = min(_processes_for(left) if jobs is None else jobs, len(left))
@@ -77,11 +87,11 @@ def run_batch(
         for path in paths:
             while path not in ready:
                 outcome = next(outcomes)
-                ready[outcome.path] = outcome
+                ready[outcome.input] = outcome
                 if journal and not outcome.failure:
                     journal.add(
-                        outcome.path,
-                        stamps[outcome.path],
+                        str(outcome.input),
+                        stamps[outcome.input],
                         outcome.result,
                         outcome.left_out,
                         outcome.dependencies,
@@ -92,7 +102,7 @@ def run_batch(
         outcomes.close()
 
 
-def _processes_for(paths: Sequence[str]) -> int:
+def _processes_for(paths: Sequence[Input]) -> int:
     """0 if the batch is too small to gain from any."""
     size = sum(os.path.getsize(path) for path in paths[:10_000] if os.path.isfile(path))
     worth = (len(paths) + size // _BYTES_LIKE_A_FILE) // _FILES_A_PROCESS
@@ -114,7 +124,7 @@ def _core_count() -> int:
 
 
 def _here(
-    work: Work, paths: Sequence[str], at_once: int, progress: Progress
+    work: Work, paths: Sequence[Input], at_once: int, progress: Progress
 ) -> Generator[Outcome, None, None]:
     cancelled: list[Exception] = []
 
@@ -126,7 +136,7 @@ def _here(
                 cancelled.append(error)
                 raise
 
-        def begun(path: str, report: Progress) -> Any:
+        def begun(path: Input, report: Progress) -> Any:
             report("Starting", 0)
             return work(path, report)
 
@@ -139,7 +149,7 @@ def _here(
         yield from outcomes
 
 
-def _attempt(work: Work, path: str, progress: Progress) -> Outcome:
+def _attempt(work: Work, path: Input, progress: Progress) -> Outcome:
     result = failure = None
     with collect_omissions() as left_out, collect_dependencies() as dependencies:
         try:
@@ -149,7 +159,7 @@ def _attempt(work: Work, path: str, progress: Progress) -> Outcome:
     return Outcome(path, result, failure, tuple(left_out), dependencies)
 
 
-def _attempt_in(folder: str, work: Work, paths: list[str]) -> list[Outcome]:
+def _attempt_in(folder: str, work: Work, paths: list[Input]) -> list[Outcome]:
     # On a machine without the caller's working folder, only whole paths lead anywhere.
     os.chdir(folder if os.path.isdir(folder) else os.sep)
     return gather(lambda path: _attempt(work, path, silent), paths)
@@ -166,7 +176,7 @@ class _Crew:
         self._stopped = False
 
     def attempt(
-        self, folder: str, work: Work, paths: list[str], is_wanted: Callable[[], bool] = lambda: True
+        self, folder: str, work: Work, paths: list[Input], is_wanted: Callable[[], bool] = lambda: True
     ) -> list[Outcome]:
         try:
             child = self._idle.pop()
@@ -193,7 +203,7 @@ class _Crew:
 
 class _Pool(NamedTuple):
     executor: Executor
-    attempt: Callable[[str, Work, list[str]], list[Outcome]]
+    attempt: Callable[[str, Work, list[Input]], list[Outcome]]
     width: Callable[[], int]  # how many files it can work on at once
 
 
@@ -213,7 +223,7 @@ _WORKERS_CREW = _Crew(1)
 atexit.register(_WORKERS_CREW.stop)
 
 
-def _attempt_on_worker(folder: str, work: Work, paths: list[str]) -> list[Outcome]:
+def _attempt_on_worker(folder: str, work: Work, paths: list[Input]) -> list[Outcome]:
     from distributed import get_worker
 
     # When a client goes, dask marks its running tasks as cancelled, but cannot stop their threads.
@@ -243,13 +253,17 @@ def _cluster(address: str) -> Iterator[_Pool]:
 
 
 def _spread(
-    opened: AbstractContextManager[_Pool], work: Work, paths: Sequence[str], at_once: int, progress: Progress
+    opened: AbstractContextManager[_Pool],
+    work: Work,
+    paths: Sequence[Input],
+    at_once: int,
+    progress: Progress,
 ) -> Generator[Outcome, None, None]:
     """Outcomes as they come. A file that crashes is tried once more at the end, with the memory all to itself."""
-    done, crashed = 0, deque[str]()
+    done, crashed = 0, deque[Input]()
     with opened as pool:
         for waiting, alone in ((deque(paths), False), (crashed, True)):
-            running: dict[Future[list[Outcome]], list[str]] = {}
+            running: dict[Future[list[Outcome]], list[Input]] = {}
             while waiting or running:
                 width = pool.width()
                 step = f"{done:,} of {len(paths):,} files" if width else "Waiting for a worker"

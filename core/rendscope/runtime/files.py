@@ -12,7 +12,7 @@ from typing import BinaryIO
 from rendscope.errors import RendscopeError, cause_of
 
 
-def check_output(path: Path, inputs: Iterable[str | Path], suffixes: Sequence[str]) -> None:
+def check_output(path: Path, inputs: Iterable[str | os.PathLike[str]], suffixes: Sequence[str]) -> None:
     if path.exists() and any(os.path.exists(source) and path.samefile(source) for source in inputs):
         raise RendscopeError("the output would replace an input")
     if path.suffix.lower() not in suffixes:

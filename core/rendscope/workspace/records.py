@@ -8,6 +8,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy import ndarray
 
+from rendscope.geometry.curves import enclosing
 from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.measuring import Measure
 from rendscope.recognition.copies.examples import Example
@@ -95,8 +96,11 @@ def unplaced_review(record: Record) -> Review:
     )
 
 
-def review_of(record: Record, drawing: Drawing) -> tuple[Review, ndarray]:
-    """The review on the drawing as it is now, and the shift (2,) by which that has moved since."""
+def review_of(record: Record, drawing: Drawing, same_file: bool = False) -> tuple[Review, ndarray]:
+    """The review on the drawing as it is now, and the shift (2,) by which that has moved since.
+
+    `same_file` says that the file is as it was saved with. Its ids then hold, even where it is now read otherwise.
+    """
     review, shift = unplaced_review(record), np.zeros(2)
     groups = [group for group in review.unplaced if group["choices"]]
     if not (len(drawing.curves) and (groups or record.get("landmarks"))):
@@ -104,7 +108,13 @@ def review_of(record: Record, drawing: Drawing) -> tuple[Review, ndarray]:
     places, choices, unplaced = Places(drawing.curves), list[Item](), []
     # Each group was saved from its own issue of the drawing. The last is that of the measures and the area.
     for group in review.unplaced:
-        shift, items = _placed_group(group, drawing, places)
+        if same_file and group is review.unplaced[-1]:
+            shift = np.zeros(2)
+            items = [
+                _placed(row, shift, drawing, places) or _by_ids(row, drawing) for row in group["choices"]
+            ]
+        else:
+            shift, items = _placed_group(group, drawing, places)
         choices += filter(None, items)
         if left := [row for row, item in zip(group["choices"], items) if not item]:
             unplaced.append(group | {"choices": left})
@@ -137,6 +147,21 @@ def _placed_group(group: Record, drawing: Drawing, places: Places) -> tuple[ndar
         if all(same_ids) or (is_plain and all(moved)):
             return other, moved
     return shift, items
+
+
+def _by_ids(row: Record, drawing: Drawing) -> Item | None:
+    item = _item(row)
+    rows = np.unique(
+        [curve for source in item.sources for curve in drawing.curves_of.get(source, ())]
+    ).astype(int)
+    boxes = drawing.curves[rows].boxes()
+    # A choice may be only a part of one long path.
+    meets = ((boxes[:, :2] <= item.box[2:]) & (boxes[:, 2:] >= item.box[:2])).all(1)
+    if meets.any() and len(rows) > 2 * len(row["curves"]):
+        rows, boxes = rows[meets], boxes[meets]
+    if not len(rows):
+        return None
+    return replace(item, box=_box(enclosing(boxes)), curves=rows, sources=tuple(drawing.sources_of(rows)))
 
 
 def _placed(row: Record, shift: ndarray, drawing: Drawing, places: Places) -> Item | None:

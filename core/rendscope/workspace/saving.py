@@ -18,7 +18,7 @@ from platformdirs import user_state_path
 from rendscope import DEFAULT_LIKENESS, DEFAULT_THRESHOLD, LEAST_LIKENESS, WORKSPACE_SUFFIX
 from rendscope.errors import FormatError
 from rendscope.progress import Progress, silent
-from rendscope.readers.kinds import DRAWINGS
+from rendscope.readers.kinds import DRAWINGS, Input, PdfPage
 from rendscope.recognition.copies.records import reading, write_record
 from rendscope.runtime.files import check_output
 from rendscope.runtime.links import Links
@@ -43,15 +43,22 @@ class Entry:
     view: dict[str, Any] = field(default_factory=dict)  # the window's layout and cameras
     closed: bool = False  # its work is kept for when the file is opened again
     membership: Membership = field(default_factory=Membership, compare=False, repr=False)
+    page: int | None = None  # if it is a page of a PDF, taken as a drawing
 
     @staticmethod
     def of(takeoff: Takeoff) -> Entry:
         review = record_of(takeoff.review, takeoff.drawing, takeoff.lengths)
-        return Entry(takeoff.path, (), takeoff.digest, review, membership=takeoff.membership)
+        return Entry(
+            takeoff.path, (), takeoff.digest, review, membership=takeoff.membership, page=takeoff.drawing.page
+        )
 
     @property
     def is_drawing(self) -> bool:
-        return not self.pages and self.path.suffix.lower() in DRAWINGS
+        return not self.pages and (self.page is not None or self.path.suffix.lower() in DRAWINGS)
+
+    @property
+    def input(self) -> Input:
+        return PdfPage(str(self.path), self.page) if self.page else str(self.path)
 
     @property
     def has_work(self) -> bool:
@@ -59,11 +66,11 @@ class Entry:
 
     def open(self, progress: Progress = silent) -> tuple[Takeoff, str]:
         """The drawing with the choices that still fit it, and a notice if it has changed."""
-        takeoff = Takeoff(self.path, progress)
+        takeoff = Takeoff(self.path, progress, self.page)
         return takeoff, self.lay_on(takeoff)
 
     def lay_on(self, takeoff: Takeoff) -> str:
-        review, shift = review_of(self.review, takeoff.drawing)
+        review, shift = review_of(self.review, takeoff.drawing, self.digest == takeoff.digest)
         takeoff.history.reset(review)
         takeoff.membership = self.membership
         fit, waiting = len(review.choices), sum(len(group["choices"]) for group in review.unplaced)
@@ -138,6 +145,7 @@ class Workspace:
         files = [
             {"path": links.to(entry.path), "pages": list(map(links.to, entry.pages))}
             | {name: getattr(entry, name) for name in ("digest", "review", "corrections", "view", "closed")}
+            | ({"page": entry.page} if entry.page else {})
             for entry in self.entries
         ]
         settings = {"threshold": self.threshold, "likeness": self.likeness, "window": self.window}
@@ -174,7 +182,9 @@ class Workspace:
                     bool(file["closed"]),
                 )
                 membership = Membership(workspace.hidden_classes, dict(workspace.bases))
-                entry = Entry(found[0], tuple(found[1:]), str(file["digest"]), *work, membership)
+                entry = Entry(
+                    found[0], tuple(found[1:]), str(file["digest"]), *work, membership, file.get("page")
+                )
                 workspace.entries.append(entry)
         if links.refused and outside is None:
             raise OutsideError(list(dict.fromkeys(links.refused)))
@@ -191,6 +201,8 @@ def _check(saved: Record) -> None:
         raise ValueError(saved["threshold"], saved["likeness"])
     for file in saved["files"]:
         unplaced_review(file["review"])
+        if not isinstance(page := file.get("page", 1), int) or page < 1:
+            raise ValueError(page)
 
 
 def _merged(path: Path, base: Record, mine: Record, prefer: Side | None) -> Record:
@@ -198,7 +210,7 @@ def _merged(path: Path, base: Record, mine: Record, prefer: Side | None) -> Reco
     links = Links(path)
 
     def file_key(file: Record) -> Hashable:
-        return tuple(links.follow(link) or link[1] for link in [file["path"], *file["pages"]])
+        return *(links.follow(link) or link[1] for link in [file["path"], *file["pages"]]), file.get("page")
 
     try:
         with reading(path, "workspace") as theirs:

@@ -20,6 +20,7 @@ from rendscope.geometry.curves import enclosing
 from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.measuring import UNITS, Measure, quantity
 from rendscope.progress import Progress, silent
+from rendscope.readers.kinds import Input, PdfPage
 from rendscope.recognition.copies.examples import Example
 from rendscope.recognition.detection import Detection
 from rendscope.runtime.files import check_output
@@ -54,9 +55,12 @@ class Membership:
 class Takeoff:
     """Every edit makes a new `review`, and can be undone."""
 
-    def __init__(self, path: str | PathLike[str], progress: Progress = silent) -> None:
+    def __init__(
+        self, path: str | PathLike[str], progress: Progress = silent, page: int | None = None
+    ) -> None:
+        """`page` is a PDF's, from 1. Each page is a take-off of its own."""
         self.path = Path(path)
-        self.drawing: Drawing = read(path, progress)
+        self.drawing: Drawing = read(path, progress, page)
         self.digest = digest_of([self.path, *filter(None, self.drawing.externals.values())])
         self.boxes, self.lengths = self.drawing.curves.boxes(), self.drawing.curves.lengths()
         self.length_by_layer = self.drawing.length_by_layer
@@ -64,6 +68,11 @@ class Takeoff:
         self.detections: Sequence[Detection] = ()
         self.copies = Copies()
         self._listed: tuple[tuple[object, ...], Listing] | None = None
+
+    @property
+    def input(self) -> Input:
+        """What its results are named by in an export."""
+        return PdfPage(str(self.path), self.drawing.page) if self.drawing.page else str(self.path)
 
     @cached_property
     def finder(self) -> Finder:

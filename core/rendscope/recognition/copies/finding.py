@@ -27,8 +27,10 @@ if TYPE_CHECKING:
 class Finder:
     """An open drawing, indexed once for any number of searches."""
 
-    def __init__(self, source: str | PathLike[str] | Drawing, progress: Progress = silent) -> None:
-        self.drawing = source if isinstance(source, Drawing) else read(source, progress)
+    def __init__(
+        self, source: str | PathLike[str] | Drawing, progress: Progress = silent, page: int | None = None
+    ) -> None:
+        self.drawing = source if isinstance(source, Drawing) else read(source, progress, page)
         progress("Indexing strokes", 0)
         self.index = Index.of(self.drawing.curves)
 
@@ -86,9 +88,10 @@ def find(
     model: str | PathLike[str] | None = None,
     device: str = "auto",
     progress: Progress = silent,
+    page: int | None = None,
 ) -> list[Detection]:
     """Every copy of the strokes with the ids `like` or in `box`, themselves included, and of the `examples`."""
-    finder = Finder(source, progress)
+    finder = Finder(source, progress, page)
     if len(like) or box is not None or not examples:
         examples = [finder.example(like, box), *examples]
     return finder.find(examples, threshold, finder.analysis_for(threshold, model, device, progress), progress)
