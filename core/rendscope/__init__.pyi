@@ -30,6 +30,7 @@ from .multiview.rendering import draw as draw
 from .omissions import Omission as Omission
 from .omissions import OmissionWarning as OmissionWarning
 from .omissions import collect_omissions as collect_omissions
+from .plan_or_views import shows as shows
 from .readers import drawings_in as drawings_in
 from .readers import read as read
 from .readers.kinds import PdfPage as PdfPage
