@@ -12,7 +12,8 @@ from rendscope.errors import RendscopeError
 from rendscope.geometry.curves import Curves
 from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.plane import as_complex, as_points, unit
-from rendscope.multiview.documents import read_drawings
+from rendscope.multiview.excerpts import Excerpt
+from rendscope.multiview.objects import read_contents
 from rendscope.omissions import collect_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers import drawings_in
@@ -57,9 +58,9 @@ def shows(path: str | PathLike[str], progress: Progress = silent) -> Literal["dr
 
 def _looks_like_views(path: Path, pages: int, drawing: Drawing, progress: Progress) -> bool:
     try:
-        solution = read_drawings(
-            [path], progress, range(1, _MOST_VIEWS + 1) if pages > _MOST_VIEWS else None
-        ).solve()
+        first = Excerpt(path, tuple(range(1, _MOST_VIEWS + 1))) if pages > _MOST_VIEWS else path
+        contents = read_contents(first, progress)
+        solution = (contents.objects[0].drawings if contents.objects else contents.whole).solve()
     except RendscopeError:
         return False
     views, figures = len(solution.poses), len(solution.figures)
