@@ -3,7 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import rendscope
 from rendscope.multiview.corrections import Correction, save_corrections
@@ -84,6 +84,16 @@ def test_where_it_is_unclear_the_pages_that_were_used_are_named(tmp_path):
     for solution in (rendscope.reconstruct(path, 100, method="hull").solution, read_drawings([path]).solve()):
         assert "The views are from a.tif, page 2; nothing is from a.tif, page 1." in solution.notes
         assert solution.confidence <= 0.8
+
+
+def test_a_second_object_on_an_engineering_sheet_gets_a_note(tmp_path):
+    page = Image.new("L", (2400, 1200), 255)
+    page.paste(sheet("bracket"), (30, 30))
+    page.paste(sheet("post"), (1180, 130))
+    for box in [(20, 20, 2380, 1180), (1700, 1040, 2380, 1180), (1700, 1040, 2000, 1110)]:
+        ImageDraw.Draw(page).rectangle(box, outline=0, width=3)
+    solution = read_contents(saved(tmp_path / "a.png", [page])).only().solve()
+    assert solution.notes == ["Other views on a.png show a second object, which was left out."]
 
 
 def test_corrections_that_choose_a_sheet_are_honoured(three):

@@ -164,3 +164,11 @@ def test_an_invisible_step_body_is_skipped(drilled, tmp_path, holder):
     (tmp_path / "a.step").write_text(start + hiding + end + rest)
     facts = rendscope.describe(tmp_path / "a.step")
     assert (facts["faces"], facts["skipped"]) == (7, {"hidden body or surface": 1})
+
+
+def test_detect_says_when_surfaces_bound_no_solid(drilled, tmp_path):
+    for faces, notes in ((faces_of(drilled), 0), (faces_of(drilled)[:2], 1)):
+        BRepTools.Write_s(compound(faces), str(tmp_path / "a.brep"))
+        with rendscope.collect_omissions() as left_out:
+            rendscope.detect(tmp_path / "a.brep")
+        assert ["bounds no solid" in each.what for each in left_out] == [True] * notes

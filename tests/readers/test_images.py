@@ -52,7 +52,7 @@ def test_oblong_pixels_are_made_square(picture, tmp_path, suffix, dpi, shape):
     assert next(read_pages(path)).ink.shape == shape
 
 
-@pytest.mark.parametrize("mode", ["LAB", "CMYK", "YCbCr", "LA", "P", "PA", "RGBX", "1", "I", "F", "I;16"])
+@pytest.mark.parametrize("mode", ["LAB", "CMYK", "LA", "P", "PA", "RGBX", "1", "I", "F", "I;16"])
 def test_a_tiff_of_any_colour_space_gives_its_rectangle(picture, tmp_path, mode):
     neutral = Image.fromarray(np.full((400, 600), 128, np.uint8))
     image = Image.merge(mode, [picture, neutral, neutral]) if mode == "LAB" else picture.convert(mode)

@@ -13,6 +13,7 @@ from rendscope.multiview.corrections import Corrections, corrected
 from rendscope.multiview.figures import Figure
 from rendscope.multiview.fitting import NOTABLE_MISS, NOTABLE_STRETCH, Solution, fit
 from rendscope.multiview.poses import Pose
+from rendscope.multiview.sheet_signs import fits_closely
 
 _MOST_FIGURES = 16
 _ADVICE = "name the files front, right, top and so on, or assign the views in the window"
@@ -73,6 +74,15 @@ def solve(found: Sequence[Figure], names: dict[Path, str], corrections: Correcti
             )
         elif pose and pose not in named.get(n, [pose]):
             notes.append(f"{page.name} fits only as the {pose.view} view, turned {90 * pose.turn}°.")
+    # On an engineering sheet, details and sections are left out without a note. Another part's views are not.
+    others = [
+        shape
+        for n, shape in enumerate(shapes)
+        if n not in best.poses and shape.figure.page is figures[min(best.poses)].page
+    ]
+    second = _search(others, {}, False) if len(others) > 2 and others[0].figure.drafted else None
+    if second and second.source != clues.AGREEMENT and fits_closely(fit(others, second)):
+        notes.append(f"Other views on {others[0].figure.page.name} show a second object, which was left out.")
     return fit(shapes, best, notes)
 
 

@@ -1,5 +1,6 @@
 """The content of a part's file, which may be compressed: `.stpZ` is ZIP from some programs and gzip from others."""
 
+import errno
 import gzip
 import lzma
 import zlib
@@ -28,6 +29,11 @@ def unpacked(path: Path, count: int | None = None) -> bytes:
     except (BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError, ValueError) as error:
         archive_type = "ZIP" if head.startswith(_ZIP) else "gzip"
         raise FormatError(f"the {archive_type} archive is damaged or cut short") from error
+    except OSError as error:
+        # A damaged index sends the reader before the start of the file, or to the wrong decoder.
+        if head.startswith(_ZIP) and error.errno in (None, errno.EINVAL):
+            raise FormatError("the ZIP archive is damaged or cut short") from error
+        raise
     except NotImplementedError as error:
         raise FormatError("this ZIP archive is packed in an unusual way; unpack it first") from error
 

@@ -34,7 +34,7 @@ def find_features(
     count, stock = len(surfaces), classes.index(STOCK)
     label = chances.argmax(1)
     label = np.where(chances[:, stock] < 0.5, np.argmax(chances * (names != STOCK), 1), label)
-    label[_is_loose_sheet(prepared)] = stock
+    label[is_loose_sheet(prepared)] = stock
     breaks = np.isin(names[label], ("round", "chamfer"))
     cut = (label != stock) & ~breaks
     sure = cut[a] & cut[b] & (together > _SURELY)
@@ -84,7 +84,7 @@ def find_features(
     return [features[row] for rows in like_features(features).values() for row in rows]
 
 
-def _is_loose_sheet(prepared: Prepared) -> ndarray:
+def is_loose_sheet(prepared: Prepared) -> ndarray:
     """(S,) in a body whose borders are mostly open, or that has none. No cut can be told in it."""
     graph, body = prepared.graph, prepared.graph.surfaces.body
     open_less_shared = np.where(graph.sides.min(1) < 0, 1, -1) * graph.edges.length

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from os import PathLike
 
+import numpy as np
 import torch
 from numpy import ndarray
 from torch import Tensor
@@ -13,10 +14,11 @@ from rendscope import DEFAULT_THRESHOLD
 from rendscope.geometry.part import PLANE, Part
 from rendscope.hypergraph.solid.graph import SolidGraph
 from rendscope.hypergraph.solid.prepared import prepare_part
+from rendscope.omissions import Omission, report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers.parts import read_part
 from rendscope.recognition.cuts import STOCK, Feature
-from rendscope.recognition.grouping import find_features
+from rendscope.recognition.grouping import find_features, is_loose_sheet
 from rendscope.recognition.part_analysis import PartAnalysis
 from rendscope.recognition.passes import through_blocks
 from rendscope.rendnet.machinist import Classifier, Machinist
@@ -39,7 +41,12 @@ def analyse_part(
 ) -> PartAnalysis:
     """Run a model, bundled or from a file, on a part."""
     prepared = prepare_part(_as_part(source, progress), progress)
-    inputs = PartInputs.of(prepared)
+    inputs, surfaces = PartInputs.of(prepared), prepared.graph.surfaces
+    bordered = surfaces.part.body[surfaces.part.borders.face[surfaces.twin < 0]]
+    if sheets := len(np.intersect1d(surfaces.body[is_loose_sheet(prepared)], bordered)):
+        file = surfaces.part.path if isinstance(source, Part) else source
+        what = "open surface that bounds no solid, where only holes are sought"
+        report_omissions([Omission(str(file or "the part"), what, sheets)])
 
     def run(where: torch.device) -> PartAnalysis:
         network, there = load(Machinist, model or FEATURE_MODEL, where), inputs.to(where)

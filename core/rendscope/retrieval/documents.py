@@ -13,7 +13,8 @@ from rendscope.multiview.documents import Drawings
 from rendscope.multiview.excerpts import Paths, files_of
 from rendscope.multiview.figures import Figure, whole_figures
 from rendscope.multiview.morphology import grown
-from rendscope.multiview.objects import Contents, Subject, read_contents
+from rendscope.multiview.objects import Contents, read_contents
+from rendscope.multiview.sorting import Subject
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds
 from rendscope.readers.meshes import Mesh, read_mesh
