@@ -138,7 +138,7 @@ def use_drawing(path):
     from rendscope.hypergraph.descriptors import Descriptors
     from rendscope.hypergraph.sheet import prepare
 
-    json.dumps(rendscope.describe(path), allow_nan=False)
+    json.dumps(rendscope.describe(path, taken_as="drawing"), allow_nan=False)
     if sheet := prepare(rendscope.read(path).curves):
         assert np.isfinite(Descriptors(sheet).offsets()).all()
 
@@ -201,6 +201,7 @@ class Format(NamedTuple):
 FORMATS = {
     "svg": Format(sorted(CASES.glob("svg/*.svg")), damage_text, use_drawing),
     "dxf": Format(sorted(CASES.glob("dxf/*")), damage_either, use_drawing),
+    "pdf": Format(sorted(CASES.glob("pdf/*")), damage_text, use_drawing),
     "pages": Format(sorted(CASES.glob("views/*/front.*")), damage_bytes, use_pages),
     "parts": Format(sorted(CASES.glob("parts/*")), damage_text, use_solid),
     "meshes": Format(sorted(CASES.glob("meshes/*")), damage_either, use_solid),

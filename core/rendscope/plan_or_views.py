@@ -1,7 +1,7 @@
 """Whether a PDF or a vector sheet is a plan, or an object's views."""
 
 import re
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +17,7 @@ from rendscope.multiview.objects import read_contents
 from rendscope.omissions import collect_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers import drawings_in
+from rendscope.readers.kinds import Input, page_of
 from rendscope.recognition.copies.index import Index
 from rendscope.runtime.reading import read
 
@@ -42,7 +43,7 @@ _HINGE_SLACK = 0.12  # of the radius
 
 def shows(path: str | PathLike[str], progress: Progress = silent) -> Literal["drawing", "views"]:
     """Doors and the names of rooms tell a plan. Views are told by a part's title block, or by fitting one object."""
-    pages, part_words = drawings_in(str(path)), 0
+    pages, part_words = drawings_in(fspath(path), page_of(path)), 0
     with collect_omissions():  # whichever way the file is then opened reports its own
         for page in pages[:_MOST_PAGES]:
             drawing = read(page, progress)
@@ -52,13 +53,14 @@ def shows(path: str | PathLike[str], progress: Progress = silent) -> Literal["dr
             if rooms >= max(_LEAST_WORDS, parts) or _door_swings(drawing.curves) >= _LEAST_DOORS + 2 * parts:
                 return "drawing"
             part_words = max(part_words, parts)
-        is_views = part_words >= _LEAST_WORDS or _looks_like_views(Path(path), len(pages), drawing, progress)
+        is_views = part_words >= _LEAST_WORDS or _looks_like_views(pages, drawing, progress)
     return "views" if is_views else "drawing"
 
 
-def _looks_like_views(path: Path, pages: int, drawing: Drawing, progress: Progress) -> bool:
+def _looks_like_views(pages: list[Input], drawing: Drawing, progress: Progress) -> bool:
     try:
-        first = Excerpt(path, tuple(range(1, _MOST_VIEWS + 1))) if pages > _MOST_VIEWS else path
+        path, numbers = Path(pages[0]), tuple(filter(None, map(page_of, pages[:_MOST_VIEWS])))
+        first = Excerpt(path, numbers) if len(numbers) < drawing.pages and numbers else path
         contents = read_contents(first, progress)
         solution = (contents.objects[0].drawings if contents.objects else contents.whole).solve()
     except RendscopeError:

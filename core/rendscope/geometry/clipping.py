@@ -71,6 +71,9 @@ def uncovered(
     every = np.arange(len(curves))
     if not len(masks) or not len(curves):
         return curves, every
+    # Of masks that are the same, only the last matters.
+    last = dict(zip(shapely.to_wkb(masks[np.argsort(mask_order)]), np.argsort(mask_order)))
+    masks, mask_order = masks[list(last.values())], mask_order[list(last.values())]
     segments, owner = curves.segments()
     lines, borders = shapely.linestrings(segments), shapely.boundary(masks)
     shapely.prepare([masks, borders])

@@ -140,9 +140,7 @@ def _is_traced(polygons: ndarray, strokes: Curves) -> ndarray:
     points = shapely.line_interpolate_point(
         shapely.get_exterior_ring(polygons)[:, None], shares, normalized=True
     )
-    near = shapely.STRtree(shapely.linestrings(strokes.segments()[0])).query(
-        points.ravel(), "dwithin", _ON_OUTLINE
-    )[0]
-    return (
-        np.bincount(np.unique(near) // _OUTLINE_POINTS, minlength=len(polygons)) >= _TRACED * _OUTLINE_POINTS
-    )
+    segments = np.unique(strokes.segments()[0], axis=0)
+    tree = shapely.STRtree(shapely.linestrings(segments[np.isfinite(segments).all((1, 2))]))
+    near = tree.query_nearest(points.ravel(), _ON_OUTLINE, all_matches=False)[0]
+    return np.bincount(near // _OUTLINE_POINTS, minlength=len(polygons)) >= _TRACED * _OUTLINE_POINTS

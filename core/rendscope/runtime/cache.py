@@ -25,7 +25,7 @@ from rendscope_resources import bundled_models
 
 DAMAGE = (OSError, ValueError, TypeError, AttributeError, ImportError, ArithmeticError, LookupError)
 _SUFFIX = ".rendscope-cache"
-_LIBRARIES = ("ezdxf", "lxml", "numpy", "OCP", "scipy", "shapely", "tinycss2", "torch")
+_LIBRARIES = ("ezdxf", "lxml", "numpy", "OCP", "pypdfium2", "scipy", "shapely", "tinycss2", "torch")
 
 _Result = TypeVar("_Result")
 

@@ -29,4 +29,6 @@ def read(path: str | PathLike[str], progress: Progress = silent, page: int | Non
 
 def _stands_alone(drawing: Drawing) -> bool:
     """What other files add to a drawing, or would if they were there, is not in its own content."""
+    if drawing.page:  # a PDF holds its pictures
+        return True
     return not (drawing.externals or drawing.pictures or any("picture" in what for what in drawing.skipped))
