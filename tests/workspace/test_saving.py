@@ -285,3 +285,17 @@ def test_classes_that_are_switched_off_do_not_count(saved):
     workspace.save(saved)
     Workspace.of(reopened(saved)[0]).save(saved)
     assert reopened(saved)[1] == [("tap", 0)]
+
+
+def test_one_choice_that_is_still_in_place_does_not_hold_back_those_that_moved(plan, tmp_path):
+    job = tmp_path / "job.rendscope"
+    plan()
+    takeoff = rendscope.Takeoff(host_of(tmp_path))
+    takeoff.add("valve", *takeoff.drawing.placements("valve"))
+    takeoff.add("wall", np.argsort(takeoff.lengths)[-1:])
+    Workspace.of(takeoff).save(job)
+    record = json.loads(job.read_text())
+    del record["files"][0]["review"]["landmarks"]  # as the first release saved it
+    job.write_text(json.dumps(record))
+    move(tmp_path / "plan.dxf", 7, 0)
+    assert reopened(job)[1] == [*(("valve", x) for x in (7, 7, 27, 27, 47)), ("wall", -30)]

@@ -135,17 +135,20 @@ def _placed_group(group: Record, drawing: Drawing, places: Places) -> tuple[ndar
 
     shift = next(iter(places.shifts_for(landmarks) if len(landmarks) else ()), np.zeros(2))
     items = under(shift)
-    if any(items) or not rows:
+    lost = [row for row, item in zip(rows, items) if not item]
+    if 2 * len(lost) <= len(rows):
         return shift, items
     # The plan may have moved within its frame, or been saved with no landmarks. Then only the choices can tell,
-    # and as they may fit another floor too, their ids must agree, or nothing else may explain their loss.
-    shifts = places.shifts_for(np.vstack([_marks(row["curves"]) for row in rows]))
+    # and as they may fit another floor too, most ids must agree, or nothing else may explain their loss.
+    shifts = places.shifts_for(np.vstack([_marks(row["curves"]) for row in lost]))
     is_plain = len(shifts) == 1 < len(rows) and not len(landmarks) and all(drawing.externals.values())
     for other in shifts if len(rows) > 2 or not len(landmarks) else ():
         moved = under(other)
-        same_ids = [item and set(item.sources) == set(row["sources"]) for item, row in zip(moved, rows)]
-        if all(same_ids) or (is_plain and all(moved)):
-            return other, moved
+        same_ids = [
+            item is not None and set(item.sources) == set(row["sources"]) for item, row in zip(moved, rows)
+        ]
+        if 2 * sum(same_ids) > len(rows) or (is_plain and all(moved)):
+            return other, [new or old for new, old in zip(moved, items)]
     return shift, items
 
 
