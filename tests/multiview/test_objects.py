@@ -165,3 +165,10 @@ def test_a_patent_whose_pages_hold_several_views_is_one_object(data, tmp_path, p
         shutil.copy(path, tmp_path)
     Image.open(pages[0]).convert("L").rotate(30, expand=True, fillcolor=255).save(tmp_path / "slanted.png")
     assert pages_of_objects(tmp_path) == [tuple(range(1, len(pages) + 1))]
+
+
+def test_a_sheet_of_the_same_shape_in_another_size_is_not_dropped_in_silence(tmp_path, monkeypatch):
+    monkeypatch.setitem(BLOCKS, "small", np.multiply(BLOCKS["bracket"], 0.7))
+    path = saved(tmp_path / "a.tif", [sheet("bracket"), sheet("small")])
+    notes = rendscope.reconstruct(path, 100, method="hull").solution.notes
+    assert "The views are from a.tif, page 1; nothing is from a.tif, page 2." in notes

@@ -41,7 +41,11 @@ class Contents:
             )
         if len(self.objects) != 1 or self.objects[0].drawings.figures is self.whole.figures:
             return self.whole
-        return replace(self.objects[0].drawings, passed=[each.drawings.pages[0] for each in self.loose])
+        # A page that looks like another may still show another size, or the other hand of a pair.
+        found = self.objects[0]
+        own = {page.key for page in found.drawings.pages}
+        twins = [page for n in found.numbers if (page := self.whole.pages[n - 1]).key not in own]
+        return replace(found.drawings, passed=[*twins, *(each.drawings.pages[0] for each in self.loose)])
 
     @staticmethod
     def report_loose(loose: Sequence[Subject]) -> None:
