@@ -195,3 +195,28 @@ def test_a_closed_spline_on_a_square_closes_smoothly_and_is_nearly_round(documen
     assert curves.control[0, 0] == pytest.approx(curves.control[-1, 3])
     radii = np.linalg.norm(curves.flatten()[0] - 5, axis=1)
     assert radii == pytest.approx(math.hypot(5, 5) * (1 if given == "fit_points" else 2 / 3), rel=0.03)
+
+
+@pytest.mark.parametrize(
+    "arc",
+    [
+        graphics(4, struct.pack("<11dL", 0, 0, 0, 9, 0, 0, 1, 1, 0, 0, np.pi / 2, 0)),
+        graphics(4, struct.pack("<11dL", 0, 0, 0, 9, 0, 0, 1, 0, 1, 0, -np.pi / 2, 0)),
+        graphics(4, struct.pack("<11dL", 0, 0, 0, 9, 0, 0, -1, 1, 0, 0, -np.pi / 2, 0)),
+        graphics(5, struct.pack("<9dL", 9, 0, 0, 5.4, 7.2, 0, 0, 9, 0, 0)),
+        graphics(5, struct.pack("<9dL", 0, 9, 0, 5.4, 7.2, 0, 9, 0, 0, 0)),
+    ],
+    ids=["sweep", "negative sweep", "seen from below", "three points", "three points clockwise"],
+)
+def test_a_doors_swing_in_proxy_graphics_is_a_quarter_circle_either_way_round(document, read, arc):
+    document.modelspace().add_point((0, 0))
+    assert read(custom("AEC_DOOR", arc)).bounds == pytest.approx([0, 0, 9, 9], abs=1e-9)
+
+
+@pytest.mark.parametrize(("in_model", "said"), [(False, [2]), (True, [])])
+def test_further_sheets_are_reported_where_the_drawing_is_made_on_sheets(document, read, in_model, said):
+    for space in [*map(document.layouts.new, "ABC"), *[document.modelspace()] * in_model]:
+        space.add_circle((0, 0), 1)
+    with rendscope.collect_omissions() as left_out:
+        read()
+    assert [each.times for each in left_out if "sheet" in each.what] == said

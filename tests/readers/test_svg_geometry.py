@@ -130,3 +130,55 @@ TURNED = "transform:rotate(180deg);transform-box:fill-box;transform-origin:"
 def test_css_transforms(svg, style, corner):
     path = svg(f'<rect x="10" y="10" width="10" height="10" style="{style}"/>', 'viewBox="0 0 200 100"')
     assert rendscope.read(path).bounds[:2] == pytest.approx(corner, abs=1e-9)
+
+
+def read_with_omissions(tmp_path, body, before=""):
+    path = tmp_path / "a.svg"
+    path.write_text(
+        f'{before}<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100" stroke="black">{body}</svg>',
+        "utf-8",
+    )
+    with rendscope.collect_omissions() as left_out:
+        drawing = rendscope.read(path)
+    return drawing, " ".join(each.what for each in left_out)
+
+
+@pytest.mark.parametrize(
+    ("name", "url"), [("c", "url( #c )"), ("Küche 1", "url(#K%C3%BCche%201)"), ("a(1)", "url('#a(1)')")]
+)
+def test_a_clip_is_found_however_its_link_is_spelt(tmp_path, name, url):
+    body = HALF.replace('"a"', f'"{name}"') + LINE.replace("url(#c)", url)
+    assert read_with_omissions(tmp_path, body)[0].length == pytest.approx(20)
+
+
+@pytest.mark.parametrize(
+    ("style", "length"),
+    [
+        ("<style>@media screen { #b { display: none } }</style>", 1),
+        ("<style>@media print, all { #b { display: none } }</style>", 1),
+        ("<style>@layer base { #b { display: none } }</style>", 1),
+        ("<style>@media print { #b { display: none } }</style>", 11),
+        ("<style>@media (prefers-color-scheme: dark) { #b { display: none } }</style>", 11),
+        ('<style media="print">#b { display: none }</style>', 11),
+        ('<style>@import url("fonts.css");</style>', 11),
+    ],
+)
+def test_styles_are_those_of_a_light_screen(tmp_path, style, length):
+    drawing, said = read_with_omissions(tmp_path, f'{style}<line x2="1"/><line id="b" y2="10"/>')
+    assert drawing.length == length
+    assert not said
+
+
+@pytest.mark.parametrize(
+    ("before", "body", "cause"),
+    [
+        ("", '<image href="walls.svg" width="9" height="9"/>', "SVG drawing"),
+        ("", '<image href="data:image/svg+xml;base64,AAAA" width="9" height="9"/>', "SVG drawing"),
+        ("", "<style>@import url(pens.css);</style>", "style sheet"),
+        ('<?xml-stylesheet href="pens.css"?>', "", "style sheet"),
+        ("", "<style>@media (max-width: 600px) { line { display: none } }</style>", "screen"),
+        ("", '<line x2="1" style="transform: translate(calc(50% - 1px))"/>', "calc()"),
+    ],
+)
+def test_what_could_move_or_hide_strokes_and_is_not_read_is_reported(tmp_path, before, body, cause):
+    assert cause in read_with_omissions(tmp_path, body + '<line x2="1"/>', before)[1]

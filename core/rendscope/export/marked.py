@@ -122,7 +122,7 @@ def marked_dxf(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
     import ezdxf.filemanagement
 
     from rendscope.readers.dwg import as_dxf
-    from rendscope.readers.dxf_document import drawn_space, open_document
+    from rendscope.readers.dxf_document import drawn_spaces, open_document
 
     space: Any
     if drawing.y_down:
@@ -142,7 +142,7 @@ def marked_dxf(source: Path, drawing: Drawing, detections: Sequence[Detection]) 
     else:
         with as_dxf(source, Counter(), silent) as file:
             document = open_document(file, Counter())
-        space, matrix = drawn_space(document), similarity()
+        space, matrix = drawn_spaces(document)[0], similarity()
 
     numbered = {number: ezdxf.colors.aci2rgb(number) for number in range(10, 250)}
     for label, colour, found in _classes(detections):

@@ -42,7 +42,7 @@ from rendscope.readers.dxf_blocks import (
     placed,
     restyled,
 )
-from rendscope.readers.dxf_document import block_name, drawn_space, find_external, open_quickly
+from rendscope.readers.dxf_document import block_name, drawn_spaces, find_external, open_quickly
 from rendscope.readers.dxf_header import mm_per_unit
 from rendscope.readers.dxf_pens import Layers, Look, renumbered
 from rendscope.readers.dxf_proxies import as_proxy, graphics_of, is_annotation
@@ -72,7 +72,9 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
     progress("Reading", 0)
     reader = _Reader((path,), skipped, {}, itertools.count(1), progress)
     document = reader.document
-    chosen = [entity for entity in drawn_space(document) if entity.dxftype() != "VIEWPORT"]
+    first, *others = drawn_spaces(document)
+    skipped["sheet after the first, in a drawing whose model is empty"] += len(others)
+    chosen = [entity for entity in first if entity.dxftype() != "VIEWPORT"]
     every = [entity for space in document.layouts for entity in space if entity.dxftype() != "VIEWPORT"]
     skipped["entity in paper space"] += reader.short_cut.count(every) - reader.short_cut.count(chosen)
     reader.check_size(chosen, 0)

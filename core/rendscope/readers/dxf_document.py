@@ -105,14 +105,15 @@ def open_quickly(path: Path, skipped: Counter[str], progress: Progress) -> tuple
     return open_document(path, skipped), ShortCut()
 
 
-def drawn_space(document: Document) -> Layout:
-    """The model. A drawing made on a sheet, with an empty model, is that sheet."""
+def drawn_spaces(document: Document) -> list[Layout]:
+    """The model or, if that is empty, the sheets that are not. The first of them is the drawing."""
     if not all(space.dxf_layout.is_alive for space in document.layouts):
         raise FormatError("the DXF is damaged: its list of sheets names one that is gone")
     spaces = sorted(document.layouts, key=lambda space: (not space.is_modelspace, space.dxf.taborder))
     if not spaces or not spaces[0].is_modelspace:
         raise FormatError("the DXF is damaged: it has no model space")
-    return next((s for s in spaces if any(e.dxftype() not in ("POINT", "VIEWPORT") for e in s)), spaces[0])
+    drawn = [s for s in spaces if any(e.dxftype() not in ("POINT", "VIEWPORT") for e in s)]
+    return drawn if drawn and not drawn[0].is_modelspace else spaces[:1]
 
 
 def find_external(link: str, hosts: Sequence[Path]) -> Path:

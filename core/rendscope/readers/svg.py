@@ -40,6 +40,7 @@ from rendscope.readers.svg_values import Size, affine, length
 
 # The ids that cairo and MuPDF give to glyphs, and that matplotlib gives to its figures and to the text in them.
 _GLYPH, _FIGURE, _TEXT = map(re.compile, (r"glyph-?\d+-\d+|font_\d+_\d+", r"figure_\d+", r"text_\d+"))
+_URL = re.compile(r"""['"][^#]*(#[^'"]+)|(#[^)]+)""")  # in quotes, an id may hold brackets
 _DRAWN = frozenset({*SHAPES, "g", "a", "svg", "switch", "use", "text", "image", "foreignObject", "flowRoot"})
 
 
@@ -76,6 +77,7 @@ def read_svg(path: Path, progress: Progress) -> Drawing:
     box = values.view_box(root.get("viewBox"))
     page = box or [0, 0, *(length(root.get(side), 100, default=100) for side in ("width", "height"))]
     reader = _Reader(document, Cascade(root), path.parent, page, progress)
+    reader.skipped += reader.cascade.skipped
     reader.visit(root, _State(affine(), (page[2], page[3]), {}))
     ink = reader.ink()
     lettering = np.isin(ink.source, reader.lettering)
@@ -211,6 +213,9 @@ class _Reader:
 
     def _transform(self, element: _Element, tag: str, own: Style, state: _State) -> ndarray:
         (x, y), size = (0, 0), state.viewport
+        if re.search(r"(calc|var)\(", own["transform"] + own.get("transform-origin", "")):
+            self.skipped["transform with calc() or var() (its shapes may be misplaced)"] += 1
+            return affine()
         if own.get("transform-box") in ("fill-box", "stroke-box", "content-box", "border-box"):
             box = self._box(element, tag, own, state)
             (width, _, x), (_, height, y), _ = self._shift(element, state) @ box if tag == "use" else box
@@ -224,8 +229,8 @@ class _Reader:
         )
 
     def _target(self, url: str) -> _Element | None:
-        link = re.search(r"#[^)'\"]+", url)
-        return self.document.target(link[0]) if link else None
+        link = _URL.search(url)
+        return self.document.target((link[1] or link[2]).strip()) if link else None
 
     def _measurer(self) -> _Reader:
         inner = _Reader(self.document, self.cascade, self.folder, None)
@@ -413,6 +418,9 @@ class _Reader:
             self.pictures.append(Picture(data, matrix[:2], self._layer(state)))
 
     def _linked(self, link: str) -> bytes | None:
+        if link.startswith("data:image/svg") or link.partition("#")[0].lower().endswith((".svg", ".svgz")):
+            self.skipped["SVG drawing that is placed as a picture"] += 1
+            return None
         if not link.startswith("data:"):
             return linked_bytes(self.folder, link, self.skipped)
         try:

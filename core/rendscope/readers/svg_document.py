@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import unquote
 
 from lxml import etree
 from lxml.etree import _Element
@@ -75,7 +76,9 @@ class SvgDocument:
             limits.check(self._expanded_size(_curves), limits.CURVES, "curves once every <use> is expanded")
 
     def target(self, link: str) -> _Element | None:
-        return self._by_id.get(link[1:]) if link.startswith("#") else None
+        if not link.startswith("#"):
+            return None
+        return self._by_id.get(link[1:], self._by_id.get(unquote(link[1:])))
 
     def source_id(self, element: _Element) -> str:
         """The element's own id, or else `#` and its position among the shapes and uses, from 0."""

@@ -1,6 +1,8 @@
 """The CSS cascade, for the properties that decide what is visible and where."""
 
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -28,6 +30,13 @@ _PROPERTIES = INHERITED | {
 }
 # These are no attributes: on text, `rotate` means something else. They apply in this order, before `transform`.
 _CSS_TRANSFORMS = ("translate", "rotate", "scale")
+_FOR_SCREEN = re.compile(
+    r"\s*(only\s+)?(all|screen|not\s+print)?\s*(and)?\s*(\(prefers-color-scheme:\s*light\))?\s*"
+)
+_NOT_FOR_SCREEN = re.compile(
+    r"\s*(only\s+)?(print|speech|not\s+(screen|all)\s*$)|.*\((prefers-(?!.*light)|forced)"
+)
+_LINKED_STYLES = "style sheet in another file"
 
 Style = dict[str, str]
 
@@ -35,10 +44,10 @@ Style = dict[str, str]
 class Cascade:
     def __init__(self, root: _Element) -> None:
         matcher, rules = cssselect2.Matcher(), 0
+        linked = [each for each in root.itersiblings(preceding=True) if "<?xml-stylesheet" in str(each)]
+        self.skipped = Counter({_LINKED_STYLES: len(linked)})
         for sheet in root.iter("{*}style"):
-            for rule in tinycss2.parse_stylesheet("".join(sheet.itertext()), True, True):
-                if rule.type != "qualified-rule":
-                    continue
+            for rule in self._rules("".join(sheet.itertext()), sheet.get("media", "")):
                 try:
                     selectors = cssselect2.compile_selector_list(rule.prelude)
                 except cssselect2.SelectorError:
@@ -51,6 +60,22 @@ class Cascade:
             for wrapper in cssselect2.ElementWrapper.from_xml_root(root).iter_subtree():
                 found = matcher.match(wrapper)
                 self._matched[wrapper.etree_element] = [match[3] for match in found if match[2] is None]
+
+    def _rules(self, sheet: Any, media: str) -> Iterator[Any]:
+        """Those that hold on a light screen."""
+        queries = [query for query in media.lower().split(",") if not _NOT_FOR_SCREEN.match(query)]
+        if not any(map(_FOR_SCREEN.fullmatch, queries)):
+            self.skipped["style that depends on the screen"] += bool(queries)
+            return
+        for rule in tinycss2.parse_stylesheet(sheet, True, True):
+            if rule.type == "qualified-rule":
+                yield rule
+            elif rule.type == "at-rule":
+                keyword, prelude = rule.lower_at_keyword, tinycss2.serialize(rule.prelude)
+                if keyword in ("media", "layer") and rule.content:
+                    yield from self._rules(rule.content, prelude if keyword == "media" else "")
+                elif keyword == "import" and "font" not in prelude.lower():
+                    self.skipped[_LINKED_STYLES] += 1
 
     def declared(self, element: _Element) -> Style:
         """What is set on the element itself: attributes, rules, its style, and last anything important."""

@@ -23,7 +23,8 @@ _MAY_HOLD_WORK = frozenset(
         *(".stpz", ".stpx", ".x_t", ".x_b", ".sat", ".sab", ".jt", ".3dm", ".fcstd", ".f3d", ".prt", ".asm"),
         *(".sldprt", ".sldasm", ".slddrw", ".ipt", ".iam", ".idw", ".par", ".psm", ".dft"),
         *(".catpart", ".catproduct", ".catdrawing", ".3mf", ".amf", ".fbx", ".dae", ".3ds", ".wrl", ".usdz"),
-        *(".zip", ".gz", ".tgz", ".bz2", ".xz", ".tar", ".7z", ".rar"),
+        *(".3dxml", ".stpxz", ".xmt_txt", ".cgr", ".dwt"),
+        *(".zip", ".gz", ".tgz", ".bz2", ".xz", ".tar", ".7z", ".rar", ".z", ".zst"),
     )
 )
 _OTHER_PICTURES = (".heic", ".heif", ".avif", ".jp2", ".jxl", ".djvu", ".psd")
