@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, cast
 from unittest.mock import patch
 from weakref import WeakValueDictionary
 
@@ -25,11 +26,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox
 
 import rendscope
-from rendscope_app.display import ensure_display
-from rendscope_app.document import Document
-from rendscope_app.exporting import exports_of
-from rendscope_app.launch import scratch_window, wait_for_jobs
-from rendscope_app.window import Window
+from rendscope_app.kinds.registry import KINDS
+from rendscope_app.model.document import Document
+from rendscope_app.shell.display import ensure_display
+from rendscope_app.shell.launch import scratch_window, wait_for_jobs
+from rendscope_app.shell.window import Window
+from rendscope_app.ui.export_dialog import write_export
 from rendscope_resources import samples
 
 _LEFT, _Button = Qt.MouseButton.LeftButton, QMessageBox.StandardButton
@@ -49,16 +51,24 @@ def copied_samples(folder: Path) -> list[Path]:
 
 def _moves(window: Window, files: list[Path], rng: random.Random) -> list[tuple[int, Callable[[], object]]]:
     """Each with its weight."""
-    state, commands, review = window.state, window.commands, window.commands.review
+    state, commands = window.state, window.commands
+    drawings, parts, objects = (cast(Any, window.page_of(kind.PAGE)) for kind in KINDS)
     view = {action.text().replace("&", ""): action for action in commands.menus["View"].actions()}
 
     def any_of(*actions: QAction) -> Callable[[], object]:
         return lambda: rng.choice([each for each in actions if each.isEnabled()] or actions).trigger()
 
+    def on(page: Any, move: Callable[[], object]) -> Callable[[], object]:
+        return lambda: window.page is page and move()
+
+    def reviewing(page: Any) -> Callable[[], object]:
+        own = page.review
+        return on(page, any_of(own.next, own.all, own.accept, own.reject, own.reopen))
+
     def point(drag: bool) -> None:
         if not (state.current and state.current.loaded):
             return
-        pane = window.views[0].viewport()
+        pane = window.page.views[0].viewport()
         start = QPoint(*(int(side * rng.uniform(0.15, 0.7)) for side in (pane.width(), pane.height())))
         end = start + QPoint(rng.randrange(90), rng.randrange(90)) * drag
         QTest.mousePress(pane, _LEFT, pos=start)
@@ -72,21 +82,15 @@ def _moves(window: Window, files: list[Path], rng: random.Random) -> list[tuple[
             QApplication.processEvents()
             time.sleep(0.01)
 
-    def export(as_figure: bool) -> None:
-        out = files[0].with_name("out")
-        if as_figure and commands.figure.isEnabled():
-            window.dialogs.write_figure(rng.choice(window.views), out.with_suffix(".png"), 600)
-        elif state.current and commands.export.isEnabled():
-            chosen = rng.choice(exports_of(state, state.current))
-            window.dialogs.write(out.with_suffix(chosen.suffix), chosen.write)
+    def export() -> None:
+        if able := [each for each in window.page.exports() if not each.obstacle]:
+            chosen = rng.choice(able)
+            write_export(state, chosen, files[0].with_name(f"out{rng.choice(chosen.suffixes)}"), 600)
 
-    def change_page() -> None:
-        if window.shows_part:
-            window.parts.sidebar.axis.setCurrentIndex(rng.randrange(4))
-        elif solid := window.stepper.solid:
-            window.stepper.choose_figure(rng.choice(list(solid.corrections)))
-            if pose := window.stepper.pose:
-                window.stepper.set_pose(pose._replace(flip=not pose.flip))
+    def flip_a_figure() -> None:
+        objects.stepper.choose_figure(rng.choice(list(objects.stepper.document.corrections)))
+        if pose := objects.stepper.pose:
+            objects.stepper.set_pose(pose._replace(flip=not pose.flip))
 
     looking = [
         action for text, action in view.items() if text.startswith(("Next", "Prev", "Zoom", "Fit", "Clear"))
@@ -96,54 +100,56 @@ def _moves(window: Window, files: list[Path], rng: random.Random) -> list[tuple[
         (1, lambda: state.open([files[0].with_name("job.rendscope")])),
         (4, commands.close.trigger),
         (2, commands.cancel.trigger),
-        (2, commands.detect.trigger),
+        (2, on(drawings, drawings.analysis.detect.trigger)),
         (2, commands.save.trigger),
-        (7, any_of(view["Next file"], view["Previous file"])),
+        (7, any_of(view["Next file or pane"], view["Previous file or pane"])),
         (7, any_of(commands.undo, commands.undo, commands.redo)),
         (7, any_of(*looking)),
-        (7, any_of(*review.tools.values())),
-        (16, any_of(review.next, review.all, review.accept, review.reject, review.reopen, review.rename)),
-        (6, review.enter.trigger),
+        (7, on(drawings, any_of(*drawings.tools.values()))),
+        (14, reviewing(drawings)),
+        (5, reviewing(parts)),
+        (2, on(drawings, drawings.rename.trigger)),
+        (6, on(drawings, drawings.enter_key.trigger)),
         (10, partial(point, drag=False)),
         (7, partial(point, drag=True)),
-        (3, lambda: window.results.slider.setValue(rng.randint(5, 100))),
-        (1, lambda: window.results.likeness.setValue(rng.randint(70, 100))),
-        (1, lambda: rng.choice([window.sidebar.all_layers, window.sidebar.no_layers]).click()),
-        (1, lambda: state.set_model(rng.choice(["plans", "sesyd"]), for_parts=False)),
-        (3, lambda: export(rng.random() < 0.5)),
-        (3, change_page),
+        (3, lambda: drawings.items.score.slider.setValue(rng.randint(5, 100))),
+        (1, lambda: drawings.items.likeness.slider.setValue(rng.randint(70, 100))),
+        (1, lambda: rng.choice([drawings.layers.all, drawings.layers.none]).click()),
+        (1, lambda: state.set_model("model", rng.choice(["plans", "sesyd"]))),
+        (3, export),
+        (2, on(parts, lambda: parts.section.axis.setCurrentIndex(rng.randrange(4)))),
+        (3, on(objects, flip_a_figure)),
         (8, pause),
     ]
 
 
 def _check(window: Window, curves: dict[Path, int]) -> None:
-    state = window.state
-    for document in state.documents:
-        drawing = document.outline.drawing if document.outline else None
-        assert drawing is None or len(drawing.curves) == curves[document.path], "another file's drawing"
+    state, (drawings, parts, objects) = window.state, (cast(Any, kind.all_in(window.state)) for kind in KINDS)
+    for document in (each for each in drawings if each.loaded):
+        drawing = document.outline.drawing
+        assert len(drawing.curves) == curves.get(document.path, 0), "another file's drawing"
         assert not document.results or document.results.analysis.drawing is drawing, "another file's results"
-        assert not document.takeoff or document.takeoff.drawing is drawing, "another file's review"
-        if part := document.part:
-            assert part.body.part.path == document.path, "another file's part"
-            assert not part.results or part.results.analysis.part.faces == part.body.part.faces, (
-                "another's features"
-            )
-        if solid := document.solid:
-            pages = {figure.page.path for figure in solid.result.solution.figures}
-            own = document.path.suffix == ".stl" if solid.mesh else pages <= set(document.files)
-            assert own, "another file's views"
-    if (current := state.current) and current.part:
-        assert window.parts.look.body is current.part.body and window.parts.look.results is current.analysed
+        assert document.takeoff.drawing is drawing, "another file's review"
+        if document == state.current:
+            assert document.shown.outline is document.outline
+            assert cast(Any, window.page).items.model.rowCount() == len(document.items)
+            assert all(item.sources == tuple(drawing.sources_of(item.curves)) for item in document.items)
+    for document in (each for each in parts if each.loaded):
+        part, results = document.body.part, document.results
+        assert part.path == document.path, "another file's part"
+        assert not results or results.analysis.part.faces == part.faces, "another file's features"
+    for document in (each for each in objects if each.loaded):
+        pages = {figure.page.path for figure in document.results.solution.figures}
+        own = document.path.suffix == ".stl" if document.content.truth else pages <= set(document.files)
+        assert own, "another file's views"
     assert not state.current or state.current.name in window.windowTitle()
-    assert state.shown.outline is state.outline and window.results.model.rowCount() == len(state.shown.items)
-    for item in state.shown.items:
-        assert state.takeoff and item.sources == tuple(state.takeoff.drawing.sources_of(item.curves))
+    assert window.tabs.count() == len(state.documents)
 
 
 def _contents(document: Document) -> Iterator[object]:
-    return filter(
-        None, [document, document.outline, document.takeoff, document.part, document.solid, document.analysed]
-    )
+    """A tuple cannot be watched, so a drawing's content is taken apart."""
+    content = document.content[:2] if isinstance(document.content, tuple) else [document.content]
+    return filter(None, [document, *content, document.results])
 
 
 def rounds(window: Window, files: list[Path], count: int, seed: int) -> Iterator[int]:

@@ -38,14 +38,14 @@ def rows(scratch: Path) -> Iterator[Row]:
 
 
 def _window_rows(path: Path) -> Iterator[Row]:
-    from rendscope_app.display import ensure_display
-    from rendscope_app.launch import scratch_window, wait_for_jobs
+    from rendscope_app.shell.display import ensure_display
+    from rendscope_app.shell.launch import scratch_window, wait_for_jobs
 
     ensure_display()
     with scratch_window() as window:
         window.state.open([path])
         wait_for_jobs(window)
-        space = window.parts.space
+        space = window.page.views[1]
         assert space
         pixels = cycle(np.random.default_rng(0).uniform(0.3, 0.7, (40, 2)) * space.canvas.size)
 

@@ -8,20 +8,18 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import product, starmap
+from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-from PySide6.QtWidgets import QApplication
+from typing import Any
 
 from benchmarks.pulse import block_row, longest_block
 from benchmarks.sheets import PLAN, large_dxf
 from benchmarks.timing import Row, data_folder
-from rendscope_app.display import ensure_display
-from rendscope_app.exporting import Export, exports_of
-from rendscope_app.launch import application, scratch_window
-from rendscope_app.selection import Pick
-from rendscope_app.window import Window
+from rendscope_app.model.selection import Pick
+from rendscope_app.shell.display import ensure_display
+from rendscope_app.shell.launch import application, scratch_window
+from rendscope_app.ui.export_dialog import write_export
 from rendscope_resources import samples
 
 Steps = Iterator[tuple[str, Callable[[], object]]]
@@ -42,84 +40,71 @@ def rows(scratch: Path) -> Iterator[Row]:
     yield from starmap(block_row, longest.items())
 
 
-def _exports(window: Window, kind: str, out: Path) -> Steps:
-    def listed() -> list[Export]:
-        assert window.state.current
-        return exports_of(window.state, window.state.current)
-
+def _exports(window: Any, kind: str, out: Path) -> Steps:
     def write(number: int, path: Path) -> None:
-        window.dialogs.write(path, listed()[number].write)
+        write_export(window.state, window.page.exports()[number], path, _FIGURE_WIDTH)
 
-    for number, export in enumerate(listed()):
-        path = out / f"{number}{export.suffix}"
-        yield f"every export of {kind}", partial(write, number, path)
-        assert path.exists()
-    for number, suffix in product((0, 1), (".png", ".svg")):
-        path = out / f"figure{number}{suffix}"
-        yield (
-            f"figures of {kind}",
-            partial(window.dialogs.write_figure, window.views[number], path, _FIGURE_WIDTH),
-        )
-        assert path.exists()
+    for number, export in enumerate(window.page.exports()):
+        for path in (out / f"{number}{suffix}" for suffix in export.suffixes):
+            yield (
+                f"{'figures' if export.is_figure else 'every export'} of {kind}",
+                partial(write, number, path),
+            )
+            assert path.exists()
 
 
-def _find(window: Window) -> Steps:
-    box = window.state.shown.items[0].box
+def _find(window: Any) -> Steps:
+    box = window.state.current.shown.items[0].box
     yield (
         "find by example",
-        partial(window.reviewer.pick_strokes, [box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1], False),
+        partial(window.page.reviewer.pick_strokes, [box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1], False),
     )
-    yield "find by example", partial(window.reviewer.find, "example")
-    assert window.state.shown.counts["example"]
+    yield "find by example", partial(window.page.reviewer.find, "example")
+    assert window.state.current.shown.counts["example"]
 
 
-def _drawing(window: Window, path: Path, out: Path) -> Steps:
+def _drawing(window: Any, path: Path, out: Path) -> Steps:
     state, workspace = window.state, out / "job.rendscope"
     yield "opening a drawing", partial(state.open, [path])
     yield from _find(window)
     yield "find by example", partial(state.set_likeness, 0.8)
-    yield "reviewing", partial(state.select, Pick.of("detection", range(500)))
-    yield "reviewing", window.reviewer.accept
+    yield "reviewing", partial(state.select, Pick.of("item", range(500)))
+    yield "reviewing", window.page.reviewer.accept
     yield from _exports(window, "a drawing", out)
     yield "saving a workspace", partial(window.dialogs.save_workspace, workspace)
     yield "opening a workspace", partial(state.open, [workspace])
-    assert state.takeoff and len(state.takeoff.review.choices) == 500
+    assert state.current.takeoff and len(state.current.takeoff.review.choices) == 500
 
 
-def _teaching(window: Window, path: Path, out: Path) -> Steps:
+def _teaching(window: Any, path: Path, out: Path) -> Steps:
     yield "opening a drawing", partial(window.state.open, [path])
     yield from _find(window)
-    yield "teaching", partial(window.dialogs.write_model, out / "own.safetensors")
-    assert window.state.results and "example" in window.state.results.analysis.classes
+    yield "teaching", partial(window.page.reviewer.teach, out / "own.safetensors")
+    assert window.state.current.results and "example" in window.state.current.results.analysis.classes
 
 
-def _part(window: Window, path: Path, out: Path) -> Steps:
+def _part(window: Any, path: Path, out: Path) -> Steps:
     yield "opening a part", partial(window.state.open, [path])
     yield from _exports(window, "a part", out)
-    yield "comparing features", window.commands.compare.trigger
+    yield "comparing features", window.commands.modes["compare"].trigger
 
 
-def _views(window: Window, path: Path, out: Path) -> Steps:
+def _views(window: Any, path: Path, out: Path) -> Steps:
     yield "opening views", partial(window.state.open, [path])
-    yield "sampling and carving", partial(window.stepper.change, method="hull")
-    yield "sampling and carving", partial(window.stepper.change, method="carved")
+    yield "sampling and carving", partial(window.page.stepper.change, method="hull")
+    yield "sampling and carving", partial(window.page.stepper.change, method="carved")
     yield from _exports(window, "an object", out)
 
 
-def _library(window: Window, path: Path, out: Path) -> Steps:
+def _library(window: Any, path: Path, out: Path) -> Steps:
     yield "opening views", partial(window.state.open, [path])
-    yield "indexing and searching", window.library.find_similar.trigger
-    browser = window.library.window.browser
-    yield "indexing and searching", partial(browser.build, path.parent, out / "samples.library")
-    assert browser.cards
+    yield "indexing and searching", window.commands.follows["library"].trigger
+    library = window.page.model
+    yield "indexing and searching", partial(library.build, path.parent, out / "samples.library")
+    assert library.cards
 
 
 _GROUPS = {each.__name__[1:]: each for each in (_drawing, _teaching, _part, _views, _library)}
-
-
-def _busy(window: Window) -> bool:
-    desks = [each.desk for each in QApplication.topLevelWidgets() if hasattr(each, "desk")]
-    return window.busy or any(desk.busy for desk in desks)
 
 
 def measure(group: str, path: Path) -> dict[str, float]:
@@ -127,7 +112,7 @@ def measure(group: str, path: Path) -> dict[str, float]:
     with TemporaryDirectory() as out, scratch_window() as window:
         longest_block(lambda: None, lambda: False)  # the launch is not a job
         for job, start in _GROUPS[group](window, path, Path(out)):
-            seconds = longest_block(start, partial(_busy, window))
+            seconds = longest_block(start, lambda: window.busy)
             print(f"{job}: {1000 * seconds:.0f} ms", file=sys.stderr)
             longest[job] = max(longest.get(job, 0), seconds)
         assert not window.banner.isVisible(), window.banner.text.text()

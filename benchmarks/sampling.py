@@ -6,6 +6,7 @@ import timeit
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -15,7 +16,7 @@ from rendscope.multiview.poses import AXES, Pose
 from rendscope.multiview.rendering import draw_views
 from rendscope.multiview.rig import Rig, View
 from rendscope.multiview.sampler import Sampler
-from rendscope_app.display import ensure_display
+from rendscope_app.shell.display import ensure_display
 from rendscope_resources import samples
 from scripts.make_samples import toy_plane
 
@@ -74,18 +75,19 @@ def open3d_carving(rig: Rig) -> Callable[[], object]:
 def step_seconds() -> ndarray:
     """For each of many steps in the real window, the time until both views and the timeline are painted."""
     ensure_display()
-    from rendscope_app.launch import application, scratch_window, wait_for_jobs
+    from rendscope_app.shell.launch import application, scratch_window, wait_for_jobs
 
     app = application()
     with scratch_window() as window:
         window.state.open([path for path in samples() if path.name == "aeroplane"])
         wait_for_jobs(window)
-        window.stepper.go_to(2000, 1)
-        cloud = window.solids.cloud
+        page: Any = window.page
+        page.stepper.go_to(2000, 1)
+        cloud = page.cloud
         assert cloud is not None
 
         def step() -> None:
-            window.stepper.move(1)
+            page.stepper.move(1)
             app.processEvents()
             while cloud.behind:
                 app.processEvents()

@@ -24,7 +24,7 @@ Times = dict[str, float]
 
 def rows(scratch: Path) -> Iterator[Row]:
     from benchmarks.sheets import large_dxf
-    from rendscope_app.display import ensure_display
+    from rendscope_app.shell.display import ensure_display
 
     ensure_display()
     path = large_dxf(scratch, 100_000)
@@ -84,7 +84,7 @@ def _ours(path: str, now: Callable[[], float]) -> Times:
 
     def watch() -> None:
         try:
-            window = next(each for each in application.topLevelWidgets() if hasattr(each, "panes"))
+            window = next(each for each in application.topLevelWidgets() if hasattr(each, "session"))
             times.update(_watch(window, now))
         finally:
             application.quit()
@@ -101,22 +101,27 @@ def _watch(window: Any, now: Callable[[], float]) -> Times:
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
-    from rendscope_app.launch import wait_for_jobs
+    from rendscope_app.shell.launch import wait_for_jobs
 
     QTest.qWaitForWindowExposed(window)
     QApplication.processEvents()
-    times, beats, state, sheet = {"shown": now()}, [now()], window.state, window.panes.sheet
+    times, beats, state, sheet = (
+        {"shown": now()},
+        [now()],
+        window.state,
+        window.page_of(window.state.kinds[0].PAGE).sheet,
+    )
     if not state.documents:
         return times
     heart = QTimer(window, interval=5)
     heart.timeout.connect(lambda: beats.append(now()))
     heart.start()
-    while state.outline is None and state.jobs.active:
+    while not state.current.loaded and state.jobs.active:
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     QApplication.processEvents()
     times["picture"] = now()
     wait_for_jobs(window)
-    assert state.results
+    assert state.current.results
     times["results"] = now()
     times["wait"] = max(b - a for a, b in zip(beats, [*beats[1:], now()]))
     heart.stop()

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 import rendscope
-from rendscope_app.display import ensure_display
+from rendscope_app.shell.display import ensure_display
 from rendscope_resources import samples
 
 

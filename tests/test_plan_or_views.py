@@ -54,3 +54,8 @@ def test_a_scanned_plan_is_a_drawing(tmp_path):
         ImageDraw.Draw(scan).rectangle(room, outline=0, width=8)
     scan.save(tmp_path / "scan.pdf")
     assert rendscope.shows(tmp_path / "scan.pdf") == "drawing"
+
+
+def test_a_row_of_one_symbol_is_a_drawing(svg):
+    pumps = "".join(f'<path d="M{x} 0l6 3v-3l-6 3zm3 1.5v4l2 1"/>' for x in (0, 20, 40, 60))
+    assert rendscope.shows(svg(pumps + '<path d="M-10 -20H90V30"/>')) == "drawing"

@@ -38,6 +38,7 @@ _MOST_VIEWS, _LEAST_CONFIDENCE = 6, 0.5
 _MOST_CURVES = 100_000
 # The length of a quarter of a circle over its chord, and how far from that a door's swing may be.
 _QUARTER, _SWING_SLACK = np.pi / 2 / 2**0.5, 0.04
+_SAME_SIDES, _SURE = 0.03, 0.75
 _HINGE_SLACK = 0.12  # of the radius
 
 
@@ -68,7 +69,9 @@ def _looks_like_views(pages: list[Input], drawing: Drawing, progress: Progress) 
     views, figures = len(solution.poses), len(solution.figures)
     fits = not solution.problem and solution.confidence >= _LEAST_CONFIDENCE and figures <= 3 * views
     if not drawing.page:  # two floors side by side fit as two views do, and most SVG and CAD files are plans
-        return fits and views > 2
+        sides = np.sort([solution.figures[n].size for n in solution.poses] or [np.zeros(2)])
+        are_copies = np.ptp(sides, axis=0).max() <= _SAME_SIDES * sides.max()  # of one symbol, in a row
+        return fits and views > 2 and solution.confidence >= _SURE and not are_copies
     # Strokes that hold no door speak against a plan, as a scan's pixels cannot.
     return fits or (figures > 1 and len(drawing.ink) > 0 and bool(solution.problem))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from safetensors import safe_open
 
 _HERE = Path(__file__).parent
-ICON = _HERE / "icon.svg"
+ICON, ICONS = _HERE / "icon.svg", _HERE / "icons"
 
 
 def bundled_models(kind: str | None = None) -> dict[str, Path]:
@@ -21,6 +21,11 @@ def _kind_of(path: Path) -> str:
 
 def samples() -> list[Path]:
     return sorted((_HERE / "samples").iterdir(), key=lambda path: (path.suffix not in (".svg", ".dxf"), path))
+
+
+def manual() -> Path:
+    """The folder of its pages. A wheel holds a copy, and a checkout has them in docs/."""
+    return _HERE / "manual" if (_HERE / "manual").is_dir() else _HERE.parents[1] / "docs"
 
 
 def preview_of(sample: Path) -> Path:

@@ -1,12 +1,14 @@
 import pytest
+from PySide6.QtWidgets import QFileDialog
 
-from rendscope_app.launch import scratch_window
+from rendscope_app.shell.launch import Request, scratch_window
+from rendscope_app.ui.export_dialog import ExportDialog
 
 
 @pytest.fixture
 def window(qtbot, tmp_path):
     """The real window. pytest-qt fails a test if any slot or paint raises."""
-    with scratch_window(model="plans", folder=tmp_path) as window:
+    with scratch_window(Request(model="plans"), tmp_path) as window:
         with qtbot.waitActive(window):
             window.activateWindow()  # keys reach the menus of the active window only
         yield window
@@ -15,10 +17,32 @@ def window(qtbot, tmp_path):
 
 @pytest.fixture
 def in_process(monkeypatch):
-    """Work that has a process of its own runs here, where a test can reach it."""
-    monkeypatch.setattr("rendscope_app.apart._Lane.run", lambda _, work, progress: work(progress=progress))
+    """Work that goes to a worker runs here, where a test can reach it."""
+    monkeypatch.setattr(
+        "rendscope_app.model.workers._pool.run", lambda _, work, progress: work(progress=progress)
+    )
 
 
 @pytest.fixture
 def settle(qtbot, window):
-    return lambda: qtbot.waitUntil(lambda: not window.state.jobs.active, timeout=120_000)
+    return lambda: qtbot.waitUntil(lambda: not window.busy, timeout=120_000)
+
+
+@pytest.fixture
+def export(window, settle, monkeypatch):
+    """Chooses a line of the export dialog by its title, and then the file."""
+
+    def run(title, path, width=1000):
+        def choose(dialog):
+            titles = [dialog.list.item(row).text().partition("\n")[0] for row in range(dialog.list.count())]
+            dialog.list.setCurrentRow(titles.index(title))
+            dialog.pixels.setValue(width)
+            return 1
+
+        monkeypatch.setattr(ExportDialog, "exec", choose)
+        monkeypatch.setattr(QFileDialog, "exec", lambda _: 1)
+        monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(path)])
+        window.commands.export.trigger()
+        settle()
+
+    return run

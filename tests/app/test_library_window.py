@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, Qt
 from trimesh import creation
 
 from rendscope_app.cli.main import main
-from rendscope_app.library.build_dialog import BuildDialog
+from rendscope_app.tools.library.build_dialog import BuildDialog
 
 
 @pytest.fixture
@@ -45,21 +45,23 @@ def test_index_and_search_on_the_command_line(folder, tmp_path, capsys):
     assert "not a Rendscope library" in capsys.readouterr().err
 
 
-def test_building_a_library_and_finding_what_is_like_the_open_file(window, settle, qtbot, folder, tmp_path):
-    assert not window.library.find_similar.isEnabled()
+def test_building_a_library_and_finding_what_is_like_the_open_file(
+    window, settle, qtbot, folder, tmp_path, export
+):
+    assert not window.commands.follows["library"].isEnabled()
     window.state.open([folder / "aeroplane"])
     settle()
-    window.library.find_similar.trigger()
-    shown = window.library.window
-    browser, dialog = shown.browser, BuildDialog(shown, None)
+    window.commands.follows["library"].trigger()
+    shown = window.page
+    model, dialog = shown.model, BuildDialog(shown, None)
     dialog.folder.setText(str(folder))
     dialog.library.setText(str(tmp_path / "stock.library"))
-    browser.build(*dialog.choices())
+    model.build(*dialog.choices())
     settle()
     assert shown.gallery.count() == 4
     assert shown.gallery.item(0).text().endswith("aeroplane")
 
-    browser.find([folder / "ring.stl"])
+    model.find([folder / "ring.stl"])
     settle()
     assert shown.gallery.currentRow() == 1
     assert shown.comparison.chosen.name.text() == str(Path("stock", "thick ring.obj"))
@@ -68,26 +70,25 @@ def test_building_a_library_and_finding_what_is_like_the_open_file(window, settl
         query.camera.orbit(40, 10)
         assert chosen.viewpoint() == query.viewpoint()
 
-    last = browser.cards[-1]
+    last = model.cards[-1]
     spot = shown.map.mapFromScene(
-        shown.map.box.mapViewToScene(QPointF(*browser.map.places[browser.map.ids == last.id][0]))
+        shown.map.box.mapViewToScene(QPointF(*model.map.places[model.map.ids == last.id][0]))
     )
     qtbot.mouseClick(shown.map.viewport(), Qt.MouseButton.LeftButton, pos=spot)
     assert shown.gallery.currentRow() == 3
-    browser.export(tmp_path / "like.csv")
-    settle()
+    export("Results", tmp_path / "like.csv")
     assert (
         list(csv.DictReader((tmp_path / "like.csv").read_text("utf-8-sig").splitlines()))[3]["file"]
         == last.file
     )
 
     (folder / "thick ring.obj").unlink()
-    browser.choose(browser.cards[1].id)
+    model.choose(model.cards[1].id)
     settle()
     assert "no such file" in shown.comparison.chosen.figures.note.lower()
 
     (folder / "cone.ply").unlink()
-    browser.find([folder / "cone.ply"])
+    model.find([folder / "cone.ply"])
     settle()
-    assert shown.banner.text.text().startswith("cone.ply: ")
-    assert not shown.export.isEnabled()
+    assert window.banner.text.text().startswith("cone.ply: ")
+    assert shown.exports()[0].obstacle

@@ -16,8 +16,9 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLabel, Q
 
 import rendscope
 from rendscope_app.cli.main import main
-from rendscope_app.exporting import exports_of
-from rendscope_app.selection import Pick
+from rendscope_app.kinds.drawing.document import DrawingDocument
+from rendscope_app.model.selection import Pick
+from rendscope_app.ui.export_dialog import ExportDialog
 
 LEFT, KEY = Qt.MouseButton.LeftButton, Qt.Key
 MARKUP = "<b>R&D</b>"
@@ -34,10 +35,10 @@ def pumps(places=(0, 20, 40, 60)):
 class Person:
     def __init__(self, qtbot, window, settle, monkeypatch):
         self.qtbot, self.window, self.settle, self.patch = qtbot, window, settle, monkeypatch.setattr
-        self.state, self.view = window.state, window.panes.sheet
+        self.state, self.view = window.state, window.page_of(DrawingDocument.PAGE).sheet
 
     def pixel(self, point):
-        place = QPointF(*self.state.outline.to_sheet(np.array(point, float)))
+        place = QPointF(*self.state.current.outline.to_sheet(np.array(point, float)))
         return self.view.mapFromScene(self.view.box.mapViewToScene(place))
 
     def click(self, *points):
@@ -57,11 +58,10 @@ class Person:
             (self.qtbot.keyClicks if isinstance(key, str) else self.qtbot.keyClick)(focused, key)
             self.settle()
 
-    def choose(self, action, path, kind=""):
+    def choose(self, action, path):
         """Answers the file dialog that the action opens."""
         self.patch(QFileDialog, "exec", lambda _: 1)
         self.patch(QFileDialog, "selectedFiles", lambda _: [str(path)])
-        self.patch(QFileDialog, "selectedNameFilter", lambda _: kind)
         self.patch(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
         action()
         self.settle()
@@ -71,14 +71,14 @@ class Person:
 
     @property
     def counted(self):
-        return sorted((item.label, round(item.box[0])) for item in self.state.items_of(self.state.current))
+        return sorted((item.label, round(item.box[0])) for item in self.state.current.counted)
 
 
 @pytest.fixture
 def person(qtbot, window, settle, monkeypatch, svg):
     """Who has boxed one pump, named it, and found the others."""
     person = Person(qtbot, window, settle, monkeypatch)
-    window.results.slider.setValue(100)
+    window.state.set_threshold(1)
     window.state.open([svg(pumps())])
     settle()
     person.press("f")
@@ -87,17 +87,22 @@ def person(qtbot, window, settle, monkeypatch, svg):
     return person
 
 
+def obstacle(window):
+    """Why the counts cannot be exported."""
+    return window.page.exports()[0].obstacle
+
+
 ALL = [("pump", x) for x in (0, 20, 40, 60)]
 
 
 def test_a_boxed_symbol_is_counted_then_reviewed_by_key_and_undone(person, window):
-    assert person.counted == ALL and window.results.likeness.isVisible()
+    assert person.counted == ALL and window.page.items.likeness.isVisible()
     person.press("n", "a", "x", "r", "tap", KEY.Key_Return)
     reviewed = [("pump", 0), ("pump", 60), ("tap", 40)]
-    assert person.counted == reviewed and window.results.heading.text() == "3 items, 2 accepted"
-    window.results.likeness.setValue(100)
-    window.results.slider.setValue(99)
-    window.results.slider.setValue(100)
+    assert person.counted == reviewed and window.page.items.heading.text() == "3 items, 2 accepted"
+    window.page.items.likeness.slider.setValue(100)
+    window.page.items.score.slider.setValue(99)
+    window.page.items.score.slider.setValue(100)
     assert person.counted == reviewed
     for action, expected in ((window.commands.undo, ALL), (window.commands.redo, reviewed)):
         for _ in range(3):
@@ -107,22 +112,23 @@ def test_a_boxed_symbol_is_counted_then_reviewed_by_key_and_undone(person, windo
 
 def test_of_two_items_in_one_box_the_selected_one_stays_selected(person, window):
     for label, diagonal in (("tap", 0), ("pipe", 2)):
-        window.reviewer.add_items(label, [[diagonal]])
-        assert [(item.label, item.box) for item in window.reviewer.items] == [(label, (0, 0, 6, 3))]
+        window.page.reviewer.add_items(label, [[diagonal]])
+        assert [(item.label, item.box) for item in window.page.reviewer.items] == [(label, (0, 0, 6, 3))]
 
 
 def test_clicked_strokes_become_an_item_and_a_box_or_layers_limit_the_count(person, window):
     person.press("f")
     person.click((30, -20))
-    window.inspector.add.click()
+    window.page.inspector.add.click()
     assert person.counted == [*ALL, ("symbol 1", -10)]
     person.press("x", "l")
     person.view.fit()
     person.drag((15, -10), (80, 20))
     assert person.counted == ALL[1:]
-    window.sidebar.file_layers.findItems(MARKUP, Qt.MatchFlag.MatchExactly)[0].setCheckState(
+    window.page.layers.layers.findItems(MARKUP, Qt.MatchFlag.MatchExactly)[0].setCheckState(
         Qt.CheckState.Unchecked
     )
+    person.settle()
     assert person.counted == ALL[1:3]
 
 
@@ -130,79 +136,82 @@ def test_measures_snap_and_one_known_length_sets_the_scale(person, window):
     person.press("d")
     person.click((-9.6, -20.3), (89.5, -19.7))
     person.press(KEY.Key_Return)
-    window.inspector.length.setValue(5)
-    window.inspector.scale.click()
+    window.page.inspector.length.setValue(5)
+    window.page.inspector.scale.click()
     person.press("m")
     person.click((-10, -20), (90, -20), (70, 20))
     person.press(KEY.Key_Backspace)
     person.click((90, 30), (-10, -20))
-    assert window.measures.measures.pairs == [("Distance 1", "5.000 m"), ("Area 2", "6.250 m²")]
-    window.inspector.unit.setFocus()
+    assert window.page.measures.measures.pairs == [("Distance 1", "5.000 m"), ("Area 2", "6.250 m²")]
+    window.page.inspector.unit.setFocus()
     person.press("ft")  # F is also a tool's key
-    assert window.inspector.unit.currentText() == "ft"
+    assert window.page.inspector.unit.currentText() == "ft"
 
 
-def test_examples_are_used_on_the_next_drawing_and_all_counts_are_exported(person, window, svg, tmp_path):
-    person.choose(window.examples.save.click, tmp_path / "pumps.json")
+def test_examples_are_used_on_the_next_drawing_and_all_counts_are_exported(
+    person, window, svg, tmp_path, export
+):
+    person.choose(window.page.examples.save.click, tmp_path / "pumps.json")
     window.state.open([svg(pumps((5, 45)) + '<path d="M20 9l12 6v-6l-12 6zm6 3v8l4 2"/>', name="next.svg")])
     person.settle()
-    person.choose(window.examples.load.click, tmp_path / "pumps.json")
+    person.choose(window.page.examples.load.click, tmp_path / "pumps.json")
     assert len(person.counted) == 3
-    window.examples.same_size.click()
+    window.page.examples.same_size.click()
     person.settle()
     person.press("n", "x")
-    person.choose(window.commands.export.trigger, tmp_path / "all.csv", "Counts of all open drawings (*.csv)")
+    export("Counts of all open drawings", tmp_path / "all.csv")
     assert [
         row["count"] for row in csv.DictReader((tmp_path / "all.csv").read_text("utf-8-sig").splitlines())
     ] == [
         "4",
         "1",
     ]
-    person.choose(window.commands.export.trigger, tmp_path / "marked.dxf")
+    export("Marked copy", tmp_path / "marked.dxf")
     assert "RENDSCOPE_pump" in rendscope.read(tmp_path / "marked.dxf").layers
-    person.choose(window.commands.export.trigger, tmp_path / "drawing.svg")
+    export("Marked copy", tmp_path / "drawing.svg")
     assert "would replace an input" in window.banner.text.text()
 
 
 def test_a_count_that_was_cut_short_says_so_and_cannot_be_exported(person, window):
-    window.reviewer.set_same_size(0, True)
+    window.page.reviewer.set_same_size(0, True)
     window.commands.cancel.trigger()
-    assert "did not finish" in window.results.note.text() and not window.commands.export.isEnabled()
-    window.commands.detect.trigger()
+    assert "did not finish" in window.page.items.note.text() and "did not finish" in obstacle(window)
+    window.page.analysis.detect.trigger()
     person.settle()
-    assert person.counted == ALL and window.commands.export.isEnabled()
+    assert person.counted == ALL and not obstacle(window)
 
 
 def test_a_blocks_placements_can_be_counted_as_items(window, settle, svg):
     uses = "".join(f'<use href="#tree" x="{x}"/>' for x in (0, 9, 18))
-    window.results.slider.setValue(100)
+    window.state.set_threshold(1)
     window.state.open([svg(f'<defs><path id="tree" d="M0 0l2 5l2 -5"/></defs>{uses}')])
     settle()
-    assert window.blocks.blocks.pairs == [("tree", "3")]
-    window.blocks.blocks.selectRow(0)
-    window.blocks.count.click()
-    assert window.state.shown.counts == {"tree": 3}
+    assert window.page.blocks.blocks.pairs == [("tree", "3")]
+    window.page.blocks.blocks.selectRow(0)
+    window.page.blocks.count.click()
+    assert window.state.current.shown.counts == {"tree": 3}
 
 
 def test_closing_asks_and_the_workspace_brings_back_reviews_layout_and_cameras(person, window, svg, tmp_path):
     person.press("n", "x")
-    window.panes.space.camera.orbit(25, 10)
-    window.panes.setSizes([300, 700])
+    window.page.space.camera.orbit(25, 10)
+    page, views = window.page, window.page.panes[0].parentWidget()
+    views.setSizes([300, 700])
     window.state.set_stage("block2")
-    before = person.counted, window.panes.sizes(), [view.viewpoint() for view in window.views]
+    before = person.counted, views.sizes(), [view.viewpoint() for view in window.page.views]
     person.answer("Cancel")
     assert not window.close() and window.windowTitle().startswith("•")
     person.answer("Save")
     person.choose(window.commands.close_all.trigger, tmp_path / "job.rendscope")
-    assert window.welcome.isVisible()
+    assert window.start.isVisible()
     window.state.set_stage("source")
     window.state.set_threshold(0.2)
-    window.panes.setSizes([700, 300])
-    window.panes.space.fit()
+    views.setSizes([700, 300])
+    page.space.fit()
     window.state.open([tmp_path / "job.rendscope"])
     person.settle()
-    assert (person.counted, window.panes.sizes(), window.state.stage) == (*before[:2], "block2")
-    assert [view.viewpoint() for view in window.views] == [pytest.approx(each) for each in before[2]]
+    assert (person.counted, views.sizes(), window.state.stage) == (*before[:2], "block2")
+    assert [view.viewpoint() for view in window.page.views] == [pytest.approx(each) for each in before[2]]
     assert not window.session.unsaved and not window.banner.isVisible()
 
 
@@ -238,13 +247,13 @@ def test_a_strangers_workspace_opens_files_outside_its_folder_only_with_consent(
 CRASH = """
 import sys, time
 from pathlib import Path
-from rendscope_app.launch import scratch_window, wait_for_jobs
+from rendscope_app.shell.launch import scratch_window, wait_for_jobs
 
 with scratch_window(folder=(folder := Path(sys.argv[1]))) as window:
-    window.state.work.analyse = lambda document: None
+    window.state.kinds[0].analysis = lambda document: None
     window.state.open([folder / "drawing.svg"])
     wait_for_jobs(window)
-    window.reviewer.add_items("pump", [range(6)])
+    window.page.reviewer.add_items("pump", [range(6)])
     while not list(folder.glob("recovery/*.rendscope")):
         wait_for_jobs(window)
         time.sleep(0.02)
@@ -268,7 +277,7 @@ def test_unsaved_work_comes_back_after_a_crash_but_not_from_a_running_window(win
     assert window.session.unsaved
     window.state.open([svg(pumps())])
     settle()
-    assert window.state.shown.counts["pump"] == 1 and window.session.unsaved
+    assert window.state.current.shown.counts["pump"] == 1 and window.session.unsaved
     window.session.end()
     assert not list(tmp_path.glob("recovery/*"))
 
@@ -276,18 +285,18 @@ def test_unsaved_work_comes_back_after_a_crash_but_not_from_a_running_window(win
 def test_a_workspace_keeps_corrections_to_views(window, settle, sample, tmp_path):
     window.state.open([sample["aeroplane"] / "front.png", sample["aeroplane"] / "top.png"])
     settle()
-    window.stepper.choose_figure(1)
-    window.stepper.set_pose(window.stepper.pose._replace(flip=True))
+    window.page.stepper.choose_figure(1)
+    window.page.stepper.set_pose(window.page.stepper.pose._replace(flip=True))
     assert window.session.unsaved and window.session.save(tmp_path / "job.rendscope")
     window.state.open([tmp_path / "job.rendscope"])
     settle()
-    assert window.stepper.result.solution.poses[1].flip and not window.session.unsaved
+    assert window.page.stepper.result.solution.poses[1].flip and not window.session.unsaved
 
 
 def test_nonsense_in_a_workspaces_layout_costs_only_the_layout(person, window, tmp_path):
     window.session.save(path := tmp_path / "job.rendscope")
     saved = json.loads(path.read_text())
-    saved["window"] |= {"splits": {"drawings": [["wide"]]}, "unit": "ell", "tab": "x", "current": 9}
+    saved["window"] |= {"pages": {"drawings": {"views": ["wide"], "tab": "x"}}, "unit": "ell", "current": 9}
     saved["files"][0]["view"] = {"cameras": [[float("nan")] * 4, None]}
     path.write_text(json.dumps(saved))
     window.state.open([path])
@@ -298,9 +307,11 @@ def test_nonsense_in_a_workspaces_layout_costs_only_the_layout(person, window, t
 def test_names_stay_text(person, window):
     person.patch(QInputDialog, "getText", lambda *_, text: (MARKUP, True))
     person.press("n", KEY.Key_F2)
-    assert window.inspector.title.text() == MARKUP and window.results.counts.item(0).text() == f"4 {MARKUP}"
-    window.state.select(Pick("curve", len(window.state.outline.drawing.ink) - 1))
-    assert MARKUP in window.inspector.facts.toPlainText()
+    assert (
+        window.page.inspector.title.text() == MARKUP and window.page.items.counts.item(0, 0).text() == MARKUP
+    )
+    window.state.select(Pick("curve", len(window.state.current.outline.drawing.ink) - 1))
+    assert MARKUP in window.page.inspector.facts.toPlainText()
     rich = [each for each in window.findChildren(QLabel) if each.textFormat() != Qt.TextFormat.PlainText]
     assert not any(MARKUP in each.text() for each in rich)
 
@@ -321,6 +332,7 @@ def test_names_stay_text_in_questions_even_in_qts_own(person, window, tmp_path):
             dialog.accept()
             dialog.reject()
 
+    person.patch(ExportDialog, "exec", lambda _: 1)
     for action in (window.commands.export, window.commands.close):
         QTimer.singleShot(0, answer)
         action.trigger()
@@ -332,13 +344,13 @@ def test_teaching_makes_a_model_with_the_new_class_and_uses_it(person, window, t
 
     person.patch(teaching, "DEFAULT_TEACHING_STEPS", 2)
     person.patch(teaching, "_REMEMBERED_PLANS", 1)
-    person.choose(window.commands.teach.trigger, tmp_path / "own.safetensors")
-    assert window.commands.models.currentText() == "own.safetensors"
-    assert {"pump", "door"} <= set(window.state.results.analysis.classes) and person.counted == ALL
+    person.choose(window.page.teach.trigger, tmp_path / "own.safetensors")
+    assert window.page.analysis.models.currentText() == "own.safetensors"
+    assert {"pump", "door"} <= set(window.state.current.results.analysis.classes) and person.counted == ALL
 
 
 def test_a_name_typed_while_strokes_are_still_picked_goes_to_them(person, window, qtbot):
-    release, finder = threading.Event(), window.state.takeoff.finder
+    release, finder = threading.Event(), window.state.current.takeoff.finder
     curves_in = finder.curves_in
     person.patch(finder, "curves_in", lambda *arguments: release.wait(30) and curves_in(*arguments))
     person.press("n", "f")
@@ -349,28 +361,28 @@ def test_a_name_typed_while_strokes_are_still_picked_goes_to_them(person, window
     release.set()
     person.press(KEY.Key_Return)
     settle()
-    review = window.state.takeoff.review
+    review = window.state.current.takeoff.review
     assert not review.choices
     assert [example.label for example in review.examples] == ["pump", "bank"]
 
 
 def test_an_analysis_that_was_cancelled_cannot_be_exported(person, window):
-    window.commands.detect.trigger()
+    window.page.analysis.detect.trigger()
     window.commands.cancel.trigger()
-    assert not window.commands.export.isEnabled()
+    assert "has not run" in obstacle(window)
 
 
 def test_the_window_the_command_and_the_api_count_alike(window, settle, data, tmp_path, capsys):
     window.state.open([plan := data / "labelled-plans/three-bed-flat.dxf"])
     settle()
     window.state.set_threshold(0.3)
-    assert len(window.state.items_of(window.state.current)) == len(rendscope.detect(plan, threshold=0.3))
-    window.state.set_class(window.state.shown.items[0].label, False)
-    window.reviewer.step(1)
-    window.reviewer.reject()
-    window.reviewer.relabel("own")
+    assert len(window.state.current.counted) == len(rendscope.detect(plan, threshold=0.3))
+    window.state.set_class(window.state.current.shown.items[0].label, False)
+    window.page.reviewer.step(1)
+    window.page.reviewer.reject()
+    window.page.reviewer.relabel("own")
     window.session.save(job := tmp_path / "job.rendscope")
-    shown = Counter(item.label for item in window.state.items_of(window.state.current))
+    shown = Counter(item.label for item in window.state.current.counted)
     assert main(["export", str(job), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["counts"] == shown
     workspace = rendscope.Workspace.load(job)
@@ -380,8 +392,10 @@ def test_the_window_the_command_and_the_api_count_alike(window, settle, data, tm
 
 
 def test_a_class_keeps_its_colour_whatever_came_before(person, window):
-    window.reviewer.add_items("wall", [[len(window.state.takeoff.boxes) - 1]])
-    assert window.state.shown.colours == {name: rendscope.class_colour(name) for name in ("pump", "wall")}
+    window.page.reviewer.add_items("wall", [[len(window.state.current.takeoff.boxes) - 1]])
+    assert window.state.current.shown.colours == {
+        name: rendscope.class_colour(name) for name in ("pump", "wall")
+    }
 
 
 @pytest.mark.parametrize(("answer", "label"), [("Yes", "mine"), ("No", "other")])
@@ -410,18 +424,22 @@ def test_corrections_to_a_view_that_is_away_outlast_saving(window, settle, sampl
     folder, job = shutil.copytree(sample["aeroplane"], tmp_path / "views"), tmp_path / "job.rendscope"
     window.state.open([folder])
     settle()
-    figure = [each.page.path.name for each in window.stepper.solid.drawings.figures].index("top.png")
-    window.stepper.choose_figure(figure)
-    window.stepper.set_pose(flipped := window.stepper.pose._replace(flip=True))
+    figure = [each.page.path.name for each in window.page.stepper.document.content.drawings.figures].index(
+        "top.png"
+    )
+    window.page.stepper.choose_figure(figure)
+    window.page.stepper.set_pose(flipped := window.page.stepper.pose._replace(flip=True))
     for old, new in (("top.png", "top.away"), ("top.away", "top.png")):
         assert window.session.save(job)
         (folder / old).rename(folder / new)
         window.state.open([job])
         settle()
-    assert window.stepper.result.solution.poses[figure] == flipped
+    assert window.page.stepper.result.solution.poses[figure] == flipped
 
 
-def test_a_missing_external_reference_is_named_in_the_window_and_in_its_json(window, settle, tmp_path):
+def test_a_missing_external_reference_is_named_in_the_window_and_in_its_json(
+    window, settle, tmp_path, export
+):
     document = ezdxf.new()
     document.add_xref_def("doors.dxf", "doors")
     document.modelspace().add_blockref("doors", (0, 0))
@@ -430,7 +448,6 @@ def test_a_missing_external_reference_is_named_in_the_window_and_in_its_json(win
     window.state.open([tmp_path / "host.dxf"])
     settle()
     assert "left out external reference doors.dxf" in window.banner.text.text()
-    assert "doors.dxf" in window.results.note.text()
-    exports = exports_of(window.state, window.state.current)
-    next(each for each in exports if each.suffix == ".json").write(tmp_path / "items.json")
+    assert "doors.dxf" in window.page.items.note.text()
+    export("Items", tmp_path / "items.json")
     assert "doors.dxf" in json.loads((tmp_path / "items.json").read_text())["left_out"][0]["what"]

@@ -3,7 +3,7 @@ import pytest
 import trimesh
 
 from rendscope.readers.meshes import as_mesh
-from rendscope_app.solids.simplifying import shown_triangles
+from rendscope_app.ui.simplifying import shown_triangles
 
 
 @pytest.mark.parametrize("soup", [False, True])

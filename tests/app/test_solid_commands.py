@@ -135,7 +135,7 @@ def test_snapshot_of_the_stepper(sample, tmp_path):
             == 0
         )
     pink = [
-        (np.asarray(Image.open(tmp_path / f"{step}.png").convert("RGB"))[100:700] == (240, 18, 138))
+        (np.asarray(Image.open(tmp_path / f"{step}.png").convert("RGB"))[150:700] == (240, 18, 138))
         .all(2)
         .sum()
         for step in (1, 7)

@@ -32,9 +32,9 @@ PROGRAMS = {
     "child": "Child().call(stuck, mark)",
     "child of a batch's worker": "from rendscope.runtime.batches import run_batch\n"
     "list(run_batch(stuck_in_a_child, [mark, mark + '2'], jobs=1))",
-    "window's lane": "from functools import partial; from rendscope_app.apart import run_apart\n"
-    "run_apart('lane', partial(stuck, mark), lambda *_: None)",
-    "virtual screen": "from rendscope_app import display; display.check_qt = display.has_display = bool\n"
+    "window's lane": "from functools import partial; from rendscope_app.model.workers import run_in_worker\n"
+    "run_in_worker('lane', partial(stuck, mark), lambda *_: None)",
+    "virtual screen": "from rendscope_app.shell import display; display.check_qt = display.has_display = bool\n"
     "display.ensure_display(); stuck(mark)",
 }
 

@@ -14,7 +14,7 @@ from rendscope.readers.kinds import Input
 from rendscope_app.cli.drawings import pages_of
 from rendscope_app.cli.options import Commands, as_json, count, device, page
 from rendscope_app.cli.terminal import WrongCall, check_call, each_input, print_table, printable, progress_bar
-from rendscope_app.display import check_display
+from rendscope_app.shell.display import check_display, check_qt
 
 
 def add_commands(commands: Commands) -> None:
@@ -76,9 +76,10 @@ def run_compare(options: Namespace) -> int:
     if len(options.paths) * max(1, len(options.model)) > len(LETTERS):
         raise WrongCall("there is a pane for each file with each model, and at most 4")
     check_display()
-    from rendscope_app.compare.launch import run_comparison
+    check_qt()
+    from rendscope_app.shell.launch import Request, run_window
 
-    return run_comparison(options.paths, options.model, options.device)
+    return run_window(Request(options.paths, device=options.device, compared=options.model))
 
 
 def run_ablate(options: Namespace) -> int:

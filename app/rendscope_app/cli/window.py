@@ -3,20 +3,27 @@
 import json
 import re
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from rendscope.omissions import collect_omissions, omission_fields
 from rendscope.runtime.files import write_whole
-from rendscope_app.cli.options import Commands, as_json, model
+from rendscope_app.cli.options import Commands, as_json, model, page, taken_as
 from rendscope_app.cli.terminal import WrongCall, check_call, print_omissions, report_failure
-from rendscope_app.display import check_display, check_qt, ensure_display
+from rendscope_app.shell.display import check_display, check_qt, ensure_display
+
+if TYPE_CHECKING:
+    from rendscope_app.shell.launch import Request
 
 
 def add_commands(commands: Commands) -> None:
-    window = commands.add_parser("open", parents=[model], help="open the window")
+    window = commands.add_parser("open", parents=[model, page, taken_as], help="open the window")
     window.add_argument("paths", nargs="*", metavar="PATH")
     window.set_defaults(run=run_open)
-    snapshot = commands.add_parser("snapshot", parents=[model, as_json], help="save a picture of the window")
+    snapshot = commands.add_parser(
+        "snapshot", parents=[model, page, taken_as, as_json], help="save a picture of the window"
+    )
     snapshot.add_argument("-o", "--out", type=Path, required=True, help="a .png file")
     snapshot.add_argument(
         "--stage", default="detections", help="source, hypergraph, fragments, block1 ... or detections"
@@ -33,16 +40,30 @@ def add_commands(commands: Commands) -> None:
     snapshot.set_defaults(run=run_snapshot)
 
 
+def _request(options: Namespace, **more: Any) -> "Request":
+    from rendscope_app.shell.launch import Request
+
+    settings = (
+        options.paths,
+        options.model,
+        options.threshold,
+        options.device,
+        options.taken_as or "",
+        options.page,
+    )
+    return replace(Request(*settings), **more)
+
+
 def run_open(options: Namespace) -> int:
     check_display()
     if any(Path(path).suffix.lower() in (".dxf", ".dwg") for path in options.paths):
-        from rendscope_app.apart import warm_up
+        from rendscope_app.model.workers import warm_up
 
         warm_up("read", "rendscope.readers.dxf", "rendscope.workspace.takeoff")  # while Qt loads
     check_qt()
-    from rendscope_app.launch import run_window
+    from rendscope_app.shell.launch import run_window
 
-    return run_window(options.paths, options.model, options.threshold, options.device)
+    return run_window(_request(options))
 
 
 def run_snapshot(options: Namespace) -> int:
@@ -66,21 +87,25 @@ def run_snapshot(options: Namespace) -> int:
         report_failure(path, cause)
     if picture:
         write_whole(options.out, picture)
+        pages = {"page": options.page} if options.page else {}
         for path in options.paths if options.json else ():
             if path not in failures:  # one picture shows them all, so each has all that it lacks
-                print(json.dumps({"file": path, "picture": str(options.out), **omission_fields(left_out)}))
+                print(
+                    json.dumps(
+                        {"file": path, "picture": str(options.out), **pages, **omission_fields(left_out)}
+                    )
+                )
         if not options.json:
             print(f"Saved {options.out}")
     return int(bool(failures))
 
 
 def _picture(options: Namespace, stepping: bool) -> tuple[bytes, dict[str, str]]:
-    paths, stage, device, theme = options.paths, options.stage, options.device, options.theme
-    if options.compare:
-        from rendscope_app.compare.launch import take_comparison
+    from rendscope_app.shell.launch import take_picture
 
-        return take_comparison(paths, options.compare, stage, device, theme)
-    from rendscope_app.launch import take_picture
-
-    position = (max(0, options.sample or 0), options.step or 7) if stepping else None
-    return take_picture(paths, options.model, options.threshold, device, stage, position, theme)
+    more = {"compared": options.compare, "stage": options.stage, "theme": options.theme or ""}
+    if not stepping:
+        return take_picture(_request(options, **more), None)
+    return take_picture(
+        _request(options, kind="views", **more), (max(0, options.sample or 0), options.step or 7)
+    )

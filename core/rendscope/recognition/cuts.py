@@ -2,6 +2,7 @@
 
 import colorsys
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -125,7 +126,7 @@ class Feature:
         }
 
 
-def like_features(features: list[Feature]) -> dict[str, list[int]]:
+def like_features(features: Sequence[Feature]) -> dict[str, list[int]]:
     """The rows of the features that share each caption, holes first and edge breaks last."""
     groups: dict[str, list[int]] = {}
 

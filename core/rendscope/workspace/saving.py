@@ -43,7 +43,8 @@ class Entry:
     view: dict[str, Any] = field(default_factory=dict)  # the window's layout and cameras
     closed: bool = False  # its work is kept for when the file is opened again
     membership: Membership = field(default_factory=Membership, compare=False, repr=False)
-    page: int | None = None  # if it is a page of a PDF, taken as a drawing
+    page: int | None = None  # if it is a page of a PDF, taken as a drawing, or the first of `excerpt`
+    excerpt: tuple[int, ...] = ()  # the pages of one object's views, from 1, if they are of a set of sheets
 
     @staticmethod
     def of(takeoff: Takeoff) -> Entry:
@@ -146,6 +147,7 @@ class Workspace:
             {"path": links.to(entry.path), "pages": list(map(links.to, entry.pages))}
             | {name: getattr(entry, name) for name in ("digest", "review", "corrections", "view", "closed")}
             | ({"page": entry.page} if entry.page else {})
+            | ({"excerpt": entry.excerpt} if entry.excerpt else {})
             for entry in self.entries
         ]
         settings = {"threshold": self.threshold, "likeness": self.likeness, "window": self.window}
@@ -185,6 +187,7 @@ class Workspace:
                 entry = Entry(
                     found[0], tuple(found[1:]), str(file["digest"]), *work, membership, file.get("page")
                 )
+                entry.excerpt = tuple(map(int, file.get("excerpt", ())))
                 workspace.entries.append(entry)
         if links.refused and outside is None:
             raise OutsideError(list(dict.fromkeys(links.refused)))

@@ -129,10 +129,12 @@ class Takeoff:
         device: str = "auto",
         progress: Progress = silent,
     ) -> None:
-        """Run the model, and search for the examples."""
-        from rendscope.recognition.analysis import analyse
+        """Run the model on the layers that are not hidden, and search for the examples."""
+        from rendscope.recognition.layers import analyse_without
 
-        analysis = analyse(self.drawing, model, device, progress, keep_stages=likeness < DEFAULT_LIKENESS)
+        analysis = analyse_without(
+            self.drawing, self.review.hidden_layers, model, device, progress, likeness < DEFAULT_LIKENESS
+        )
         self.detections, self.copies = analysis.detections, self.search(likeness, analysis, progress)
 
     def needs_search(self, likeness: float, has_analysis: bool) -> bool:

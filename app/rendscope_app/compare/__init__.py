@@ -1,1 +1,0 @@
-"""The window that sets feature maps side by side."""

@@ -1,0 +1,1 @@
+"""Plans and other drawings, whose symbols are counted."""

@@ -1,0 +1,304 @@
+"""The layers of a drawing: how each is drawn in the 2D view, and picked."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+import numpy as np
+from numpy import ndarray
+from PySide6.QtGui import QColor, QPixmap, QTransform
+from PySide6.QtWidgets import QGraphicsItem
+
+from rendscope.geometry.curves import Kind
+from rendscope.geometry.drawing import Ink
+from rendscope.geometry.plane import as_points
+from rendscope_app.kinds.drawing import picking
+from rendscope_app.kinds.drawing.document import DrawingDocument
+from rendscope_app.kinds.drawing.outline import Results
+from rendscope_app.model.selection import Pick
+from rendscope_app.model.stages import (
+    BLOCK,
+    DETECTIONS,
+    EVERY_STAGE,
+    FRAGMENTS,
+    HYPERGRAPH,
+    SOURCE,
+    LayerSpec,
+)
+from rendscope_app.ui.items import Dots, Lettering, Markers, Picture, Strokes, Tags, area
+from rendscope_app.ui.segments import box_segments
+from rendscope_app.ui.theme import Theme, category, faded, legible, rgb, swatches
+
+COLOURINGS = ("One colour", "File colours", "Layer", "Curve type")
+Items = list[QGraphicsItem]
+
+# Filling is slow, and beyond this many the areas are specks at the zoom that shows them all.
+_MOST_AREAS = 3000
+_MOST_BORDER_SEGMENTS = 100_000
+_REGION_SHADES = 8
+
+
+def _shades(ink: Ink, colouring: str, theme: Theme) -> tuple[list[QColor], ndarray]:
+    """A palette, and each curve's place in it."""
+    if colouring == "File colours":
+        # Four bits a channel keep the number of pens small.
+        values, group = np.unique((ink.colour & 0xF0F0F0) | (ink.colour & 0xF0F0F0) >> 4, return_inverse=True)
+        return [legible(int(value), theme) for value in values], group
+    if colouring not in ("Layer", "Curve type"):
+        return [QColor(theme.ink)], np.zeros(len(ink), int)
+    group = ink.layer if colouring == "Layer" else ink.curves.kind
+    return [QColor(category(number)) for number in range(group.max(initial=0) + 1)], group
+
+
+def _ink(
+    ink: Ink,
+    segments: ndarray,
+    curve: ndarray,
+    hidden: frozenset[int],
+    colouring: str,
+    theme: Theme,
+    opacity: float,
+    extents: ndarray | None = None,
+) -> Items:
+    if hidden:
+        visible = ~np.isin(ink.layer, list(hidden))[curve]
+        segments, curve, extents = segments.compress(visible, 0), curve[visible], None
+    colours, group = _shades(ink, colouring, theme)
+    # An area's curves are in one run. Each area is an item, as overlapping ones must not cancel.
+    firsts = np.flatnonzero(np.diff(ink.area, prepend=-2, append=-2))
+    runs = np.searchsorted(curve, np.column_stack([firsts[:-1], firsts[1:]])[ink.area[firsts[:-1]] >= 0])
+    runs = runs[runs[:, 0] < runs[:, 1]]
+    areas = [
+        area(segments[a:b], faded(colours[group[curve[a]]], 0.13))
+        for a, b in runs
+        if len(runs) <= _MOST_AREAS
+    ]
+    pens, shade = [faded(colour, opacity) for colour in colours], group[curve] if len(colours) > 1 else None
+    return [*areas, Strokes(segments, pens, shade, extents=extents)]
+
+
+def _results(document: DrawingDocument) -> Results:
+    assert document.results
+    return document.results
+
+
+def _pens(document: DrawingDocument) -> Hashable:
+    return document.hidden_layers, document.state.colouring
+
+
+def _drawing(document: DrawingDocument, theme: Theme) -> Items:
+    outline, hidden, colouring = document.outline, document.hidden_layers, document.state.colouring
+    return _ink(
+        outline.drawing.ink, outline.ink, outline.ink_curve, hidden, colouring, theme, 1, outline.ink_extents
+    )
+
+
+def _drawing_legend(document: DrawingDocument) -> str:
+    if document.state.colouring == "Curve type":
+        return swatches({kind.name.lower(): category(kind) for kind in Kind})
+    return f"{len(document.outline.drawing.ink):,} curves"
+
+
+def _annotation(document: DrawingDocument, theme: Theme) -> Items:
+    outline, hidden, colouring = document.outline, document.hidden_layers, document.state.colouring
+    source, items = outline.drawing, list[QGraphicsItem]()
+    for picture in source.pictures:
+        pixmap = QPixmap()
+        if picture.layer not in hidden and pixmap.loadFromData(picture.data):
+            if theme.dark:
+                image = pixmap.toImage()
+                image.invertPixels()
+                pixmap = QPixmap.fromImage(image)
+            u, v = picture.matrix[:, :2].T * outline.scale / [[pixmap.width()], [pixmap.height()]]
+            item = Picture(pixmap, QTransform(*u, *v, *outline.to_sheet(picture.matrix[:, 2])))
+            item.setOpacity(0.35 if len(source.ink) else 1)  # a scan is the drawing itself
+            items.append(item)
+    items += _ink(
+        source.annotation, outline.annotation, outline.annotation_curve, hidden, colouring, theme, 0.45
+    )
+    if texts := [text for text in source.texts if text.layer not in hidden and not text.drawn]:
+        anchors, baselines = as_points(np.array([(text.anchor, text.baseline) for text in texts]).T)
+        colours = [
+            legible(text.colour, theme) if colouring == "File colours" else QColor(theme.muted)
+            for text in texts
+        ]
+        items.append(Lettering(texts, outline.to_sheet(anchors), baselines * outline.scale, colours))
+    return items
+
+
+def _regions(document: DrawingDocument, theme: Theme) -> Items:
+    results = _results(document)
+    graph = results.sheet.graph
+    surface, edge = graph.hyperedges.surface, graph.hyperedges.half_edge // 2
+    largest = np.argsort(-np.bincount(surface, graph.edges.length[edge]))[:_MOST_AREAS]
+    segments = np.bincount(surface, np.bincount(results.edge_of_segment)[edge])[largest]
+    largest = largest[segments.cumsum() <= _MOST_BORDER_SEGMENTS]
+    shades = [(shade, largest[largest % _REGION_SHADES == shade]) for shade in range(_REGION_SHADES)]
+    return [area(results.region_outlines(rows), faded(category(shade), 0.2)) for shade, rows in shades]
+
+
+def _edges(results: Results, theme: Theme, opacity: float) -> Strokes:
+    return Strokes(results.edges, [faded(theme.ink, opacity)], extents=results.edge_extents)
+
+
+def _graph(document: DrawingDocument, theme: Theme) -> Items:
+    results = _results(document)
+    return [_edges(results, theme, 0.6), Dots(results.nodes, rgb(theme.accent), results.spacing, (1.4, 4))]
+
+
+def _graph_legend(document: DrawingDocument) -> str:
+    graph, fragments = _results(document).sheet.graph, _results(document).fragments
+    counts = len(graph.nodes), len(graph.edges), len(graph.hyperedges), len(fragments)
+    return "{:,} nodes · {:,} edges · {:,} regions · {:,} fragments".format(*counts)
+
+
+def _fragments(document: DrawingDocument, theme: Theme) -> Items:
+    results = _results(document)
+    return [Dots(results.fragments, rgb(category(1)), 0.5 * results.spacing, (1, 2.5))]
+
+
+def _features(document: DrawingDocument, theme: Theme) -> Items:
+    results = _results(document)
+    colours = results.projections[document.state.feature_stage].colours
+    return [_edges(results, theme, 0.22), Dots(results.fragments, colours, 1.3 * results.spacing, (1.6, 5))]
+
+
+def _features_legend(document: DrawingDocument) -> str:
+    explained = _results(document).projections[document.state.feature_stage].explained
+    return f"Three components, {explained:.0%} of the variance"
+
+
+def _detections(document: DrawingDocument, theme: Theme) -> Items:
+    """An accepted item has a tick, and a rejected one is a grey box, struck through."""
+    shown = document.shown
+    colours, counted, (segments, shade) = list(shown.colours.values()), ~shown.rejected, shown.counted_strokes
+    struck = shown.boxes[shown.rejected]
+    captions = [
+        "✓ " * (item.status == "accepted") + item.label for item in shown.items if item.status != "rejected"
+    ]
+    return [
+        Strokes(np.vstack([box_segments(struck), struck]), [faded(theme.muted, 0.7)]),
+        Strokes(
+            box_segments(shown.boxes[counted]),
+            [faded(colour, 0.45) for colour in colours],
+            shown.shade[counted].repeat(4),
+        ),
+        Strokes(segments, colours, shade, 1.6),
+        Markers(shown.boxes[counted], shown.palette[shown.shade[counted]]),
+        Tags(shown.boxes[counted], captions, [colours[n] for n in shown.shade[counted]], 30),
+    ]
+
+
+def _marks(document: DrawingDocument, theme: Theme) -> Items:
+    """The measures, and a veil over what lies outside the counting box."""
+    outline, takeoff, unit = document.outline, document.takeoff, document.state.unit
+    review, items = takeoff.review, list[QGraphicsItem]()
+    if review.area:
+        inner = np.sort(outline.to_sheet(np.reshape(review.area, (1, 2, 2))), axis=1)
+        frames = box_segments(np.vstack([inner, [[[-9, -9], [9, 9]]]]))
+        items += [area(frames, faded(theme.muted, 0.16)), Strokes(frames[:4], [theme.accent])]
+    if review.measures:
+        paths = [outline.to_sheet(measure.segments) for measure in review.measures]
+        items += [
+            area(path, faded(theme.accent, 0.12)) for path, m in zip(paths, review.measures) if m.closed
+        ]
+        segments = np.vstack(paths)
+        places = [
+            p.mean((0, 1)) if m.closed else p[len(p) // 2].mean(0) for p, m in zip(paths, review.measures)
+        ]
+        captions = [takeoff.size_of(measure, unit) for measure in review.measures]
+        items += [
+            Strokes(segments, [theme.accent], width=2),
+            Dots(segments.reshape(-1, 2), rgb(theme.accent), 0, (3, 3)),
+            Tags(np.array(places)[:, None].repeat(2, 1), captions, [theme.accent] * len(captions)),
+        ]
+    return items
+
+
+def _marks_key(document: DrawingDocument) -> Hashable:
+    review = document.takeoff.review
+    return review.area, review.measures, document.takeoff.mm_per_unit, document.state.unit
+
+
+def _selection_key(document: DrawingDocument) -> Hashable:
+    return document.highlight, document.state.shows(_FEATURES)
+
+
+def _halo(document: DrawingDocument, theme: Theme) -> Items:
+    """It lies under the features, so their colours stay in sight."""
+    glow = QColor.fromRgbF(*(0.45 * rgb(theme.selected) + 0.55 * rgb(theme.paper)))
+    chosen = document.highlight if document.state.shows(_FEATURES) else None
+    return [Strokes(chosen.strokes, [glow], width=16)] if chosen else []
+
+
+def _selection(document: DrawingDocument, theme: Theme) -> Items:
+    if not (chosen := document.highlight):
+        return []
+    rows, results, items = list(document.state.rows("item")), document.results, list[QGraphicsItem]()
+    boxes = document.shown.boxes[rows]
+    frames = boxes + 0.04 * np.ptp(boxes, axis=1).max(1)[:, None, None] * [[-1], [1]]
+    items.append(Strokes(box_segments(frames), [theme.selected], width=2))
+    if not (rows or document.state.shows(_FEATURES)):
+        items.append(Strokes(chosen.strokes, [theme.selected], width=2))
+    if len(chosen.reaches):
+        spokes = np.stack(np.broadcast_arrays(chosen.focus, chosen.reaches), 1)
+        items.append(Strokes(spokes, [faded(theme.selected, 0.6)]))
+    if results:
+        marked = results.fragments[chosen.fragments] if len(chosen.reaches) else np.zeros((0, 2))
+        for points, fill, radius in (
+            (marked, theme.paper, 3.0),
+            (results.nodes[chosen.nodes], theme.accent, 4.0),
+        ):
+            items += [
+                Dots(points, rgb(colour), 0, (r, r))
+                for colour, r in ((theme.selected, radius + 2), (fill, radius))
+            ]
+    if chosen.captions:
+        items.append(
+            Tags(
+                chosen.reaches[:, None].repeat(2, 1), chosen.captions, [theme.selected] * len(chosen.captions)
+            )
+        )
+    return items
+
+
+_WITH_SOURCE = SOURCE, DETECTIONS
+_FEATURES = LayerSpec(
+    "FEATURES", "PCA colours", [BLOCK], _features, picking.fragment_at, _features_legend,
+    lambda document: document.state.feature_stage, needs_results=True,
+)  # fmt: skip
+# From the bottom up.
+LAYERS = (
+    LayerSpec("ANNOTATION", "Text, hatches and pictures", _WITH_SOURCE, _annotation, key=_pens),
+    LayerSpec(
+        "REGIONS", "Regions (hyperedges)", [HYPERGRAPH], _regions, picking.region_at, needs_results=True
+    ),
+    LayerSpec("HALO", "", EVERY_STAGE, _halo, key=_selection_key),
+    LayerSpec("DRAWING", "Drawing", _WITH_SOURCE, _drawing, picking.curve_at, _drawing_legend, _pens),
+    LayerSpec("DETECTIONS", "Items", [DETECTIONS], _detections, picking.item_at, key=lambda each: each.shown),
+    LayerSpec("MARKS", "", EVERY_STAGE, _marks, picking.measure_at, key=_marks_key),
+    _FEATURES,
+    LayerSpec("FRAGMENTS", "Fragments", [FRAGMENTS], _fragments, picking.fragment_at, needs_results=True),
+    LayerSpec(
+        "GRAPH",
+        "Nodes and edges",
+        [HYPERGRAPH, FRAGMENTS],
+        _graph,
+        picking.node_at,
+        _graph_legend,
+        needs_results=True,
+    ),
+    LayerSpec(
+        "SELECTION",
+        "",
+        EVERY_STAGE,
+        _selection,
+        key=_selection_key,
+    ),
+)
+
+
+def pick_at(document: DrawingDocument, point: ndarray, radius: float) -> Pick | None:
+    """From the topmost layer in sight that has something within `radius` of a point on the sheet."""
+    pickers = (layer.pick for layer in LAYERS[::-1] if layer.pick and document.state.shows(layer))
+    return next(filter(None, (pick(document, point, radius) for pick in pickers)), None)

@@ -1,0 +1,1 @@
+"""An object that is reconstructed from its views."""

@@ -1,0 +1,188 @@
+"""The open object's place in its sampling, and the changes that a person makes to it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from numpy import ndarray
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from rendscope_app.kinds.multiview import steps
+from rendscope_app.kinds.multiview.document import MultiviewDocument
+from rendscope_app.model.selection import Pick
+from rendscope_app.model.state import State
+
+if TYPE_CHECKING:
+    from rendscope.multiview.corrections import Corrections, Stroke
+    from rendscope.multiview.poses import Pose
+    from rendscope.multiview.sampler import Sample
+    from rendscope_app.kinds.multiview.sampling import Result
+
+# Milliseconds a tick, and what a tick does.
+SPEEDS = {"Step by step": 1100, "Sample by sample": 250, "Fill the cloud": 40}
+
+
+class Stepper(QObject):
+    result_changed = Signal()
+    step_changed = Signal()
+    editing_changed = Signal()  # the chosen figure, the tool, or what can be undone and saved
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.state = state
+        self.sample: Sample | None = None
+        self.tool, self.brush, self.speed = "ray", 0.02, next(iter(SPEEDS))
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._tick)
+        state.content_changed.connect(self._timer.stop)
+        state.content_changed.connect(self._announce)
+        for signal in (state.selection_changed, state.edited):
+            signal.connect(self.editing_changed)
+
+    @property
+    def document(self) -> MultiviewDocument | None:
+        return MultiviewDocument.in_sight(self.state)
+
+    @property
+    def figure(self) -> int | None:
+        """The one that the corrections apply to."""
+        return next(iter(self.state.rows("figure")), None)
+
+    @property
+    def result(self) -> Result | None:
+        return self.document.results if self.document else None
+
+    @property
+    def step(self) -> int:
+        return self.document.step if self.document and self.sample else 0
+
+    @property
+    def last_sample(self) -> int:
+        return int(self.result.cloud.samples[-1]) if self.result and self.result.sampler else 0
+
+    @property
+    def points_so_far(self) -> int:
+        """How much of the cloud there is at this step."""
+        if not self.document:
+            return 0
+        samples = self.document.results.cloud.samples
+        if not self.step or self.document.cast:
+            return len(samples)
+        return int(samples.searchsorted(self.document.sample + (self.step == steps.POINT)))
+
+    @property
+    def sentence(self) -> str:
+        if not self.document or not self.document.results.sampler:
+            return ""
+        if not self.sample:
+            return steps.OVERVIEW
+        return steps.sentence(
+            self.sample, self.document.results.sampler, self.step, self.document.cast is not None
+        )
+
+    def _announce(self) -> None:
+        self._trace()
+        self.result_changed.emit()
+        self.step_changed.emit()
+
+    def _trace(self) -> None:
+        document = self.document
+        sampler = document.results.sampler if document and document.step else None
+        self.sample = document.cast or sampler.trace(document.sample) if document and sampler else None
+
+    def go_to(self, sample: int, step: int, cast: Sample | None = None) -> None:
+        if document := self.document:
+            document.sample, document.step, document.cast = max(0, sample), step, cast
+            self._trace()
+            self.step_changed.emit()
+
+    def set_step(self, step: int) -> None:
+        if document := self.document:
+            self.go_to(document.sample, step, document.cast if step else None)
+
+    def move(self, by: int) -> None:
+        """One step on or back, into the next or the last sample at either end."""
+        if document := self.document:
+            step = document.step + by
+            if steps.PIXEL <= step <= steps.POINT:
+                self.set_step(step)
+            elif by > 0:
+                self.go_to(document.sample + (document.cast is None), steps.PIXEL)
+            else:
+                self.go_to(document.sample - (document.step > 0), steps.POINT if document.sample else 0)
+
+    def cast_ray(self, view: int, pixel: ndarray) -> None:
+        if self.document and (sampler := self.document.results.sampler):
+            self.pause()
+            self.go_to(self.document.sample, steps.POINT, sampler.trace_pixel(view, pixel))
+
+    @property
+    def playing(self) -> bool:
+        return self._timer.isActive()
+
+    def toggle_play(self) -> None:
+        if self.playing:
+            self.pause()
+        elif self.result and self.result.sampler:
+            self._timer.start(SPEEDS[self.speed])
+            self._tick()
+
+    def pause(self) -> None:
+        if self.playing:
+            self._timer.stop()
+            self.step_changed.emit()
+
+    def set_speed(self, speed: str) -> None:
+        self.speed = speed
+        self._timer.setInterval(SPEEDS[speed])
+
+    def _tick(self) -> None:
+        document, pace = self.document, list(SPEEDS).index(self.speed)
+        if document is None or (document.sample >= self.last_sample and document.step == steps.POINT):
+            self.pause()
+            self.go_to(0, 0)
+        elif pace == 0:
+            self.move(1)
+        else:
+            self.go_to(
+                min(self.last_sample, document.sample + 1 + (pace == 2) * (document.sample // 20)),
+                steps.POINT,
+            )
+
+    def change(self, points: int | None = None, method: str | None = None) -> None:
+        """Ask for a new cloud, with another method or another number of points."""
+        if document := self.document:
+            document.points, document.method = points or document.points, method or document.method
+            document.analyse()
+            self.editing_changed.emit()
+
+    def correct(self, corrections: Corrections) -> None:
+        if (document := self.document) and corrections != document.edits.value:
+            document.edits.push(corrections)
+            self.state.revise(document)
+
+    def choose_figure(self, figure: int | None) -> None:
+        self.state.select(None if figure is None else Pick("figure", figure))
+
+    def set_tool(self, tool: str) -> None:
+        self.tool = tool
+        self.editing_changed.emit()
+
+    @property
+    def pose(self) -> Pose | None:
+        """Of the chosen figure."""
+        return (
+            self.document.corrections[self.figure].pose if self.document and self.figure is not None else None
+        )
+
+    def set_pose(self, pose: Pose | None) -> None:
+        from rendscope.multiview.corrections import reassigned
+
+        if self.document and self.figure is not None:
+            self.correct(reassigned(self.document.corrections, self.figure, pose))
+
+    def add_stroke(self, figure: int, stroke: Stroke) -> None:
+        if self.document:
+            old = self.document.corrections[figure]
+            self.correct({**self.document.corrections, figure: replace(old, strokes=(*old.strokes, stroke))})

@@ -1,0 +1,1 @@
+"""BRep parts, whose machining features are listed."""

@@ -1,0 +1,166 @@
+"""The picked face in its parameter space, with its nodes, Delaunay triangles and fragments."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from numpy import ndarray
+from PySide6.QtCore import QPointF, Signal
+
+from rendscope.geometry.plane import as_complex, as_points
+from rendscope_app.kinds.part.body import Body, PartResults
+from rendscope_app.kinds.part.layers import appearance_of
+from rendscope_app.kinds.part.view_model import PartViewModel
+from rendscope_app.model.selection import Pick
+from rendscope_app.ui.items import Dots, Pens, Strokes
+from rendscope_app.ui.plane_view import PICK_PIXELS, PlaneView
+from rendscope_app.ui.theme import Theme, rgb
+
+
+@dataclass(frozen=True)
+class Chart:
+    """One surface, flat and one unit across. What crosses the seam of a closed one is drawn whole, on one side."""
+
+    surface: int
+    rims: ndarray  # (R, 2, 2)
+    corners: ndarray  # (T, 3, 2) of the Delaunay triangles
+    nodes: ndarray  # (3 T,)
+    places: ndarray  # (Q, 2)
+    fragments: ndarray  # (Q,)
+    spacing: float
+    closed: bool
+
+    @staticmethod
+    def of(body: Body, results: PartResults, surface: int) -> Chart:
+        from rendscope.hypergraph.solid.charts import wrap
+
+        graph, part, cloud = results.analysis.prepared.graph, body.part, results.cloud
+        period, members = np.array([graph.charts.period[surface], 0]), graph.hyperedges
+        rims = body.rims_of(np.flatnonzero(graph.surfaces.of_face == surface)).ravel()
+        outline = graph.charts.flatten(np.full(len(rims), surface), part.vertices[rims], part.uv[rims])
+        triangles = graph.triangles[members.surface[graph.triangles[:, 0]] == surface]
+        fragments = np.arange(*np.searchsorted(cloud.surface, [surface, surface + 1]))
+        # The seam goes where the surface leaves the widest gap.
+        turns = np.sort(wrap(cloud.uv[fragments], period)[:, 0])
+        gaps = np.diff(np.r_[turns, turns[0] + period[0]])
+        middle = np.array([turns[gaps.argmax()] + (gaps.max() + period[0]) / 2, 0])
+
+        def unrolled(shapes: ndarray) -> ndarray:
+            shapes = shapes[:, :1] + wrap(shapes - shapes[:, :1], period)
+            centres = shapes.mean(1, keepdims=True)
+            return shapes - centres + wrap(centres - middle, period)
+
+        every = [
+            unrolled(each)
+            for each in (outline.reshape(-1, 2, 2), members.coordinates[triangles], cloud.uv[fragments, None])
+        ]
+        if len(rims) and not period.any():  # a flat face has no up, so its longest border is laid level
+            sides = (every[0][:, 1] - every[0][:, 0]) @ [1, 1j]
+            turn = np.exp(-1j * (np.angle(sides[abs(sides).argmax()]) % np.pi))
+            every = [as_points(as_complex(each) * turn) for each in every]
+        points = np.vstack([each.reshape(-1, 2) for each in every])
+        side = np.ptp(points, axis=0).max() or 1
+        lines, corners, places = ((each - (points.min(0) + points.max(0)) / 2) / side for each in every)
+        spacing = (graph.surfaces.area[surface] / len(fragments)) ** 0.5 / side
+        nodes = members.node[triangles].ravel()
+        return Chart(
+            surface, lines, corners, nodes, places[:, 0], fragments, spacing, gaps.max() < 0.1 * period[0]
+        )
+
+
+class ChartView(PlaneView):
+    hovered = Signal(object)
+    described = Signal(str)
+
+    def __init__(self, model: PartViewModel, theme: Theme) -> None:
+        super().__init__(pg.ViewBox(enableMenu=False))
+        self._model, self._marker, self._face = model, Pens(), 0
+        self.chart: Chart | None = None
+        self.set_theme(theme)
+        self.scene().sigMouseClicked.connect(self._clicked)
+        self.scene().sigMouseMoved.connect(lambda place: self.hovered.emit(self.pick(place)))
+        self.box.sigResized.connect(self.fit)
+        model.state.arriving.connect(self._forget)
+        model.changed.connect(self._draw)
+        model.state.selection_changed.connect(self._follow)
+
+    def set_theme(self, theme: Theme) -> None:
+        self._theme = theme
+        self.setBackground(theme.paper)
+        self._draw()
+
+    def _forget(self) -> None:
+        self.chart = None
+
+    def _follow(self) -> None:
+        """With nothing picked it keeps its face, or shows the largest."""
+        if (document := self._model.document) and (results := document.results):
+            surfaces = results.analysis.prepared.graph.surfaces
+            usual = self._face if self.chart else int(np.argmax(surfaces.of_face == surfaces.area.argmax()))
+            self._face = next(
+                (each for each in self._model.chosen_faces if surfaces.of_face[each] >= 0), usual
+            )
+            if self.chart is None or self.chart.surface != document.surface_of(self._face):
+                self.chart = Chart.of(document.body, results, document.surface_of(self._face))
+                self.fit()
+        self._draw()
+
+    def _draw(self) -> None:
+        self.box.clear()
+        chart, theme, document, pick = (
+            self.chart,
+            self._theme,
+            self._model.document,
+            self._model.state.selection,
+        )
+        if chart is None or document is None:
+            self.described.emit("")
+            return
+        colours = appearance_of(document, theme).fragments
+        tint = (
+            0.45 * rgb(theme.accent) + 0.55 * rgb(theme.paper)
+            if colours is None
+            else colours[chart.fragments]
+        )
+        corners = chart.corners.reshape(-1, 2)
+        sides = np.stack([corners, np.roll(chart.corners, 1, 1).reshape(-1, 2)], 1)
+        for item in (
+            Dots(chart.places, tint, 0.6 * chart.spacing, (1, 5)),
+            Strokes(sides, [theme.muted]),
+            Strokes(chart.rims, [theme.text], width=2),
+            Dots(corners, rgb(theme.text), 1, (3.5, 3.5)),
+            self._marker,
+        ):
+            self.box.addItem(item)
+        node, fragment = (pick.row if pick and pick.kind == kind else -1 for kind in ("node", "fragment"))
+        picked = np.vstack([corners[chart.nodes == node], chart.places[chart.fragments == fragment]])
+        self._marker.set_lines([(np.repeat(picked[:, None], 2, 1), theme.selected, 11)])
+        self.described.emit(
+            f"{self._face}{', unrolled' if chart.closed else ''} · {len(set(chart.nodes)):,} nodes"
+        )
+
+    def pick(self, place: QPointF) -> Pick | None:
+        if (chart := self.chart) is None:
+            return None
+        point, pixel = self.point_at(place), self.box.viewPixelSize()[0]
+        for kind, rows, places, reach in (
+            ("node", chart.nodes, chart.corners, PICK_PIXELS * pixel),
+            ("fragment", chart.fragments, chart.places, max(chart.spacing, 4 * pixel)),
+        ):
+            if len(rows) and (gaps := np.linalg.norm(places.reshape(-1, 2) - point, axis=1)).min() <= reach:
+                return Pick(kind, int(rows[gaps.argmin()]), on=self._face)
+        return None
+
+    def _clicked(self, event: pg.GraphicsScene) -> None:
+        if self.chart:
+            self._model.state.select(self.pick(event.scenePos()) or Pick("face", self._face))
+
+    def fit(self) -> None:
+        if self.chart:
+            points = np.vstack(
+                [self.chart.rims.reshape(-1, 2), self.chart.corners.reshape(-1, 2), self.chart.places]
+            )
+            x, y = np.maximum(abs(points).max(0), 0.01)
+            self.box.setRange(xRange=(-x, x), yRange=(-y, y), padding=0.08)

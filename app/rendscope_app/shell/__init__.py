@@ -1,0 +1,1 @@
+"""The window, with its commands, dialogs and layout."""

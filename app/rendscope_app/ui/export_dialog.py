@@ -1,0 +1,98 @@
+"""The one dialog that shows what can be written, and writes it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QListWidget,
+    QListWidgetItem,
+    QSpinBox,
+    QWidget,
+)
+
+from rendscope.errors import RendscopeError, cause_of
+from rendscope_app.model.exports import Export
+from rendscope_app.model.state import State
+from rendscope_app.ui.choosing import ask_output
+from rendscope_app.ui.figures import DEFAULT_WIDTH
+from rendscope_app.ui.widgets import column, label, make, row
+
+_Button = QDialogButtonBox.StandardButton
+
+
+def write_export(state: State, export: Export, path: Path, width: int = DEFAULT_WIDTH) -> None:
+    try:
+        state.write(path, export.writer(path, width))
+    except RendscopeError as error:
+        state.failed.emit(path, cause_of(error))
+
+
+class ExportDialog(QDialog):
+    def __init__(self, parent: QWidget, state: State, exports: Sequence[Export], figure: bool) -> None:
+        """It starts at the first export that can be written, or the first `figure`."""
+        super().__init__(parent)
+        self._state, self._exports = state, exports
+        self.setWindowTitle("Export")
+        self.list = make(QListWidget, accessibleName="What to export", wordWrap=True, spacing=2)
+        for each in exports:
+            item = QListWidgetItem(f"{each.title}\n    {each.obstacle or each.about}", self.list)
+            if each.obstacle:
+                item.setFlags(Qt.ItemFlag.NoItemFlags)
+        self.format = make(QComboBox, accessibleName="Format")
+        self.pixels = make(
+            QSpinBox,
+            minimum=200,
+            maximum=12_000,
+            singleStep=200,
+            suffix=" pixels wide",
+            accessibleName="Width",
+        )
+        self.pixels.setValue(DEFAULT_WIDTH)
+        buttons = QDialogButtonBox(_Button.Save | _Button.Cancel)
+        self._save = buttons.button(_Button.Save)
+        self._save.setText("Export…")
+        column(
+            self,
+            self.list,
+            row(None, label("Format"), self.format, self.pixels, None, buttons),
+            margins=(12,) * 4,
+        )
+        self.resize(600, min(560, 44 * len(exports) + 90))
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.list.itemDoubleClicked.connect(self.accept)
+        self.list.currentRowChanged.connect(self._list_formats)
+        self.format.currentTextChanged.connect(self._show_width)
+        able = [number for number, each in enumerate(exports) if not each.obstacle]
+        self.list.setCurrentRow(max(able, key=lambda number: exports[number].is_figure == figure, default=-1))
+        self._list_formats()
+
+    @property
+    def _chosen(self) -> Export | None:
+        export = self._exports[self.list.currentRow()] if self.list.currentRow() >= 0 else None
+        return export if export and not export.obstacle else None
+
+    def _list_formats(self) -> None:
+        self.format.clear()
+        for suffix in self._chosen.suffixes if self._chosen else ():
+            self.format.addItem(suffix[1:].upper(), suffix)
+        self._save.setEnabled(bool(self._chosen))
+        self._show_width()
+
+    def _show_width(self) -> None:
+        self.pixels.setVisible(
+            bool(self._chosen and self._chosen.is_figure and self.format.currentText() == "PNG")
+        )
+
+    def run(self, inputs: Sequence[Path]) -> None:
+        state = self._state
+        if self.exec() and (export := self._chosen):
+            stem = f"{state.current.path.absolute().stem}-{export.stem}" if state.current else export.stem
+            suffixes = list(dict.fromkeys([self.format.currentData(), *export.suffixes]))
+            if path := ask_output(self.parentWidget() or self, state, export.title, stem, suffixes, inputs):
+                write_export(state, export, path, self.pixels.value())
+        self.deleteLater()

@@ -1,1 +1,0 @@
-"""The linked 2D and 3D views."""
