@@ -69,3 +69,8 @@ def test_a_line_in_a_crowd_lies_only_on_its_own_edges():
 def test_hatching_and_a_few_doubles_are_no_crowd():
     curves = lines(0, np.arange(500).repeat(8) * 5, 1000, np.arange(500).repeat(8) * 5)
     assert thinned(curves).curves is curves
+
+
+def test_the_search_for_copies_looks_at_one_line_for_a_crowd():
+    tree = Index.of(lines(0, STEP, 1000, 700 + STEP)).tree
+    assert abs(tree.step).sum() == pytest.approx(np.hypot(1000, 700), rel=1e-3)

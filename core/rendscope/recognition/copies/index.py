@@ -95,9 +95,12 @@ class Index:
         is_chord[order] = traced.curved[first[place]] & (curves.kind[order] == Kind.LINE)
         stroke_of[rows], is_chord[rows] = stroke_of[leaders[few.stand_in]], is_chord[leaders[few.stand_in]]
         joined = abs(whole.length / strokes.length[stroke_of] - 1) > 0.01
-        single = whole.take(rows[(joined & ~is_chord)[rows]])
+        single = whole.take(leaders[(joined & ~is_chord)[leaders]])
         anchors = Anchors(*map(np.concatenate, zip(strokes, single)))
 
+        if len(leaders) < len(rows):  # every query near a crowd would go through all of it
+            segments, stand_in = few.curves.segments(_STEP)
+            (start, end), curve = as_complex(segments).T, leaders[stand_in]
         # A long diagonal's box would cover everything, so it goes in as pieces.
         piece = abs(end - start)
         pieces = np.ceil(piece / (8 * piece.mean())).astype(int)
