@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from rendscope_app.shell.launch import Request, scratch_window
@@ -34,7 +35,7 @@ def export(window, settle, monkeypatch):
 
     def run(title, path, width=1000):
         def choose(dialog):
-            titles = [dialog.list.item(row).text().partition("\n")[0] for row in range(dialog.list.count())]
+            titles = [dialog.list.item(row).data(Qt.AccessibleTextRole) for row in range(dialog.list.count())]
             dialog.list.setCurrentRow(titles.index(title))
             dialog.pixels.setValue(width)
             return 1

@@ -318,7 +318,7 @@ def test_the_ticked_layers_are_what_is_analysed_here_and_by_export(window, settl
 
 
 def test_a_parts_review_is_undone_saved_and_exported(
-    qtbot, window, settle, sample, tmp_path, export, monkeypatch
+    qtbot, window, settle, sample, tmp_path, export, monkeypatch, capsys
 ):
     def labels():
         return sorted(
@@ -352,3 +352,30 @@ def test_a_parts_review_is_undone_saved_and_exported(
     assert len(found) == total
     size = next(each["size"] for each in found if each["label"] == "tray")
     assert [size[name] for name in ("width", "length", "depth")] == [26, 34, 14]
+    assert main(["export", str(job), "--json", "--device", "cpu"]) == 0
+    assert json.loads(capsys.readouterr().out)["detections"] == found
+
+
+@pytest.mark.parametrize(("name", "pieces"), [("cottage", "curve"), ("bolt", "face")])
+def test_compare_shares_the_selection_with_the_document(window, settle, sample, name, pieces):
+    window.state.open([sample[name]])
+    settle()
+    document = window.state.current
+    row = next((n for n, item in enumerate(document.items) if item.label == "toilet"), 0)
+    item = document.items[row]
+    window.state.select(Pick("item", row))
+    window.set_mode("compare")
+    settle()
+    ((subject, rows),) = (selection := window.page.comparison.selection).items()
+    assert 0 < len(rows) < len(subject.cloud) / 4
+    window.page.comparison.select(selection)
+    assert sorted(window.state.rows(pieces)) == sorted(item.curves if pieces == "curve" else item.faces)
+
+
+def test_compare_takes_the_page_that_is_in_sight(window, settle, pdf):
+    window.state.open([pdf(ROOM, ROOM + " 50 50 m 90 50 l S")], numbers=[2])
+    settle()
+    window.set_mode("compare")
+    settle()
+    assert [len(subject.drawing.ink) for subject in window.page.comparison.results.subjects] == [5, 5]
+    assert window.page.panes[0].file.currentText() == "plan.pdf, page 2"

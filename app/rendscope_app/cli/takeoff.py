@@ -12,7 +12,7 @@ from pathlib import Path
 
 import rendscope
 from rendscope import DEFAULT_LIKENESS, LEAST_LIKENESS
-from rendscope.export.detections import is_part
+from rendscope.export.detections import MARKED
 from rendscope.omissions import Omission, omission_fields
 from rendscope.progress import Progress
 from rendscope.readers.kinds import Input
@@ -147,19 +147,27 @@ def _opened(workspace: "rendscope.Workspace", path: Input, progress: Progress) -
 
 def run_export(options: Namespace) -> int:
     workspace = _loaded(options, options.workspace)
-    paths = [entry.input for entry in workspace.drawings]
+    marks_drawing = options.out and options.out.suffix.lower() in MARKED
+    parts = {entry.input: entry for entry in workspace.parts if entry.has_work and not marks_drawing}
+    paths = [*(entry.input for entry in workspace.drawings), *parts]
     if not paths:
-        raise rendscope.RendscopeError(f"{options.workspace}: the workspace has no drawings")
+        raise rendscope.RendscopeError(
+            f"{options.workspace}: the workspace has no drawings or reviewed parts"
+        )
     check_out(options, paths, options.workspace, *(str(entry.path) for entry in workspace.entries))
 
     def work(path: Input, progress: Progress) -> Found:
+        if path in parts:
+            return parts[path].features(
+                workspace.part_model, workspace.threshold, options.device, progress
+            ), None
         takeoff = _opened(workspace, path, progress)
         takeoff.run(workspace.model, workspace.likeness, options.device, progress)
         return takeoff.counted(workspace.threshold, workspace.likeness), takeoff.drawing
 
-    parts = [entry.path for entry in workspace.entries if is_part(str(entry.path)) and not entry.closed]
+    others = [str(entry.path) for entry in workspace.parts if entry.input not in parts]
     return report(
-        options, paths, work, [Omission(str(part), "part (`detect` gives its features)") for part in parts]
+        options, paths, work, [Omission(part, "part (`detect` gives its features)") for part in others]
     )
 
 

@@ -8,9 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
+from numpy import ndarray
+
 from rendscope.multiview.excerpts import as_suffix
 from rendscope.omissions import Omission
 from rendscope.progress import Progress
+from rendscope.readers.kinds import PdfPage
 from rendscope_app.model.exports import Export
 from rendscope_app.model.jobs import Job
 from rendscope_app.model.selection import Description, Pick
@@ -98,6 +101,11 @@ class Document:
     def name(self) -> str:
         more = f" and {len(self.pages) - 1} more" if len(self.pages) > 1 else ""
         return self.path.absolute().name + more + as_suffix(self.address.numbers)
+
+    @property
+    def source(self) -> Path | PdfPage:
+        """How the library's calls name it."""
+        return self.path
 
     @property
     def loaded(self) -> bool:
@@ -190,6 +198,14 @@ class Document:
 
     def describe(self, pick: Pick) -> Description | None:
         return None
+
+    def fragments_in(self, subject: Any, pick: Pick) -> ndarray:
+        """A selection as fragments of what Compare has read from its file, if it has `COMPARED_MODELS`."""
+        raise NotImplementedError
+
+    def pick_from(self, subject: Any, fragments: ndarray) -> Pick | None:
+        """The other way round."""
+        raise NotImplementedError
 
     def exports(self) -> list[Export]:
         return []

@@ -38,7 +38,6 @@ class DocumentTabs(QTabBar):
                 self.removeTab(self.count() - 1)
             while self.count() < len(documents):
                 closer = button("", tip="Close (Ctrl+W)", icon="x")
-                closer.setStyleSheet("padding: 0;")
                 closer.clicked.connect(partial(self._close_tab, closer))
                 self.setTabButton(self.addTab(""), QTabBar.ButtonPosition.RightSide, closer)
             for number, document in enumerate(documents):

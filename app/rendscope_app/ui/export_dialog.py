@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -37,9 +37,15 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self._state, self._exports = state, exports
         self.setWindowTitle("Export")
-        self.list = make(QListWidget, accessibleName="What to export", wordWrap=True, spacing=2)
+        self.list = make(QListWidget, accessibleName="What to export")
         for each in exports:
-            item = QListWidgetItem(f"{each.title}\n    {each.obstacle or each.about}", self.list)
+            item, line = QListWidgetItem(self.list), make(QWidget, enabled=not each.obstacle)
+            formats = label(", ".join(suffix[1:].upper() for suffix in each.suffixes), "muted")
+            title = row(None, label(each.title, "heading" if each.obstacle else "strong"), None, formats)
+            column(line, title, label(each.obstacle or each.about, "muted"), margins=(8, 4, 8, 4), spacing=1)
+            item.setData(Qt.ItemDataRole.AccessibleTextRole, each.title)
+            item.setSizeHint(QSize(0, line.sizeHint().height()))
+            self.list.setItemWidget(item, line)
             if each.obstacle:
                 item.setFlags(Qt.ItemFlag.NoItemFlags)
         self.format = make(QComboBox, accessibleName="Format")
@@ -61,7 +67,7 @@ class ExportDialog(QDialog):
             row(None, label("Format"), self.format, self.pixels, None, buttons),
             margins=(12,) * 4,
         )
-        self.resize(600, min(560, 44 * len(exports) + 90))
+        self.resize(640, min(12, len(exports)) * self.list.sizeHintForRow(0) + 80)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.list.itemDoubleClicked.connect(self.accept)

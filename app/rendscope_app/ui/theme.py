@@ -50,7 +50,8 @@ QStatusBar::item {{ border: 0; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px 6px; }}
 QToolButton::menu-indicator {{ image: none; }}
 QMessageBox {{ qproperty-textFormat: PlainText; }}
-QFileDialog QToolButton {{ padding: 1px; }}
+QFileDialog QToolButton, QTabBar QToolButton {{ padding: 0; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QToolButton:hover {{ background: {border}; }}
 QToolButton:focus {{ border-color: {accent}; }}
 QToolButton:checked {{ background: {accent}; color: white; }}
@@ -74,6 +75,7 @@ QTabBar::tab:hover, QTabBar::tab:focus {{ color: {accent}; }}
 QProgressBar {{ background: {border}; border: 0; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 #heading {{ color: {muted}; font-weight: 600; }}
+#strong {{ font-weight: 600; }}
 #muted {{ color: {muted}; }}
 #title {{ font-size: 26px; font-weight: 600; }}
 #subtitle {{ font-size: 16px; font-weight: 600; }}

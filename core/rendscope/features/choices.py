@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rendscope.errors import RendscopeError
+from rendscope.readers.kinds import PdfPage
 
 LETTERS = "ABCD"  # the panes' names
 STREAMS = ("curve", "surface", "raster")  # Eq. 6's messages
@@ -23,7 +24,7 @@ COLOURINGS = {
 
 @dataclass(frozen=True)
 class Pane:
-    file: str | Path
+    file: str | Path | PdfPage
     model: str  # a bundled name, a model file, or a folder of one run's checkpoints
     stage: int = -1  # 0 is the input to block 1; -1, or one past the model's depth, is its last
     stream: str = (

@@ -21,6 +21,7 @@ from rendscope.features.runs import Run
 from rendscope.features.subject import Subject, open_subject
 from rendscope.features.tracing import trace
 from rendscope.progress import Progress, silent
+from rendscope.readers.kinds import page_of
 from rendscope.runtime.files import version_of
 from rendscope_resources import bundled_models
 
@@ -107,7 +108,7 @@ class Comparer:
     def open(self, pane: Pane, progress: Progress = silent) -> Shown:
         """A pane's file, before any network has run."""
         try:
-            if (key := version_of(Path(pane.file))) not in self._subjects:
+            if (key := (version_of(Path(pane.file)), page_of(pane.file))) not in self._subjects:
                 self._subjects[key] = open_subject(pane.file, progress)
         except (RendscopeError, OSError) as error:
             return Shown(pane, problem=cause_of(error))

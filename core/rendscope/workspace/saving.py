@@ -10,15 +10,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 from platformdirs import user_state_path
 
 from rendscope import DEFAULT_LIKENESS, DEFAULT_THRESHOLD, LEAST_LIKENESS, WORKSPACE_SUFFIX
 from rendscope.errors import FormatError
+from rendscope.omissions import Omission, report_omissions
 from rendscope.progress import Progress, silent
-from rendscope.readers.kinds import DRAWINGS, Input, PdfPage
+from rendscope.readers.kinds import DRAWINGS, PARTS, Input, PdfPage
 from rendscope.recognition.copies.records import reading, write_record
 from rendscope.runtime.files import check_output
 from rendscope.runtime.links import Links
@@ -27,6 +28,9 @@ from rendscope.workspace.merging import ConflictError, Merge, Record, Side
 from rendscope.workspace.records import record_of, review_of, unplaced_review
 from rendscope.workspace.takeoff import Membership, Takeoff
 from rendscope_resources import bundled_models
+
+if TYPE_CHECKING:
+    from rendscope.workspace.part_review import ReviewedFeature
 
 _LOCK_SECONDS = 30
 
@@ -70,6 +74,23 @@ class Entry:
         takeoff = Takeoff(self.path, progress, self.page)
         return takeoff, self.lay_on(takeoff)
 
+    def features(
+        self,
+        model: str | None = None,
+        threshold: float = DEFAULT_THRESHOLD,
+        device: str = "auto",
+        progress: Progress = silent,
+    ) -> list[ReviewedFeature]:
+        """Those of a part that count: accepted, or found by `model` with a score of `threshold` and not rejected."""
+        from rendscope.recognition.machining import analyse_part
+        from rendscope.workspace.part_review import PartReview
+
+        analysis = analyse_part(self.path, model, device, progress)
+        review = PartReview.of(self.review, analysis.part)
+        if review.unplaced:
+            report_omissions([Omission(str(self.path), "choice whose faces are gone", len(review.unplaced))])
+        return [each for each in review.features(analysis, threshold) if each.status != "rejected"]
+
     def lay_on(self, takeoff: Takeoff) -> str:
         review, shift = review_of(self.review, takeoff.drawing, self.digest == takeoff.digest)
         takeoff.history.reset(review)
@@ -104,6 +125,10 @@ class Workspace:
     @property
     def drawings(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.is_drawing and not entry.closed]
+
+    @property
+    def parts(self) -> list[Entry]:
+        return [e for e in self.entries if e.path.suffix.lower() in PARTS and not (e.pages or e.closed)]
 
     @property
     def hidden_classes(self) -> frozenset[str]:

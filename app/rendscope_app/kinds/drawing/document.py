@@ -10,10 +10,13 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy import ndarray
+
 from rendscope import DEFAULT_MODEL
 from rendscope.colours import class_colour
 from rendscope.progress import Progress
-from rendscope.readers.kinds import PLANS
+from rendscope.readers.kinds import PLANS, PdfPage
 from rendscope_app.kinds.drawing.exports import exports_of
 from rendscope_app.kinds.drawing.highlights import Highlight, highlight
 from rendscope_app.kinds.drawing.outline import Outline, Results
@@ -49,6 +52,14 @@ class DrawingDocument(ReviewedDocument):
     @property
     def outline(self) -> Outline:
         return self.content.outline
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.loaded and self.takeoff.drawing.pages == 1 else super().name
+
+    @property
+    def source(self) -> Path | PdfPage:
+        return PdfPage(str(self.path), self.address.numbers[0]) if self.address.numbers else self.path
 
     @property
     def files(self) -> list[Path]:
@@ -102,7 +113,7 @@ class DrawingDocument(ReviewedDocument):
                 self.state.redirect(self, Redirect(_VIEWS, ()))
 
         if self.is_guess and not self.address.numbers:
-            self.start("tell", partial(run_in_worker, "read", partial(kind_shown, self.path)), done)
+            self.start("tell", partial(run_in_worker, "tell", partial(kind_shown, self.path)), done)
         self.is_guess = False
 
     def fill(self, content: Content) -> str:
@@ -209,6 +220,21 @@ class DrawingDocument(ReviewedDocument):
     def describe(self, pick: Pick) -> Highlight | None:
         return highlight(pick, self.takeoff, self.shown, self.state.unit)
 
+    def fragments_in(self, subject: Any, pick: Pick) -> ndarray:
+        cover, rows = subject.sheet.graph.edges.cover, np.zeros(0, int)
+        if pick.kind == "curve":
+            rows = subject.fragments_of(np.unique(cover[:, list(pick.rows)].tocoo().row))
+        elif pick.kind == "item":
+            items, cover = [self.items[row] for row in pick.rows], cover.tocsc()
+            rows = np.concatenate([_fragments_within(subject, cover, item) for item in items])
+        return rows
+
+    def pick_from(self, subject: Any, fragments: ndarray) -> Pick | None:
+        """The curves that lie mostly under these fragments."""
+        edges, cloud = subject.sheet.graph.edges, subject.cloud
+        share = np.bincount(cloud.edge[fragments], minlength=len(edges)) / np.diff(cloud.starts).clip(1)
+        return Pick.of("curve", np.flatnonzero(share @ edges.cover > self.takeoff.lengths / 2).tolist())
+
     @property
     def highlight(self) -> Highlight | None:
         return self.state.described if isinstance(self.state.described, Highlight) else None
@@ -242,3 +268,10 @@ class DrawingDocument(ReviewedDocument):
 
         takeoff = copy.copy(self.takeoff)
         return lambda: {"digest": takeoff.digest, "review": Entry.of(takeoff).review}
+
+
+def _fragments_within(subject: Any, cover: Any, item: Item) -> ndarray:
+    """A wall that draws one of its sides is cut to its box."""
+    rows = subject.fragments_of(np.unique(cover[:, item.curves].indices))
+    (low, high), points = np.reshape(item.box, (2, 2)), subject.cloud.points[rows]
+    return rows[abs(points - points.clip(low, high)).max(1) <= 0.02 * (high - low).max()]

@@ -109,6 +109,16 @@ class PartDocument(ReviewedDocument):
 
         return describe(self, pick)
 
+    def fragments_in(self, subject: Any, pick: Pick) -> ndarray:
+        return subject.fragments_of(self.faces_of(pick))
+
+    def pick_from(self, subject: Any, fragments: ndarray) -> Pick | None:
+        """The faces that lie mostly under these fragments."""
+        surface, of_face = subject.cloud.surface, subject.prepared.graph.surfaces.of_face
+        totals = np.bincount(surface)
+        chosen = 2 * np.bincount(surface[fragments[fragments < len(surface)]], minlength=len(totals)) > totals
+        return Pick.of("face", np.flatnonzero(np.isin(of_face, np.flatnonzero(chosen))).tolist())
+
     @property
     def items(self) -> Sequence[ReviewedFeature]:
         return self._items

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from rendscope.features.choices import LETTERS, TRUTH, Colouring, Pane
+from rendscope.readers.kinds import PdfPage
+from rendscope_app.model.document import Document
 from rendscope_app.model.jobs import Job, Jobs
 from rendscope_app.model.state import State
 from rendscope_app.tools.compare.camera import Camera
@@ -22,6 +24,7 @@ from rendscope_app.ui.theme import Theme
 if TYPE_CHECKING:
     from rendscope.features.subject import Subject
 
+File = str | Path | PdfPage
 FIGURE_7 = ("byol", "pointnet")
 
 
@@ -64,21 +67,24 @@ class CompareModel(QObject):
         return bool(self.drawing.active or self.viewpoint.moving.isActive())
 
     @property
-    def files(self) -> list[Path]:
+    def files(self) -> list[File]:
         """On offer."""
-        opened = [document.path for document in self.state.documents if document.COMPARED_MODELS]
-        return list(dict.fromkeys([*opened, *(Path(pane.file) for pane in self.panes)]))
+        opened = [document.source for document in self.state.documents if document.COMPARED_MODELS]
+        return list(dict.fromkeys([*opened, *(pane.file for pane in self.panes)]))
 
-    def usual_models(self, file: str | Path) -> tuple[str, ...]:
+    def usual_models(self, file: File) -> tuple[str, ...]:
         """A file that cannot be compared gets a drawing's, and its pane then says what is wrong."""
         return self.state.kind_of(Path(file)).COMPARED_MODELS or self.state.kinds[0].COMPARED_MODELS
 
-    def compare(self, files: Sequence[str | Path], models: Sequence[str] = (), stage: int = -1) -> None:
+    def compare(self, files: Sequence[File], models: Sequence[str] = (), stage: int = -1) -> None:
         """Each file with each model. One file alone gets two models, and several get one each."""
         count = 2 if len(files) == 1 else 1
         pairs = [(file, model) for file in files for model in models or self.usual_models(file)[:count]]
         self.set_panes(
-            [Pane(Path(file), model, stage) for file, model in (pairs * 2 if len(pairs) == 1 else pairs)]
+            [
+                Pane(file if isinstance(file, PdfPage) else Path(file), model, stage)
+                for file, model in (pairs * 2 if len(pairs) == 1 else pairs)
+            ]
         )
 
     def shown_in(self, pane: int) -> Summary | None:
@@ -159,8 +165,19 @@ class CompareModel(QObject):
         self.colour(picked=(files[at[0]], at[1]) if at and at[0] in files else None)
 
     def select(self, selection: Selection) -> None:
+        """It becomes the selection of the document in sight too."""
         self.selection = selection
+        if shared := self._shared():
+            document, subject = shared
+            self.state.select(
+                document.pick_from(subject, selection[subject]) if subject in selection else None
+            )
         self.selected.emit()
+
+    def _shared(self) -> tuple[Document, Subject] | None:
+        document = self.state.current
+        subject = self._subjects().get(document.source) if document and document.loaded else None
+        return (document, subject) if document and subject and document.COMPARED_MODELS else None
 
     def point(self, at: Spot | None) -> None:
         if at != self.hovered:
@@ -183,7 +200,11 @@ class CompareModel(QObject):
         self.jobs.start("compare", Job(self, self._show, self._fail), work)
 
     def _show(self, results: Results) -> None:
+        before = self._subjects().values()
         self.results, subjects = results, results.subjects
+        if (shared := self._shared()) and shared[1] not in before and self.state.selection:
+            rows = shared[0].fragments_in(shared[1], self.state.selection)
+            self.selection = {shared[1]: rows} if len(rows) else {}
         self.selection = {subject: rows for subject, rows in self.selection.items() if subject in subjects}
         if self._stale:
             self._refresh()

@@ -18,7 +18,7 @@ from rendscope_app.model.workers import hold, run_in_worker
 from rendscope_app.tools.compare.camera import Camera
 from rendscope_app.tools.compare.dialogs import Dialogs
 from rendscope_app.tools.compare.figures import figures_of
-from rendscope_app.tools.compare.model import FIGURE_7, CompareModel
+from rendscope_app.tools.compare.model import FIGURE_7, CompareModel, File
 from rendscope_app.tools.compare.pane import Choice, PaneView
 from rendscope_app.tools.compare.plots import Plots
 from rendscope_app.tools.compare.results import LANE
@@ -65,9 +65,9 @@ class ComparePage(Page):
         comparison, able = self.comparison, [each for each in self.state.documents if each.COMPARED_MODELS]
         document = max(able, key=lambda each: each is self.state.current, default=None)
         comparison.models += filter(None, self.state.models.values())
-        if follow and document and not any(document.path == pane.file for pane in comparison.panes):
+        if follow and document and not any(document.source == pane.file for pane in comparison.panes):
             usual, own = document.COMPARED_MODELS, document.model
-            comparison.compare([document.path], (own, usual[0]) if own and own not in usual else usual)
+            comparison.compare([document.source], (own, usual[0]) if own and own not in usual else usual)
         elif comparison.panes and not comparison.results:
             comparison.set_panes(comparison.panes)
 
@@ -106,11 +106,11 @@ class ComparePage(Page):
 
     @property
     def files(self) -> list[Path]:
-        return self.comparison.files
+        return list(map(Path, self.comparison.files))
 
-    def _figure_7_file(self) -> Path | None:
+    def _figure_7_file(self) -> File | None:
         comparison = self.comparison
-        files = [Path(comparison.panes[comparison.active].file), *comparison.files]
+        files = [comparison.panes[comparison.active].file, *comparison.files]
         return next((file for file in files if comparison.usual_models(file) == FIGURE_7), None)
 
     def show_figure_7(self) -> None:

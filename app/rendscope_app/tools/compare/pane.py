@@ -130,9 +130,7 @@ class PaneView(QWidget):
         stages, off, run = (shown.stages, shown.off, shown.run) if shown else ((), (), None)
         self.letter.setChecked(number == comparison.active)
         self.remove.setEnabled(len(comparison.panes) > 2)
-        self.file.offer(
-            [*_named(comparison.files), ("Open…", partial(dialogs.open_file, number))], Path(pane.file)
-        )
+        self.file.offer([*_named(comparison.files), ("Open…", partial(dialogs.open_file, number))], pane.file)
         own = [model for model in comparison.models if model not in bundled_models()]
         models = dict.fromkeys([*bundled.get(Path(pane.file), ()), *own, pane.model])
         loaders = [
@@ -176,7 +174,7 @@ class PaneView(QWidget):
 
 def _named(paths: Sequence[Any]) -> list[tuple[str, Any]]:
     """By name alone, or with its folder where two share one."""
-    names = [Path(path).name for path in paths]
+    names = [Path(str(path)).name for path in paths]
     titles = [
         name if names.count(name) == 1 else f"{name} ({Path(path).parent})"
         for name, path in zip(names, paths)
