@@ -11,6 +11,8 @@ from PySide6.QtCore import QObject, QSettings, Signal
 
 from rendscope import DEFAULT_LIKENESS, WORKSPACE_SUFFIX
 from rendscope.errors import RendscopeError, cause_of
+from rendscope.omissions import Omission, collect_omissions, report_omissions
+from rendscope.progress import Progress
 from rendscope.runtime.files import check_output
 from rendscope_app.model import stages
 from rendscope_app.model.document import Address, Document, Redirect, Work
@@ -140,13 +142,20 @@ class State(QObject):
         self.documents_changed.emit()
 
     def read(self, document: Document) -> None:
-        def done(content: Any) -> None:
+        def work(progress: Progress) -> tuple[Any, list[Omission]]:
+            with collect_omissions() as left_out:
+                content = document.read(progress)
+            report_omissions(left_out)
+            return content, left_out
+
+        def done(read: tuple[Any, list[Omission]]) -> None:
+            content, left_out = read
             if isinstance(content, Redirect):
                 self.redirect(document, content)
                 return
             self.jobs.cancel(document)
             notice = document.fill(content)
-            document.entry, document.left_out = None, job.left_out
+            document.entry, document.left_out = None, left_out
             document.analyse()
             if not self.jobs.of(document, "analyse"):
                 self.refresh(document)
@@ -162,7 +171,7 @@ class State(QObject):
 
         self.jobs.cancel(document)
         self.opening.emit(document)
-        self.jobs.start("read", job := Job(document, done, failed), document.read)
+        self.jobs.start("read", Job(document, done, failed), work)
 
     def give_up(self, document: Document) -> None:
         """One that could not be read stays only if it holds unsaved work."""

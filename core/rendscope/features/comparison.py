@@ -124,13 +124,15 @@ class Comparer:
         if list(dict.fromkeys(traces)) != self._bases.traces:
             self._bases = Bases(traces)
             self._forget()
-        files = {Path(each.pane.file): each.subject for each in shown if each.subject}
+        files = {(Path(e.pane.file), page_of(e.pane.file)): e.subject for e in shown if e.subject}
         picked = None
-        if colouring.picked and (subject := files.get(Path(colouring.picked[0]))):
+        if colouring.picked and (
+            subject := files.get((Path(colouring.picked[0]), page_of(colouring.picked[0])))
+        ):
             picked = (subject, colouring.picked[1]) if 0 <= colouring.picked[1] < len(subject.cloud) else None
         truths = {
             subject: truth
-            for path, subject in files.items()
+            for (path, _), subject in files.items()
             if colouring.against == TRUTH and (truth := self._truth(path, subject)) is not None
         }
         views = {
