@@ -1,10 +1,11 @@
 """What a machining feature is."""
 
 import colorsys
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+from rendscope.colours import class_colour
 
 # FeatureNet's 24 classes in its own order, under the names that MFCAD++ gave them.
 CLASSES = (
@@ -72,7 +73,9 @@ def colour_of(label: str) -> str:
     """As "#rrggbb". Steps of the golden angle keep the classes' hues apart."""
     if label == UNKNOWN:
         return "#a08c78"
-    number = CLASSES.index(label) if label in CLASSES else zlib.crc32(label.encode())
+    if label not in CLASSES:
+        return class_colour(label)
+    number = CLASSES.index(label)
     colour = colorsys.hls_to_rgb((0.21 + 0.382 * number) % 1, (0.56, 0.45, 0.68)[number // 8 % 3], 0.68)
     return "#" + bytes(round(255 * value) for value in colour).hex()
 
