@@ -204,3 +204,12 @@ def test_export_names_a_part_that_it_does_not_count(sample, capsys):
     workspace.save("job.rendscope")
     (record,), _ = run(capsys, "export", "job.rendscope")
     assert [Path(each["file"]).name for each in record["left_out"]] == ["block.step"]
+
+
+def test_export_names_the_choices_that_do_not_fit(svg, capsys):
+    takeoff = rendscope.Takeoff(svg('<path d="M0 0H9V5"/>'))
+    takeoff.add("pipe", [0], [1])
+    rendscope.Workspace.of(takeoff).save("job.rendscope")
+    svg('<circle r="4"/>')
+    (record,), _ = run(capsys, "export", "job.rendscope")
+    assert [each["count"] for each in record["left_out"] if "choice" in each["what"]] == [2]

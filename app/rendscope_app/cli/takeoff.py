@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from pathlib import Path
 import rendscope
 from rendscope import DEFAULT_LIKENESS, LEAST_LIKENESS
 from rendscope.export.detections import MARKED
-from rendscope.omissions import Omission, omission_fields
+from rendscope.omissions import Omission, omission_fields, report_omissions
 from rendscope.progress import Progress
 from rendscope.readers.kinds import Input
 from rendscope_app.cli.drawings import Found, check_out, pages_of, report
@@ -142,6 +143,10 @@ def _opened(workspace: "rendscope.Workspace", path: Input, progress: Progress) -
     takeoff, notice = next(entry for entry in workspace.drawings if entry.input == path).open(progress)
     if notice:
         print(printable(f"rendscope: note: {path}: {notice}"), file=sys.stderr)
+    if waiting := takeoff.review.unplaced_count:
+        report_omissions(
+            [Omission(os.fspath(path), "saved choice that does not fit the drawing now", waiting)]
+        )
     return takeoff
 
 

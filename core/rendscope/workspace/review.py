@@ -52,6 +52,10 @@ class Review:
     # Saved choices whose strokes are not in the drawing now. They are saved again, and return when they fit.
     unplaced: tuple[dict[str, Any], ...] = ()
 
+    @property
+    def unplaced_count(self) -> int:
+        return sum(len(group["choices"]) for group in self.unplaced)
+
     def decided(self, items: Sequence[Item], status: Status, label: str | None = None) -> Review:
         """The status `open` takes a choice back."""
         old = set(items)

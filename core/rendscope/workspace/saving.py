@@ -95,7 +95,7 @@ class Entry:
         review, shift = review_of(self.review, takeoff.drawing, self.digest == takeoff.digest)
         takeoff.history.reset(review)
         takeoff.membership = self.membership
-        fit, waiting = len(review.choices), sum(len(group["choices"]) for group in review.unplaced)
+        fit, waiting = len(review.choices), review.unplaced_count
         if not waiting and self.digest in ("", takeoff.digest):
             return ""
         clauses = ["the file has changed since it was reviewed"]
