@@ -186,6 +186,10 @@ def rounds(window: Window, files: list[Path], count: int, seed: int) -> Iterator
             if done % _ROUND == 0 or done == count:
                 wait_for_jobs(window)
                 window.session.close()
+                # OpenGL's buffers are as large as the last 3D view, so each round ends with the same one.
+                window.state.open(files[:1])
+                wait_for_jobs(window)
+                window.session.close()
                 assert _all_freed(held), f"still in memory: {set(map(type, held.values()))}"
                 yield done
 
