@@ -13,6 +13,8 @@ from PySide6.QtWidgets import QLabel, QMessageBox, QTabBar, QToolButton
 from trimesh import creation
 
 import rendscope
+from rendscope.recognition.cuts import CLASSES, name_of
+from rendscope.workspace.part_review import added_feature
 from rendscope_app.cli.main import main
 from rendscope_app.kinds.registry import KINDS
 from rendscope_app.model.selection import Pick
@@ -379,3 +381,24 @@ def test_compare_takes_the_page_that_is_in_sight(window, settle, pdf):
     settle()
     assert [len(subject.drawing.ink) for subject in window.page.comparison.results.subjects] == [5, 5]
     assert window.page.panes[0].file.currentText() == "plan.pdf, page 2"
+
+
+def test_a_parts_classes_are_typed_in_plain_words(qtbot, window, settle, sample):
+    window.state.open([sample["block"]])
+    settle()
+    page = window.page
+    window.state.select(Pick("item", 0))
+    assert page.inspector.label.currentText() == "blind hole"
+    qtbot.keyClick(page.space, "r")
+    qtbot.keyClicks(page.inspector.label.lineEdit(), "hexagonal pocket\r")
+    assert [(item.label, item.status) for item in page.reviewer.items] == [("6sides_pocket", "accepted")]
+
+
+def test_any_class_can_be_given_to_any_faces(sample):
+    analysis = rendscope.analyse_part(sample["block"], device="cpu")
+    groups = [[0], *(feature.faces for feature in analysis.features[::2])]
+    for label in CLASSES:
+        for faces in groups:
+            feature = added_feature(analysis, label, faces)
+            assert np.isfinite([*feature.size.values(), *feature.position, *feature.direction]).all()
+            assert feature.caption.startswith(name_of(label))

@@ -16,7 +16,7 @@ from rendscope.progress import Progress
 from rendscope.readers.kinds import PdfPage
 from rendscope_app.model.exports import Export
 from rendscope_app.model.jobs import Job
-from rendscope_app.model.selection import Description, Pick
+from rendscope_app.model.selection import Description, Pick, and_more
 
 if TYPE_CHECKING:
     from rendscope.workspace.history import History
@@ -99,8 +99,7 @@ class Document:
 
     @property
     def name(self) -> str:
-        more = f" and {len(self.pages) - 1} more" if len(self.pages) > 1 else ""
-        return self.path.absolute().name + more + as_suffix(self.address.numbers)
+        return and_more(self.path.absolute().name, len(self.pages)) + as_suffix(self.address.numbers)
 
     @property
     def source(self) -> Path | PdfPage:

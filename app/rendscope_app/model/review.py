@@ -19,6 +19,25 @@ MARKS = {"open": "", "accepted": "✓", "rejected": "✕"}
 
 class ReviewedDocument(Document):
     PIECES: ClassVar[str]  # the kind of pick that a person makes an item of
+    ITEM: ClassVar[str] = "symbol"  # how a new class is named at first
+    # Its results have an `analysis`, and the `projections` of each stage's features.
+
+    @property
+    def blocks(self) -> int:
+        return len(self.results.projections) - 1 if self.results else 0
+
+    @property
+    def device(self) -> str:
+        return self.results.analysis.device if self.results else ""
+
+    @property
+    def variance_legend(self) -> str:
+        explained = self.results.projections[self.state.feature_stage].explained
+        return f"Three components, {explained:.0%} of the variance"
+
+    def title_of(self, label: str) -> str:
+        """A class as a person reads and types it."""
+        return label
 
     @property
     def items(self) -> Sequence[Any]:
@@ -90,7 +109,7 @@ class Reviewer(QObject, Generic[Kind]):
 
     def unused_label(self) -> str:
         classes = self.document.classes if self.document else ()
-        return next(label for number in count(1) if (label := f"symbol {number}") not in classes)
+        return next(label for number in count(1) if (label := f"{self._kind.ITEM} {number}") not in classes)
 
     def step(self, by: int) -> None:
         """To the next or the previous item."""

@@ -35,6 +35,11 @@ class Description:
         return "   ·   ".join([self.title, *(f"{name}: {value}" for name, value in self.facts[:3])])
 
 
-def listed(names: Sequence[object], most: int = 6) -> str:
+def listed(names: Sequence[object], most: int = 6, between: str = ", ") -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(str, names[:most])) + more
+    return between.join(map(str, names[:most])) + more
+
+
+def and_more(first: object, total: int) -> str:
+    """One name that stands for `total` things."""
+    return f"{first} and {total - 1:,} more" if total > 1 else str(first)

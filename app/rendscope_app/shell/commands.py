@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from rendscope_app.model.selection import and_more
 from rendscope_app.shell.help import Manual, show_about
 from rendscope_app.shell.start_page import open_recent
 from rendscope_app.tools.registry import MODES
@@ -166,7 +167,7 @@ class Commands(QObject):
     def _list_recent(self) -> None:
         self.recent.clear()
         for paths in self._state.recent:
-            title = f"{paths[0]} and {len(paths) - 1} more" if len(paths) > 1 else str(paths[0])
+            title = and_more(paths[0], len(paths))
             add_action(self.recent, title.replace("&", "&&"), partial(open_recent, self._state, paths))
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)

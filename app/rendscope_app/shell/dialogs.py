@@ -9,6 +9,7 @@ from rendscope.errors import cause_of
 from rendscope.runtime.trust import OutsideError
 from rendscope.workspace.merging import ConflictError
 from rendscope_app.model.document import Document
+from rendscope_app.model.selection import and_more, listed
 from rendscope_app.model.session import Session
 from rendscope_app.model.state import State
 from rendscope_app.ui.choosing import ask_output
@@ -72,8 +73,7 @@ class Dialogs:
         if not self.attended:
             self._state.failed.emit(workspace, cause_of(error))
             return None
-        more = len(error.paths) - _MOST_LISTED
-        names = "\n".join([*map(str, error.paths[:_MOST_LISTED]), *[f"and {more:,} more"] * (more > 0)])
+        names = listed(error.paths, _MOST_LISTED, "\n")
         text = (
             f"{workspace.name} names files outside its folder:\n\n{names}\n\nOpen them only if you trust it."
         )
@@ -87,9 +87,9 @@ class Dialogs:
         """Asks about work that is not saved."""
         if not (unsaved := [document for document in documents if document.unsaved]):
             return True
-        others = f" and {len(unsaved) - 1} more" * (len(unsaved) > 1)
         answer = self._ask(
-            f"Save your work on {unsaved[0].name}{others}?", {_Button.Save: "", _Button.Discard: ""}
+            f"Save your work on {and_more(unsaved[0].name, len(unsaved))}?",
+            {_Button.Save: "", _Button.Discard: ""},
         )
         if answer != _Button.Save:
             return answer == _Button.Discard

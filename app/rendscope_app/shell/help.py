@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QMessageBox
 
 import rendscope
 from rendscope_app.ui.widgets import make, row
-from rendscope_resources import manual
+from rendscope_resources import bundled_models, manual
 
 _PAGES = (
     "window",
@@ -30,9 +30,13 @@ _ABOUT = (
 class _Reader(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         """Pictures are made to fit the page."""
+        path = Path(self.source().resolved(QUrl(name)).toLocalFile())
+        if path.parent.name == "models" and path.stem in bundled_models():
+            # A card, which an installed copy has in another place than a checkout.
+            name = QUrl.fromLocalFile(bundled_models()[path.stem].with_suffix(".md"))
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
-        image, ratio = QImage(self.source().resolved(QUrl(name)).toLocalFile()), self.devicePixelRatioF()
+        image, ratio = QImage(str(path)), self.devicePixelRatioF()
         width = round(min(image.width(), (self.viewport().width() - 60) * ratio))
         image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation) if width > 0 else image
         image.setDevicePixelRatio(ratio)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QListWidget, QListWidgetItem, QToolBut
 
 from rendscope import WORKSPACE_SUFFIX
 from rendscope_app.model.document import Document
+from rendscope_app.model.selection import and_more
 from rendscope_app.model.state import State
 from rendscope_app.ui.icons import icon
 from rendscope_app.ui.page import Page
@@ -17,10 +18,6 @@ from rendscope_app.ui.widgets import action_button, as_tip, button, column, labe
 from rendscope_resources import preview_of, samples
 
 _CARD = QSize(264, 170)
-
-
-def title_of(paths: list[Path]) -> str:
-    return f"{paths[0].name} and {len(paths) - 1} more" if len(paths) > 1 else paths[0].name
 
 
 def open_recent(state: State, paths: list[Path]) -> None:
@@ -70,7 +67,9 @@ class StartPage(Page):
             # A file is not looked at, as its drive may be away.
             kinds = [kind.ICON for kind in self.state.kinds if paths[0].suffix.lower() in kind.SUFFIXES]
             name = "save" if paths[0].suffix.lower() == WORKSPACE_SUFFIX else next(iter(kinds), "folder-open")
-            item = QListWidgetItem(icon(name), f"{title_of(paths)}    in {paths[0].parent}", self.recent)
+            item = QListWidgetItem(
+                icon(name), f"{and_more(paths[0].name, len(paths))}    in {paths[0].parent}", self.recent
+            )
             item.setToolTip(as_tip(*map(str, paths)))
         self.recent.setFixedHeight(min(6, self.recent.count()) * max(0, self.recent.sizeHintForRow(0)) + 6)
         for widget in (self._heading, self.recent):

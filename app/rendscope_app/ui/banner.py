@@ -24,8 +24,8 @@ class Banner(QFrame):
 
     def report(self, path: Path, cause: str) -> None:
         self._messages.append(f"{path.name}: {cause}")
-        earlier = len(self._messages) - _MOST_SHOWN
-        self.text.setText("\n".join(self._messages[-_MOST_SHOWN:] + [f"and {earlier} more"] * (earlier > 0)))
+        lines, earlier = self._messages[-_MOST_SHOWN:], len(self._messages) - _MOST_SHOWN
+        self.text.setText("\n".join([*lines, f"and {earlier} more"] if earlier > 0 else lines))
         self.show()
 
     def report_left_out(self, omissions: Sequence[Omission]) -> None:

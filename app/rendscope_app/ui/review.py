@@ -50,7 +50,9 @@ class Inspector(Facts):
 
     @property
     def name(self) -> str:
-        return self.label.currentText().strip()
+        """The class that the field names."""
+        text = self.label.currentText().strip()
+        return self.label.itemData(self.label.findText(text)) or text
 
     def start_naming(self) -> None:
         self.label.setFocus()
@@ -62,7 +64,8 @@ class Inspector(Facts):
         self.typed.emit()
         self._reviewer.name(name)
 
-    def _listed(self, name: str) -> None:
+    def _listed(self) -> None:
+        name = self.name
         self.typed.emit()
         if any(item.label != name for item in self._reviewer.items):
             self._reviewer.relabel(name)
@@ -77,11 +80,12 @@ class Inspector(Facts):
         self.reopen.setEnabled(any(item.status != "open" for item in items))
         # A name stays while it is typed, whatever results arrive, and while its pieces are picked.
         stays = self.label.hasFocus() or (picking and self._was_picking and not items)
-        if reviewer.document and (items or pieces or picking) and not stays:
+        if (document := reviewer.document) and (items or pieces or picking) and not stays:
             labels = {item.label for item in items} or {reviewer.unused_label()}
             self.label.clear()
-            self.label.addItems(reviewer.document.classes)
-            self.label.setCurrentText(labels.pop() if len(labels) == 1 else "")
+            for each in document.classes:
+                self.label.addItem(document.title_of(each), each)
+            self.label.setCurrentText(document.title_of(labels.pop()) if len(labels) == 1 else "")
         self._was_picking = picking and not items
 
 

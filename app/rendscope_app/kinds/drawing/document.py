@@ -66,14 +66,6 @@ class DrawingDocument(ReviewedDocument):
         return [self.path, *filter(None, self.takeoff.drawing.externals.values() if self.loaded else ())]
 
     @property
-    def blocks(self) -> int:
-        return len(self.results.projections) - 1 if self.results else 0
-
-    @property
-    def device(self) -> str:
-        return self.results.analysis.device if self.results else ""
-
-    @property
     def history(self) -> History[Any] | None:
         return self.takeoff.history if self.loaded else None
 
@@ -118,7 +110,7 @@ class DrawingDocument(ReviewedDocument):
 
     def fill(self, content: Content) -> str:
         if self.loaded and content.takeoff.digest == self.takeoff.digest:
-            return ""  # and it keeps all that can be undone
+            return ""  # the files are unchanged, so the take-off keeps its undo history
         notice = content.notice
         if self.loaded:
             self.recovered, notice = self.unsaved, self.snapshot()().lay_on(content.takeoff)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
@@ -81,13 +82,11 @@ class ExamplesPanel(QWidget):
             self.list.blockSignals(True)
             self.list.clear()
             for example in examples:
-                segments = example.curves.segments()[0] * [
-                    1,
-                    -1 if document and document.outline.drawing.y_down else 1,
-                ]
+                segments = example.curves.segments()[0] * np.sign(document.outline.scale if document else 1)
                 size = _THUMBNAIL, _THUMBNAIL, self.devicePixelRatioF()
                 icon = QIcon(thumbnail(segments, rendscope.class_colour(example.label), *size))
-                self.list.addItem(QListWidgetItem(icon, example.label + ", same size" * example.same_size))
+                title = f"{example.label}, same size" if example.same_size else example.label
+                self.list.addItem(QListWidgetItem(icon, title))
             self.list.setCurrentRow(place)
             self.list.blockSignals(False)
         self.same_size.setChecked(any(examples[place].same_size for place in self._chosen))

@@ -60,7 +60,7 @@ def highlight(pick: Pick, takeoff: Takeoff, shown: Shown, unit: str) -> Highligh
         return _items(pick.rows, shown, outline, results, partial(takeoff.quantity, unit=unit))
     if pick.kind == "measure":
         measure = takeoff.review.measures[pick.row]
-        facts = [("Area", takeoff.quantity(measure.area, unit, 2))] * measure.closed
+        facts = [("Area", takeoff.quantity(measure.area, unit, 2))] if measure.closed else []
         facts += [("Perimeter" if measure.closed else "Length", takeoff.quantity(measure.length, unit))]
         strokes = outline.to_sheet(measure.segments)
         return Highlight(measure.title(pick.row), facts, _centre(strokes), strokes)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from operator import attrgetter
 
 import numpy as np
 from numpy import ndarray
@@ -15,6 +16,7 @@ from rendscope.geometry.plane import as_points
 from rendscope_app.kinds.drawing import picking
 from rendscope_app.kinds.drawing.document import DrawingDocument
 from rendscope_app.kinds.drawing.outline import Results
+from rendscope_app.model.review import MARKS
 from rendscope_app.model.selection import Pick
 from rendscope_app.model.stages import (
     BLOCK,
@@ -163,18 +165,13 @@ def _features(document: DrawingDocument, theme: Theme) -> Items:
     return [_edges(results, theme, 0.22), Dots(results.fragments, colours, 1.3 * results.spacing, (1.6, 5))]
 
 
-def _features_legend(document: DrawingDocument) -> str:
-    explained = _results(document).projections[document.state.feature_stage].explained
-    return f"Three components, {explained:.0%} of the variance"
-
-
 def _detections(document: DrawingDocument, theme: Theme) -> Items:
     """An accepted item has a tick, and a rejected one is a grey box, struck through."""
     shown = document.shown
     colours, counted, (segments, shade) = list(shown.colours.values()), ~shown.rejected, shown.counted_strokes
     struck = shown.boxes[shown.rejected]
     captions = [
-        "✓ " * (item.status == "accepted") + item.label for item in shown.items if item.status != "rejected"
+        f"{MARKS[item.status]} {item.label}".strip() for item in shown.items if item.status != "rejected"
     ]
     return [
         Strokes(np.vstack([box_segments(struck), struck]), [faded(theme.muted, 0.7)]),
@@ -264,7 +261,7 @@ def _selection(document: DrawingDocument, theme: Theme) -> Items:
 
 _WITH_SOURCE = SOURCE, DETECTIONS
 _FEATURES = LayerSpec(
-    "FEATURES", "PCA colours", [BLOCK], _features, picking.fragment_at, _features_legend,
+    "FEATURES", "PCA colours", [BLOCK], _features, picking.fragment_at, attrgetter("variance_legend"),
     lambda document: document.state.feature_stage, needs_results=True,
 )  # fmt: skip
 # From the bottom up.

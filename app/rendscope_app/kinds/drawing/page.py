@@ -17,7 +17,7 @@ from rendscope_app.kinds.drawing.items_panel import ItemsPanel
 from rendscope_app.kinds.drawing.layers import LAYERS
 from rendscope_app.kinds.drawing.layers_panel import LayersPanel
 from rendscope_app.kinds.drawing.measures_panel import MeasuresPanel
-from rendscope_app.kinds.drawing.reviewer import DrawingReviewer, Tool
+from rendscope_app.kinds.drawing.reviewer import MEASURING, DrawingReviewer, Tool
 from rendscope_app.kinds.drawing.sheet_view import SheetView
 from rendscope_app.model.state import State
 from rendscope_app.ui.analysis import AnalysisActions
@@ -35,7 +35,6 @@ _CAPTIONS = {
     "fragments": "Each edge is sampled into fragments, which take their features from its two nodes.",
     "detections": "Edges that belong together are grouped, and each group is scored as a whole.",
 }
-_MEASURING = Tool.DISTANCE, Tool.AREA
 
 
 class DrawingPage(SplitPage):
@@ -118,16 +117,16 @@ class DrawingPage(SplitPage):
             self.analysis.menu, "&Teach…", self._teach, "Ctrl+T", icon="graduation-cap", tip=tip
         )
         self.toolbar.addAction(self.teach)
-        self.as_views = self.add_switch(self.analysis.menu, "views", "Take as &views")
+        self.add_switch(self.analysis.menu, "views", "Take as &views")
 
     def _take(self, tool: Tool) -> None:
         self.reviewer.set_tool(tool)
         self.sheet.setFocus()
-        if tool in _MEASURING:
+        if tool in MEASURING:
             self.tabs.setCurrentWidget(self.measures)
 
     def _enter(self) -> None:
-        if self.reviewer.tool in _MEASURING:
+        if self.reviewer.tool in MEASURING:
             self.sheet.tools.finish()
         else:
             self.inspector.use_as_example()
@@ -163,9 +162,9 @@ class DrawingPage(SplitPage):
         enable(
             (
                 self.enter_key,
-                tool in _MEASURING or reviewer.is_picking or reviewer.pieces or len(reviewer.rows) == 1,
+                tool in MEASURING or reviewer.is_picking or reviewer.pieces or len(reviewer.rows) == 1,
             ),
-            (self._back, tool in _MEASURING),
+            (self._back, tool in MEASURING),
             (self.rename, reviewer.rows),
             (self._save_examples, document.takeoff.review.examples),
             (self.teach, reviewer.reviewed),

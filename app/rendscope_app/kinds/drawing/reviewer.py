@@ -44,6 +44,9 @@ class Tool(Enum):
         self.title, self.key, self.icon, self.hint = title, key, icon, hint
 
 
+MEASURING = Tool.DISTANCE, Tool.AREA
+
+
 class DrawingReviewer(Reviewer[DrawingDocument]):
     def __init__(self, state: State) -> None:
         super().__init__(state, DrawingDocument)

@@ -10,14 +10,12 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from rendscope.geometry.measuring import Measure, Snap, snap
 from rendscope_app.kinds.drawing.layers import pick_at
 from rendscope_app.kinds.drawing.picking import curve_at, curves_near
-from rendscope_app.kinds.drawing.reviewer import DrawingReviewer, Tool
+from rendscope_app.kinds.drawing.reviewer import MEASURING, DrawingReviewer, Tool
 from rendscope_app.model.selection import Pick
 from rendscope_app.ui.items import Pens, Tags
 from rendscope_app.ui.plane_view import PICK_PIXELS
 from rendscope_app.ui.segments import box_segments
 from rendscope_app.ui.theme import Theme
-
-_MEASURING = Tool.DISTANCE, Tool.AREA
 
 
 def _adds(event: Any) -> bool:
@@ -76,7 +74,7 @@ class SheetTools(pg.ViewBox):
         return snap(near, outline.to_file(point).tolist(), radius / outline.scale[0])
 
     def hover(self, position: QPointF) -> None:
-        measuring = self._reviewer.tool in _MEASURING
+        measuring = self._reviewer.tool in MEASURING
         if measuring:
             self._draw(self._snap(position))
         if outline := self._reviewer.outline:
@@ -96,7 +94,9 @@ class SheetTools(pg.ViewBox):
             (document.outline.to_sheet(measure.segments), self.theme.accent, 2.0),
             (dots, self.theme.accent, 6),
         ]
-        self._pens.set_lines(lines + [(dots[-1:], self.theme.selected, 9)] * bool(pointer and pointer.kind))
+        if pointer and pointer.kind:
+            lines.append((dots[-1:], self.theme.selected, 9))
+        self._pens.set_lines(lines)
         words = [
             document.takeoff.size_of(measure, self._state.unit) if len(points) > 1 else "",
             pointer.kind if pointer else "",
@@ -113,7 +113,7 @@ class SheetTools(pg.ViewBox):
         tool = self._reviewer.tool
         if tool == Tool.LIMIT:
             self._reviewer.limit_to(None)
-        elif tool in _MEASURING:
+        elif tool in MEASURING:
             self._add_point(event)
         elif tool == Tool.STROKES or _adds(event):
             self._toggle(self._pick(event.scenePos()))
@@ -135,8 +135,8 @@ class SheetTools(pg.ViewBox):
             or (self._reviewer.tool == Tool.AREA and len(self.points) > 2 and pointer.point == self.points[0])
         ):
             self.finish()
-        else:
-            self.points += [pointer.point] * (self.points[-1:] != [pointer.point])
+        elif self.points[-1:] != [pointer.point]:
+            self.points.append(pointer.point)
             self._draw(None)
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:

@@ -56,7 +56,8 @@ def on_view(sample: Sample, view: int, step: int, theme: Theme, rings: bool = Tr
     """What one view's picture shows, before it is projected there."""
     if view == sample.source:
         start = (sample.origin + sample.direction)[None]
-        return Marked(dots=[(start, theme.paper, 7)] * rings + [(start, RAY_COLOUR, 5)])
+        dots = [(start, theme.paper, 7.0), (start, RAY_COLOUR, 5.0)]
+        return Marked(dots=dots if rings else dots[1:])
     if view not in sample.stretches or step < steps.LINES:
         return Marked()
     marked = _outcome(sample, step, theme, rings)

@@ -20,12 +20,7 @@ OVERVIEW = (
 def _listed(names: Sequence[str]) -> str:
     if len(names) > 4:
         return f"{len(names)} other views"
-    return (
-        "the "
-        + " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-        + " view"
-        + "s" * (len(names) > 1)
-    )
+    return f"the {', '.join(names[:-1])} and {names[-1]} views" if len(names) > 1 else f"the {names[0]} view"
 
 
 def _counted(count: int, thing: str, plural: str) -> str:
@@ -60,10 +55,8 @@ def sentence(sample: Sample, sampler: Sampler, step: int, by_hand: bool) -> str:
     x, y = sample.pixel.astype(int)
     if step == PIXEL:
         how = "You chose" if by_hand else "From all the pixels inside the silhouettes, chance picks"
-        return (
-            f"{how} pixel {x}, {y} of the {source.name} view."
-            + " No figure shows that view: it is the hull's own outline." * source.implied
-        )
+        implied = " No figure shows that view: it is the hull's own outline." if source.implied else ""
+        return f"{how} pixel {x}, {y} of the {source.name} view.{implied}"
     if step == RAY:
         how = "straight into the page" if source.orthographic else "from the camera through the pixel"
         return f"Whatever that pixel shows lies somewhere on its ray, which runs {how}. One view cannot say how deep."

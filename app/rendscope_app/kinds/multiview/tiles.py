@@ -51,7 +51,7 @@ def lay_out(solution: Solution) -> list[Tile]:
         scale = 1 / (view.scale if view.orthographic else max(view.silhouette.shape))
         rows.append(
             (
-                view.name + " (implied)" * view.implied,
+                f"{view.name} (implied)" if view.implied else view.name,
                 number,
                 figure,
                 pose,

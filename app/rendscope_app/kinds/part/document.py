@@ -12,6 +12,7 @@ from numpy import ndarray
 import rendscope
 from rendscope.progress import Progress
 from rendscope.readers.kinds import PARTS
+from rendscope.recognition.cuts import CLASSES, UNKNOWN, name_of
 from rendscope.workspace.history import History
 from rendscope_app.model.document import Work
 from rendscope_app.model.exports import Export, by_worker
@@ -29,6 +30,7 @@ class PartDocument(ReviewedDocument):
     PAGE = "rendscope_app.kinds.part.page:PartPage"
     PURPOSE = "List a part's features", "Holes, pockets, slots and chamfers of a STEP file, with their sizes."
     MODEL_SETTING, COMPARED_MODELS, HAS_DESIGN, PIECES = "part_model", ("byol", "pointnet"), True, "face"
+    ITEM = "feature"
     results: PartResults | None
     _reviews: History[PartReview]
     _items: Sequence[ReviewedFeature] = ()
@@ -37,14 +39,6 @@ class PartDocument(ReviewedDocument):
     @property
     def body(self) -> Body:
         return self.content
-
-    @property
-    def blocks(self) -> int:
-        return len(self.results.projections) - 1 if self.results else 0
-
-    @property
-    def device(self) -> str:
-        return self.results.analysis.device if self.results else ""
 
     @property
     def history(self) -> History[Any] | None:
@@ -125,9 +119,10 @@ class PartDocument(ReviewedDocument):
 
     @property
     def classes(self) -> list[str]:
-        from rendscope.recognition.cuts import CLASSES, UNKNOWN
+        return sorted({*CLASSES, UNKNOWN, *(item.label for item in self._items)}, key=self.title_of)
 
-        return sorted({*CLASSES, UNKNOWN, *(item.label for item in self._items)}, key=str.casefold)
+    def title_of(self, label: str) -> str:
+        return name_of(label) if label in (*CLASSES, UNKNOWN) else label
 
     def rows_under(self, pick: Pick) -> Sequence[int]:
         """One face stands for its feature."""

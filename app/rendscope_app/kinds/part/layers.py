@@ -1,6 +1,7 @@
 """The layers of a part. Each adds to its appearance, which both views then draw."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 from numpy import ndarray
@@ -66,11 +67,6 @@ def _pca(document: PartDocument, look: Appearance) -> None:
     look.fragments, look.dot_size = _results(document).projections[document.state.feature_stage].colours, 1.5
 
 
-def _pca_legend(document: PartDocument) -> str:
-    explained = _results(document).projections[document.state.feature_stage].explained
-    return f"Three components, {explained:.0%} of the variance"
-
-
 def _nearest(
     kind: str, face: int, rows: ndarray, places: ndarray, point: ndarray, radius: float
 ) -> Pick | None:
@@ -106,7 +102,15 @@ LAYERS = (
     LayerSpec(
         "FRAGMENTS", "Fragments", [FRAGMENTS], _fragments, _fragment_at, _fragments_legend, needs_results=True
     ),
-    LayerSpec("FEATURES", "PCA colours", [BLOCK], _pca, _fragment_at, _pca_legend, needs_results=True),
+    LayerSpec(
+        "FEATURES",
+        "PCA colours",
+        [BLOCK],
+        _pca,
+        _fragment_at,
+        attrgetter("variance_legend"),
+        needs_results=True,
+    ),
     LayerSpec(
         "GRAPH",
         "Nodes and edges",

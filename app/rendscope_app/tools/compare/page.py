@@ -201,7 +201,7 @@ class ComparePage(Page):
                 self._grid.setRowStretch(number, number < count // columns)
         self.kind.offer([(title, name) for name, title in COLOURINGS.items()], kind)
         others = [(f"against pane {letter}", number) for number, letter in enumerate(LETTERS[:count])]
-        truth = [("against the true labels", TRUTH)] * (kind == "detections")
+        truth = [("against the true labels", TRUTH)] if kind == "detections" else []
         self.against.offer(others + truth, comparison.colouring.against)
         self._kinds.actions()[list(COLOURINGS).index(kind)].setChecked(True)
         for option, kinds in self._options.items():

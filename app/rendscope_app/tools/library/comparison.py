@@ -112,5 +112,5 @@ class Comparison(QSplitter):
         hint = "Drop a drawing, a mesh or a part here, or double-click a document, to find what is like it."
         note = model.query_files[0].name if model.query else hint
         self.query.show_preview(model.query_preview, note, self.chosen.space)
-        note = "Click a document in the gallery or on the map." * (model.chosen is None)
+        note = "Click a document in the gallery or on the map." if model.chosen is None else ""
         self.chosen.show_preview(model.chosen_preview, model.chosen_problem or note, self.query.space)

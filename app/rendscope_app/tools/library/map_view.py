@@ -56,7 +56,7 @@ class MapView(PlaneView):
         model, theme = self._model, self._theme
         self.marks.clear()
         if laid := model.map:
-            results = [card.id for card in model.cards] * model.ranked
+            results = [card.id for card in model.cards] if model.ranked else []
             chosen = [] if model.chosen is None else [model.chosen]
             for keys, size, colour, width in (
                 (results, 11, theme.accent, 1.5),

@@ -17,6 +17,7 @@ from rendscope.retrieval.catalogue import short_name
 from rendscope.retrieval.contents import kind_of
 from rendscope.retrieval.documents import of_drawings, read_document
 from rendscope.retrieval.pictures import of_mesh
+from rendscope_app.model.selection import and_more
 from rendscope_app.tools.library.records import Preview
 from rendscope_app.ui.simplifying import shown_triangles
 
@@ -39,17 +40,13 @@ def preview_of(document: Paths, beside: ndarray | None, progress: Progress) -> P
     if beside is not None and len(beside) and len(samples):
         tree = KDTree(beside)
 
-        def apart(rotation: ndarray) -> float:
+        def distance(rotation: ndarray) -> float:
             turned = samples @ rotation.T
             return tree.query(turned)[0].mean() + KDTree(turned).query(beside)[0].mean()
 
-        turn = min(axis_rotations(), key=apart)
+        turn = min(axis_rotations(), key=distance)
     triangles = triangles @ turn.T
-    name = (
-        short_name(paths[0])
-        + f" and {len(paths) - 1} more" * (len(paths) > 1)
-        + as_suffix(pages_of(document))
-    )
+    name = and_more(short_name(paths[0]), len(paths)) + as_suffix(pages_of(document))
     light = 0.42 + abs(face_normals(triangles) @ _LAMPS.T) @ [0.46, 0.16]
     shape = (each.astype(np.float32) for each in (triangles, light, points @ turn.T))
     return Preview(name, pictures.darkness, samples @ turn.T, *shape)
