@@ -87,7 +87,8 @@ def main() -> None:
             rendscope.teach([takeoff], out, steps=options.steps, seed=options.seed, device="cpu")
             seconds, busy = np.array([time.perf_counter(), time.process_time()]) - start
             truth = np.array([enclosing(other[rows].boxes()) for rows in copies])
-            found = [d for d in rendscope.detect(scratch / "other.dxf", out, device="cpu") if d.label == name]
+            drawing = rendscope.read(scratch / "other.dxf")
+            found = [d for d in rendscope.detect(drawing, out, device="cpu") if d.label == name]
             kept = score_plans(load_model(out), generated)["mAP@.5"]
             print(
                 f"| {name} | {len(truth)} | {len(found)} | {f1_of(found, truth, 0.5):.3f} "

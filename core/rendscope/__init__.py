@@ -8,12 +8,21 @@ import lazy_loader
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 __version__ = "0.1.0"
+"""The release."""
 
 DEFAULT_MODEL = "plans"
+"""The bundled model that analyses drawings."""
 DEFAULT_THRESHOLD = 0.5
-DEFAULT_LIKENESS, LEAST_LIKENESS = 0.9, 0.7
+"""The minimum score of a detection, unless another is asked for."""
+DEFAULT_LIKENESS = 0.9
+"""The minimum likeness of a copy, unless another is asked for. Below it, look-alikes are sought too."""
+LEAST_LIKENESS = 0.7
+"""The lowest minimum likeness that can be asked for."""
 DEFAULT_POINTS = 20_000
+"""How many points `reconstruct` samples."""
 DEFAULT_TEACHING_STEPS = 300
+"""How long `teach` trains."""
 WORKSPACE_SUFFIX = ".rendscope"
+"""How the name of a workspace's file ends."""
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -57,6 +57,7 @@ from .retrieval.indexing import Indexed as Indexed
 from .retrieval.indexing import index as index
 from .retrieval.library import Library as Library
 from .retrieval.library import search as search
+from .runtime.batches import Outcome as Outcome
 from .runtime.own_files import ForeignFileError as ForeignFileError
 from .runtime.trust import OutsideError as OutsideError
 from .training.commands import evaluate as evaluate

@@ -27,7 +27,13 @@ def channels(colour: str) -> tuple[int, int, int]:
 
 @cache
 def class_colour(label: str) -> str:
-    """As "#rrggbb". Names that differ only in a last number, as "symbol 1" and "symbol 2" do, get distant hues."""
+    """The colour that a class has in every drawing, window and export, as "#rrggbb".
+
+    Names that differ only in a last number, as "symbol 1" and "symbol 2" do, get distant hues.
+
+    Args:
+        label: The class's name.
+    """
     if label in PLAN_COLOURS:
         return PLAN_COLOURS[label]
     stem = re.sub(r"\d{1,6}\Z", "", label)

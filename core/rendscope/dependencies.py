@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 # By whole path: what `state_of` gave just before the file was read.
-Dependencies = dict[str, list[Any]]
+Dependencies = dict[str, list[object]]
 
 _collected: ContextVar[Dependencies | None] = ContextVar("dependencies", default=None)
 

@@ -18,7 +18,18 @@ def describe(
     page: int | None = None,
     taken_as: Literal["drawing", "views"] | None = None,
 ) -> dict[str, Any]:
-    """A PDF is taken for an object's views unless a `page` is given, and an SVG, DXF or DWG for a drawing."""
+    """What was read from a file, as the command `info` prints it.
+
+    Args:
+        source: A drawing, a part, a mesh, or a file or folder of views.
+        progress: Is told each step's name and finished share, and may raise to cancel.
+        page: The page of a PDF, from 1.
+        taken_as: How to take a PDF or a vector sheet. By default a PDF is an object's views unless a `page` is given,
+            and an SVG, DXF or DWG is a drawing.
+
+    Returns:
+        The fields of `info`'s JSON. Its `kind` is "drawing", "part", "mesh" or "views".
+    """
     path, page = Path(source), page_of(source, page)
     if taken_as is None:
         taken_as = (

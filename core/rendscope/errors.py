@@ -1,7 +1,12 @@
 """The errors that a person can act on."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rendscope.multiview.excerpts import Excerpt
 
 
 class RendscopeError(Exception):
@@ -21,11 +26,21 @@ class ViewsError(RendscopeError):
 
 
 class SeveralObjectsError(ViewsError):
-    """The pages show more than one object. `objects` has an `Excerpt` for each."""
+    """The pages show more than one object.
 
-    def __init__(self, cause: str, objects: Sequence[Any] = ()) -> None:
+    Attributes:
+        objects: An `Excerpt` for each object.
+    """
+
+    def __init__(self, cause: str, objects: Sequence[Excerpt] = ()) -> None:
+        """Made by `reconstruct` and `search`.
+
+        Args:
+            cause: The message.
+            objects: An `Excerpt` for each object.
+        """
         super().__init__(cause)
-        self.objects = objects
+        self.objects: Sequence[Excerpt] = objects
 
 
 def cause_of(error: BaseException) -> str:

@@ -35,7 +35,15 @@ _HARMLESS = frozenset((*_SHOWN_ONLY, *_NO_STROKES, *_HIDDEN_BY_THE_AUTHOR, *_LOS
 
 
 class Omission(NamedTuple):
-    file: str  # that lacks something, or that was passed over
+    """Something that was left out, and that could change an answer.
+
+    Attributes:
+        file: The file that lacks something, or that was passed over.
+        what: What was left out.
+        times: How many of them.
+    """
+
+    file: str
     what: str
     times: int = 1
 

@@ -43,7 +43,14 @@ _HINGE_SLACK = 0.12  # of the radius
 
 
 def shows(path: str | PathLike[str], progress: Progress = silent) -> Literal["drawing", "views"]:
-    """Doors and the names of rooms tell a plan. Views are told by a part's title block, or by fitting one object."""
+    """Whether a file is a plan, "drawing", or a sheet of an object's "views".
+
+    Doors and the names of rooms tell a plan. Views are told by a part's title block, or by fitting one object.
+
+    Args:
+        path: A PDF, a `PdfPage`, or an SVG, DXF or DWG file.
+        progress: Is told each step's name and finished share, and may raise to cancel.
+    """
     pages, part_words = drawings_in(fspath(path), page_of(path)), 0
     with collect_omissions():  # whichever way the file is then opened reports its own
         for page in pages[:_MOST_PAGES]:

@@ -25,13 +25,23 @@ def export_solid(path: Path, points: ndarray, sampler: Sampler) -> None:
 
 
 def export_cloud(path: str | PathLike[str], points: ndarray) -> None:
-    """All three keep double precision, so that points stay distinct and inside their silhouettes."""
+    """Write a point cloud in double precision, so that points stay distinct and inside their silhouettes.
+
+    Args:
+        path: A .ply, .xyz or .npy file.
+        points: (N, 3), such as `Reconstruction.points`.
+    """
     check_output(Path(path), [], SUFFIXES)
     write_whole(Path(path), _encoded_cloud(Path(path).suffix, points))
 
 
 def export_surface(path: str | PathLike[str], sampler: Sampler) -> None:
-    """The closed mesh of the solid that a sampler's clouds lie on, in their frame, as binary STL."""
+    """Write the closed mesh of the solid that a sampler's clouds lie on, in their frame, as binary STL.
+
+    Args:
+        path: An .stl file.
+        sampler: The `sampler` of a `Reconstruction`.
+    """
     check_output(Path(path), [], [SURFACE_SUFFIX])
     write_whole(Path(path), _encoded_surface(sampler))
 

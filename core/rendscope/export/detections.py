@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from rendscope.errors import RendscopeError
 from rendscope.export.tables import write_table
@@ -17,13 +17,17 @@ from rendscope.readers.kinds import PARTS, Input, page_of
 from rendscope.runtime.files import check_output, write_whole
 from rendscope.runtime.reading import read
 
+if TYPE_CHECKING:
+    from rendscope.recognition.cuts import Feature
+    from rendscope.recognition.detection import Detection
+
 TABLES, MARKED = (".csv", ".json"), (".svg", ".dxf")
 SUFFIXES = (*TABLES, *MARKED)
 _REVIEWED = ("status", "origin")
 _COLUMNS = ("file", "label", "score", "x0", "y0", "x1", "y1", "sources")
 
-# For each file or `PdfPage`, a drawing's detections or a part's features.
-Results = Mapping[Any, Sequence[Any]]
+# A variable, as a mapping whose keys are all `str` is no `Mapping[Input, ...]`.
+_File = TypeVar("_File", bound=Input)
 
 
 def is_part(file: Input) -> bool:
@@ -35,7 +39,7 @@ def named(file: Input) -> dict[str, Any]:
     return {"file": fspath(file)} | ({"page": page} if (page := page_of(file)) else {})
 
 
-def _name_columns(results: Results) -> tuple[str, ...]:
+def _name_columns(results: Iterable[Input]) -> tuple[str, ...]:
     return ("file", "page") if any(map(page_of, results)) else ("file",)
 
 
@@ -58,8 +62,13 @@ def counts_of(found: Sequence[Any]) -> dict[str, int]:
     return dict(sorted(Counter(each.label for each in found).items()))
 
 
-def export_counts(path: str | PathLike[str], results: Results) -> None:
-    """How many there are of each class in each named file, as CSV."""
+def export_counts(path: str | PathLike[str], results: Mapping[_File, Sequence[Detection | Feature]]) -> None:
+    """Write how many there are of each class in each file.
+
+    Args:
+        path: A .csv file.
+        results: What was found, by the name of its file or by its `PdfPage`.
+    """
     check_output(Path(path), results, [".csv"])
     rows = (
         {**named(file), "label": label, "count": count}
@@ -71,15 +80,19 @@ def export_counts(path: str | PathLike[str], results: Results) -> None:
 
 def export_detections(
     path: str | PathLike[str],
-    results: Results,
+    results: Mapping[_File, Sequence[Detection | Feature]],
     as_list: bool = False,
     drawing: Drawing | None = None,
-    left_out: Mapping[Any, Sequence[Omission]] | None = None,
+    left_out: Mapping[_File, Sequence[Omission]] | None = None,
 ) -> None:
-    """Write what was found in each named file. JSON holds one file's object, or a list if asked or needed.
+    """Write what was found in drawings and parts.
 
-    SVG and DXF are a marked copy of one drawing, which is read unless it is given. JSON also holds what
-    `left_out` gives for each file.
+    Args:
+        path: A .csv or .json file, or an .svg or .dxf file for a marked copy of one drawing.
+        results: What was found, by the name of its file or by its `PdfPage`.
+        as_list: Whether the JSON is a list even for one file. Otherwise one file gets an object.
+        drawing: The drawing to mark, if it has been read already.
+        left_out: Each file's omissions, for the JSON.
     """
     path = Path(path)
     check_output(path, results, SUFFIXES)
@@ -92,7 +105,7 @@ def export_detections(
         drawing = drawing or read(file)
         check_output(path, filter(None, drawing.externals.values()), MARKED)
         mark = marked_svg if path.suffix.lower() == ".svg" else marked_dxf
-        write_whole(path, mark(Path(file), drawing, found))
+        write_whole(path, mark(Path(file), drawing, cast("Sequence[Detection]", found)))
         return
     if path.suffix.lower() == ".json":
         records = [as_record(file, found, (left_out or {}).get(file, ())) for file, found in results.items()]

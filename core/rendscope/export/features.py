@@ -29,7 +29,12 @@ def row_of(feature: Feature) -> dict[str, Any]:
 
 
 def export_features(path: str | PathLike[str], results: Mapping[str, Sequence[Feature]]) -> None:
-    """Write the features of each named part. STEP is a copy of one part, with their faces coloured and named."""
+    """Write the machining features of parts.
+
+    Args:
+        path: A .csv or .json file, or a .step or .stp file for a copy of one part with coloured, named faces.
+        results: The features, by the name of their part's file.
+    """
     path = Path(path)
     check_output(path, results, SUFFIXES)
     if path.suffix.lower() == ".json":

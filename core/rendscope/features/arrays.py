@@ -22,14 +22,26 @@ MOST_VALUES = 1_000_000_000  # 4 GB
 
 
 class FeatureArrays(NamedTuple):
-    """Stage 0 is the input to block 1."""
+    """The fragments of a file, with their features at each stage. Stage 0 is the input to block 1.
 
-    points: ndarray  # (P, 2 or 3) in the file's coordinates
-    features: ndarray  # (stages, P, width)
-    colors: ndarray  # (stages, P, 3) from 0 to 1
-    explained: ndarray  # (stages, 3) the share of the variance in each component behind the colours
+    Attributes:
+        points: (P, 2 or 3), in the file's coordinates.
+        features: (stages, P, width).
+        colors: (stages, P, 3) PCA colours from 0 to 1.
+        explained: (stages, 3) the share of the variance in each component behind the colours.
+    """
+
+    points: ndarray
+    features: ndarray
+    colors: ndarray
+    explained: ndarray
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write the four arrays under their names.
+
+        Args:
+            path: An .npz file.
+        """
         check_output(Path(path), [], [".npz"])
         with opened_whole(Path(path)) as file:
             np.savez(file, **self._asdict())
@@ -42,7 +54,15 @@ def feature_arrays(
     device: str = "auto",
     progress: Progress = silent,
 ) -> FeatureArrays:
-    """Every stage of a model on a drawing or a part, with the streams in `off` giving zeros."""
+    """Every stage of a model on a drawing or a part, as the command `features` writes them.
+
+    Args:
+        source: A path, or a drawing or part that was read.
+        model: A bundled model's name or a model file. None is the default for that kind of file.
+        off: The streams that give zeros in every block, among "curve", "surface" and "raster".
+        device: "auto", "cpu" or "cuda".
+        progress: Is told each step's name and finished share, and may raise to cancel.
+    """
     subject = open_subject(source, progress)
     config = load_network(model, isinstance(subject, PartSubject), torch.device("cpu")).config
     limits.check((config.blocks + 1) * len(subject.cloud) * config.width, MOST_VALUES, "feature values")

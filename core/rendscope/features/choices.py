@@ -24,23 +24,42 @@ COLOURINGS = {
 
 @dataclass(frozen=True)
 class Pane:
+    """What one pane of a comparison shows.
+
+    Attributes:
+        file: A drawing or a part.
+        model: A bundled model's name, a model file, or a folder of one run's checkpoints.
+        stage: 0 is the input to block 1. -1, or a stage past the model's depth, is its last.
+        stream: "sum", or the "curve", "surface" or "raster" message. A stage without that message shows the sum.
+        off: The streams that give zeros in every block.
+        checkpoint: Which of a run's checkpoints, from 0. -1 is the last.
+    """
+
     file: str | Path | PdfPage
-    model: str  # a bundled name, a model file, or a folder of one run's checkpoints
-    stage: int = -1  # 0 is the input to block 1; -1, or one past the model's depth, is its last
-    stream: str = (
-        "sum"  # or the `curve`, `surface` or `raster` message; the sum where there is no such message
-    )
-    off: frozenset[str] = frozenset()  # streams that give zeros in every block
-    checkpoint: int = -1  # which of a run's
+    model: str
+    stage: int = -1
+    stream: str = "sum"
+    off: frozenset[str] = frozenset()
+    checkpoint: int = -1
 
 
 @dataclass(frozen=True)
 class Colouring:
+    """How the panes of a comparison are coloured.
+
+    Attributes:
+        kind: "pca", "channel", "norm", "clusters", "difference", "similarity", "winners" or "detections".
+        channel: The channel that "channel" shows, from 0.
+        clusters: How many clusters "clusters" makes, from 2 to 12.
+        against: The pane that differences and detections are taken against, from 0, or -1 for the true labels.
+        picked: The point for "similarity": a file, and the number of one of its fragments.
+    """
+
     kind: str = "pca"
     channel: int = 0
     clusters: int = 6
-    against: int = 0  # the pane that differences and detections are taken against, or `TRUTH`
-    picked: tuple[str | Path, int] | None = None  # a file and one of its fragments
+    against: int = 0
+    picked: tuple[str | Path, int] | None = None
 
     def __post_init__(self) -> None:
         if self.kind not in COLOURINGS:

@@ -92,21 +92,32 @@ def _stage_cka(first: Trace, second: Trace) -> ndarray:
 
 
 class Comparer:
-    """Remembers files and traces between calls, so that a change of stage, stream or colouring runs no network.
+    """Sets feature maps side by side.
 
-    `truth` gives a file's true labels, or None.
+    It keeps files and traces between calls, so that a change of stage, stream or colouring runs no network.
     """
 
     def __init__(
         self, device: str = "auto", truth: Callable[[Path, Subject], list[Found] | None] = lambda *_: None
     ) -> None:
+        """Nothing is read or run until a pane asks for it.
+
+        Args:
+            device: "auto", "cpu" or "cuda".
+            truth: Gives the true labels of a file that was opened, or None.
+        """
         self._device, self._truth = device, truth
         self._subjects: dict[Hashable, Subject] = {}
         self._traces: dict[Hashable, Trace] = {}
         self._bases, self._cka = Bases([]), lru_cache(1)(_stage_cka)
 
     def open(self, pane: Pane, progress: Progress = silent) -> Shown:
-        """A pane's file, before any network has run."""
+        """A pane's file, before any network has run. If it cannot be read, the result's `problem` says why.
+
+        Args:
+            pane: The pane whose file to read.
+            progress: Is told each step's name and finished share, and may raise to cancel.
+        """
         try:
             if (key := (version_of(Path(pane.file)), page_of(pane.file))) not in self._subjects:
                 self._subjects[key] = open_subject(pane.file, progress)
@@ -117,6 +128,17 @@ class Comparer:
     def compare(
         self, panes: Sequence[Pane], colouring: Colouring | None = None, progress: Progress = silent
     ) -> Comparison:
+        """Run each pane's model on its file, and colour the results together.
+
+        Args:
+            panes: One to four panes.
+            colouring: None is PCA.
+            progress: Is told each step's name and finished share, and may raise to cancel.
+
+        Returns:
+            Its `panes` each have `painted` colours and values, or a `problem`. `cka(a, b)` compares two panes'
+            stages.
+        """
         if not 1 <= len(panes) <= len(LETTERS):
             raise RendscopeError(f"a comparison has 1 to {len(LETTERS)} panes")
         colouring, traces = colouring or Colouring(), list[Trace]()

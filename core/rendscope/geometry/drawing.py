@@ -71,10 +71,27 @@ class Ink:
 
 @dataclass(frozen=True)
 class Drawing:
-    """Geometry in the file's own coordinates. Only `ink` is analysed; the rest is only shown."""
+    """A drawing's geometry, in the file's own coordinates. Only `ink` is analysed; the rest is only shown.
+
+    Attributes:
+        ink: The strokes, with each one's layer, pen and source.
+        annotation: Hatches, dimensions, leaders and outlined text.
+        source_ids: The ids of the file's entities, which `ink.source` indexes.
+        layers: The names of the layers, which `ink.layer` indexes.
+        y_down: Whether y grows down the page, as in SVG and PDF.
+        mm_per_unit: The scale that the file declares, or None.
+        texts: The text.
+        pictures: The placed pictures.
+        skipped: How many things of each kind were not read.
+        references: The block references, nested ones too.
+        externals: External references by the path that the file gives: where each was read from, or None if it is
+            missing.
+        page: The page of a PDF, from 1. None for any other file.
+        pages: How many pages its file has.
+    """
 
     ink: Ink
-    annotation: Ink  # hatches, dimensions, leaders and outlined text
+    annotation: Ink
     source_ids: list[str]
     layers: list[str]
     y_down: bool
@@ -82,14 +99,14 @@ class Drawing:
     texts: list[Text] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
     skipped: dict[str, int] = field(default_factory=dict)
-    references: list[Reference] = field(default_factory=list)  # nested ones too
-    # External references by the path that the file gives: where each was read from, or None if it is missing.
+    references: list[Reference] = field(default_factory=list)
     externals: dict[str, Path | None] = field(default_factory=dict)
-    page: int | None = None  # of a PDF, from 1
-    pages: int = 1  # in its file
+    page: int | None = None
+    pages: int = 1
 
     @property
     def curves(self) -> Curves:
+        """The geometry of `ink`. Results name a curve by its row here."""
         return self.ink.curves
 
     @cached_property
@@ -99,10 +116,12 @@ class Drawing:
 
     @cached_property
     def length(self) -> float:
+        """The total length of the centre lines, in the file's units."""
         return float(self.curves.lengths().sum())
 
     @property
     def curve_counts(self) -> dict[str, int]:
+        """How many curves there are of each type."""
         return {
             Kind(kind).name.lower(): int(count)
             for kind, count in enumerate(np.bincount(self.curves.kind))
@@ -111,6 +130,7 @@ class Drawing:
 
     @property
     def shown_only(self) -> dict[str, int]:
+        """How many texts, pictures and annotations are shown but not analysed."""
         counts: dict[str, Sized] = {
             "text": self.texts,
             "picture": self.pictures,
@@ -120,6 +140,7 @@ class Drawing:
 
     @property
     def length_by_layer(self) -> dict[str, float]:
+        """The total length on each layer that has strokes, in the file's units."""
         totals = np.bincount(self.ink.layer, self.curves.lengths(), len(self.layers))
         return {name: float(total) for name, total in zip(self.layers, totals) if total}
 
@@ -143,7 +164,11 @@ class Drawing:
         return dict(found)
 
     def placements(self, block: str) -> list[ndarray]:
-        """The curves of each placement of a block that has any."""
+        """The rows of `curves` in each placement of a block that has any.
+
+        Args:
+            block: The block's name.
+        """
         return [
             rows
             for reference in self.references
@@ -155,5 +180,9 @@ class Drawing:
         ]
 
     def sources_of(self, curves: ndarray) -> list[str]:
-        """The ids of the entities that these curves came from, each once."""
+        """The ids of the entities that some curves came from, each once.
+
+        Args:
+            curves: Rows of `Drawing.curves`.
+        """
         return list(dict.fromkeys(self.source_ids[source] for source in self.ink.source[curves]))

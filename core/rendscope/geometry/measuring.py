@@ -17,26 +17,38 @@ _MOST_NEAR = 60
 
 
 class Measure(NamedTuple):
-    """A path, or the outline of an area, in the file's coordinates."""
+    """A path, or the outline of an area.
+
+    Attributes:
+        points: The corners, in the file's coordinates.
+        closed: Whether it is an area, whose last point joins the first.
+    """
 
     points: tuple[tuple[float, float], ...]
     closed: bool = False
 
     def title(self, place: int) -> str:
+        """Its name in a list, such as "Area 2".
+
+        Args:
+            place: Its position in the list, from 0.
+        """
         return f"{'Area' if self.closed else 'Distance'} {place + 1}"
 
     @property
     def segments(self) -> ndarray:
+        """(S, 2, 2) the two ends of each side."""
         points = np.array(self.points + self.points[: self.closed]).reshape(-1, 2)
         return np.stack([points[:-1], points[1:]], 1)
 
     @property
     def length(self) -> float:
+        """The length of the path or the perimeter of the area, in the file's units."""
         return float(np.linalg.norm(np.diff(self.segments, axis=1), axis=2).sum())
 
     @property
     def area(self) -> float:
-        """An outline that crosses itself encloses all of its loops."""
+        """In the file's units squared, and 0 for a path. An outline that crosses itself encloses all of its loops."""
         if not self.closed or len(self.points) < 3:
             return 0.0
         import shapely  # the window imports this file before its first picture
@@ -63,7 +75,16 @@ class Snap(NamedTuple):
 
 
 def snap(curves: Curves, point: Sequence[float], radius: float) -> Snap:
-    """The nearest notable point within `radius`, or else the nearest on a curve, or else `point` itself."""
+    """The nearest end, centre, middle or crossing, or else the nearest point on a curve, or else the point itself.
+
+    Args:
+        curves: What to snap to, such as `Drawing.curves`.
+        point: (x, y), in the file's coordinates.
+        radius: How far to look, in the file's units.
+
+    Returns:
+        The `point` and its `kind`: "end", "centre", "middle", "crossing", "curve", or "" if nothing was near.
+    """
     at, (x0, y0, x1, y1) = complex(*point), curves.boxes().T
     rows = np.flatnonzero(
         (x0 <= at.real + radius)

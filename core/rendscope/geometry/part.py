@@ -66,25 +66,42 @@ class Borders:
 
 @dataclass(frozen=True)
 class Part:
-    """Faces count from 0 in the order of the file. Each has its own mesh vertices, which lie exactly on it."""
+    """A part's exact surfaces and their mesh, in millimetres.
+
+    Faces count from 0 in the order of the file. Each has its own mesh vertices, which lie exactly on it.
+
+    Attributes:
+        shapes: The kind and the parameters of each face's surface.
+        body: (F,) the solid or shell that each face belongs to.
+        borders: The curves that bound the faces.
+        vertices: (V, 3).
+        normals: (V, 3), pointing outward.
+        uv: (V, 2) surface coordinates, on free-form faces.
+        vertex_face: (V,) each vertex's face, sorted.
+        triangles: (T, 3) rows of `vertices`, anticlockwise from outside, sorted by face.
+        skipped: How many things of each kind were not read.
+        path: The file that it was read from, if any.
+    """
 
     shapes: Shapes
-    body: ndarray  # (F,) which solid or shell
+    body: ndarray
     borders: Borders
-    vertices: ndarray  # (V, 3)
-    normals: ndarray  # (V, 3) outward
-    uv: ndarray  # (V, 2) on free-form faces
-    vertex_face: ndarray  # (V,) sorted
-    triangles: ndarray  # (T, 3) anticlockwise from outside, sorted by face
+    vertices: ndarray
+    normals: ndarray
+    uv: ndarray
+    vertex_face: ndarray
+    triangles: ndarray
     skipped: dict[str, int] = field(default_factory=dict)
     path: Path | None = None
 
     @property
     def faces(self) -> int:
+        """How many faces it has."""
         return len(self.shapes)
 
     @cached_property
     def triangle_face(self) -> ndarray:
+        """(T,) each triangle's face."""
         return self.vertex_face[self.triangles[:, 0]]
 
     @cached_property
@@ -95,10 +112,17 @@ class Part:
 
     @cached_property
     def triangle_areas(self) -> ndarray:
+        """(T,) in square millimetres."""
         return norm(self.triangle_normals)
 
     def moved(self, turn: ndarray, scale: float = 1, shift: ndarray | float = 0) -> Part:
-        """Turned by a rotation matrix, then scaled, then shifted."""
+        """A copy that is turned, then scaled, then shifted.
+
+        Args:
+            turn: (3, 3) a rotation matrix.
+            scale: The factor for all lengths.
+            shift: (3,) in millimetres.
+        """
         shapes, circle = self.shapes, self.borders.circle
 
         def place(points: ndarray) -> ndarray:

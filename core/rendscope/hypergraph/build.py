@@ -18,7 +18,12 @@ from rendscope.progress import Progress, silent
 
 
 def build_hypergraph(curves: Curves, progress: Progress = silent) -> Hypergraph:
-    """Ends, corners and crossings as nodes, the curves between them as edges, regions as hyperedges."""
+    """A drawing's hypergraph: ends, corners and crossings as nodes, curves as edges, and regions as hyperedges.
+
+    Args:
+        curves: The strokes, such as `Drawing.curves`.
+        progress: Is told each step's name and finished share, and may raise to cancel.
+    """
     return placed(*build_canonical(curves, progress))
 
 

@@ -63,7 +63,15 @@ class Hyperedges:
 
 @dataclass(frozen=True)
 class Hypergraph:
-    nodes: ndarray  # (N, D) in the file's coordinates
+    """What RendNet reads of a drawing or a part.
+
+    Attributes:
+        nodes: (N, 2 or 3) in the file's coordinates.
+        edges: The curves between nodes.
+        hyperedges: The regions or surfaces, with the nodes on each.
+    """
+
+    nodes: ndarray
     edges: Edges
     hyperedges: Hyperedges
 

@@ -10,10 +10,15 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Excerpt:
-    """Some pages of a PDF, a TIFF, a folder or several files."""
+    """Some pages of a PDF, a TIFF, a folder or several files, which show one object.
+
+    Attributes:
+        source: The file, the folder or the files.
+        pages: From 1, through all the files in their order.
+    """
 
     source: Paths
-    pages: tuple[int, ...]  # from 1, through all the files in their order
+    pages: tuple[int, ...]
 
     def __str__(self) -> str:
         return f"{files_of(self)[0]}{as_suffix(self.pages)}"

@@ -77,7 +77,12 @@ def read_contents(document: Paths, progress: Progress = silent) -> Contents:
 
 
 def objects_in(document: Paths, progress: Progress = silent) -> list[Paths]:
-    """An `Excerpt` for each object that a set of sheets shows, or else only the document itself."""
+    """An `Excerpt` for each object that a set of sheets shows, or else only the document itself.
+
+    Args:
+        document: A file or a folder of views, or several files.
+        progress: Is told each step's name and finished share, and may raise to cancel.
+    """
     contents = read_contents(document, progress)
     excerpts: list[Paths] = [Excerpt(tuple(contents.paths), each.numbers) for each in contents.objects]
     if len(excerpts) < 2:

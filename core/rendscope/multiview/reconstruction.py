@@ -26,7 +26,15 @@ from rendscope.readers.pages import Page
 
 @dataclass(frozen=True)
 class Reconstruction:
-    points: ndarray  # (N, 3)
+    """One object, from its views.
+
+    Attributes:
+        points: (N, 3) the cloud. Its box is centred with a longest side of 1, unless a `cameras.json` gave the frame.
+        solution: Which figure is which view, with the `confidence`, the `notes` and each view's `errors`.
+        sampler: Makes further clouds and the closed mesh. Its `trace(n)` replays a sample.
+    """
+
+    points: ndarray
     solution: Solution
     sampler: Sampler
 
@@ -62,10 +70,20 @@ def reconstruct(
     progress: Progress = silent,
     model: str | PathLike[str] = "carved",
 ) -> Reconstruction:
-    """Join images, sheets, PDFs or folders of them into one object, honouring corrections saved beside them.
+    """Join views into one object's point cloud, honouring the corrections that are saved beside them.
 
-    Raises `SeveralObjectsError` for a set of sheets; give one of `objects_in(paths)`.
-    `model` is the network that the method `carved` uses.
+    Args:
+        paths: Images, sheets, PDFs or folders of them, or an `Excerpt`. A mesh or a part is drawn first.
+        points: How many points to sample.
+        seed: The same seed gives the same cloud.
+        method: "carved", "hull" or "paper".
+        device: "auto", "cpu" or "cuda".
+        progress: Is told each step's name and finished share, and may raise to cancel.
+        model: The network that the method "carved" uses: a bundled model's name or a model file.
+
+    Raises:
+        SeveralObjectsError: The pages are a set of sheets. Give one of `objects_in(paths)`.
+        ViewsError: The views make no solid.
     """
     files = files_of(paths)
     drawings = (

@@ -32,7 +32,22 @@ def draw(
     size: int = DEFAULT_SIZE,
     progress: Progress = silent,
 ) -> list[Path]:
-    """Write a mesh's views as a folder that `reconstruct` reads. Returns the files."""
+    """Write the views of a mesh or a part as a folder that `reconstruct` reads.
+
+    Args:
+        model: A mesh's or a part's file, or a mesh that was read.
+        folder: Where to write.
+        rig: "six" for orthographic views along the axes, or "ring" for twelve perspectives with a `cameras.json`.
+        style: "lines", "silhouette" or "shaded".
+        size: The side of each picture, in pixels.
+        progress: Is told each step's name and finished share, and may raise to cancel.
+
+    Returns:
+        The files that were written.
+
+    Raises:
+        ForeignFileError: A view would replace a file that Rendscope did not write.
+    """
     mesh, folder = model if isinstance(model, Mesh) else read_mesh(Path(model)), Path(folder)
     other = folder / ("front.png" if rig == "ring" else calibration.FILE_NAME)
     if other.exists():

@@ -16,9 +16,16 @@ from rendscope.readers.kinds import CAD_DRAWINGS, PLANS, Input, PdfPage, page_of
 
 
 def read(path: str | PathLike[str], progress: Progress = silent, page: int | None = None) -> Drawing:
-    """Read an SVG, DXF or DWG drawing, or a page of a PDF. Pages count from 1, and the default is the first.
+    """Read a drawing.
 
-    Raises `OSError` or a `RendscopeError` that gives the cause.
+    Args:
+        path: An SVG, DXF, DWG or PDF file, or a `PdfPage`.
+        progress: Is told each step's name and finished share, and may raise to cancel.
+        page: The page of a PDF, from 1. None is the first.
+
+    Raises:
+        OSError: The file cannot be opened.
+        RendscopeError: It is damaged, of another type or past a limit, or it has no such page.
     """
     path, page = Path(path), page_of(path, page)
     suffix = _checked_suffix(path)
@@ -34,7 +41,12 @@ def read(path: str | PathLike[str], progress: Progress = silent, page: int | Non
 
 
 def drawings_in(file: str, page: int | None = None) -> list[Input]:
-    """A PDF's pages, or only that one. Any other file stands for itself, as does a PDF that cannot be opened."""
+    """A `PdfPage` for each page of a PDF. Any other file stands for itself, as does a PDF that cannot be opened.
+
+    Args:
+        file: A drawing's path.
+        page: The only page to give, from 1.
+    """
     if Path(file).suffix.lower() != ".pdf":
         return [file]
     if page is not None:

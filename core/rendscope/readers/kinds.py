@@ -15,10 +15,15 @@ MESHES = (".stl", ".obj", ".ply", ".off", ".gltf", ".glb")
 
 @dataclass(frozen=True)
 class PdfPage:
-    """One page of a PDF. It goes wherever a drawing's path does, and as a path it is the PDF's."""
+    """One page of a PDF. It goes wherever a drawing's path does, and as a path it is the PDF's.
+
+    Attributes:
+        file: The PDF's path.
+        page: From 1.
+    """
 
     file: str
-    page: int  # from 1
+    page: int
 
     def __fspath__(self) -> str:
         return self.file

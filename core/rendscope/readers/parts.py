@@ -36,7 +36,16 @@ def is_assembly(path: str | PathLike[str]) -> bool:
 
 
 def read_part(source: str | PathLike[str], progress: Progress = silent) -> Part:
-    """Raises `OSError` or a `RendscopeError` that gives the cause."""
+    """Read a part or an assembly.
+
+    Args:
+        source: A STEP, IGES or BREP file.
+        progress: Is told each step's name and finished share, and may raise to cancel.
+
+    Raises:
+        OSError: The file cannot be opened.
+        RendscopeError: It is damaged, of another type or past a limit.
+    """
     path = Path(source).absolute()
     part = replace(call("rendscope.kernel.reading.read", path, form_of(path), progress=progress), path=path)
     report_omissions(omissions_among(source, part.skipped))

@@ -25,6 +25,17 @@ ModelName = str | PathLike[str] | None
 
 @dataclass(frozen=True)
 class Analysis:
+    """What a model made of a drawing, with the stages on the way.
+
+    Attributes:
+        drawing: The drawing.
+        sheet: The hypergraph as `graph`, and its `fragments`. None for a drawing with no strokes.
+        stages: Node features (N, width): the input to block 1, then each block's output.
+        detections: Best first, down to a score of 0.05.
+        classes: The labels that the model knows.
+        device: Where the network ran, "cpu" or "cuda".
+    """
+
     drawing: Drawing
     sheet: Sheet | None  # the hypergraph and its fragments; None for a drawing with no strokes
     stages: list[ndarray]  # node features (N, width): the input to block 1, then each block's output
@@ -33,7 +44,11 @@ class Analysis:
     device: str
 
     def fragment_features(self, stage: int) -> ndarray:
-        """The latent point cloud (P, width) at a stage."""
+        """The latent point cloud (P, width) at a stage.
+
+        Args:
+            stage: 0 is the input to block 1, and -1 the last block's output.
+        """
         if self.sheet is None:
             raise IndexError("a drawing with no strokes has no stages")
         return self.sheet.fragments.interpolate(self.stages[stage])
@@ -47,7 +62,16 @@ def analyse(
     keep_stages: bool = True,
     cached: bool = True,
 ) -> Analysis:
-    """Run a model, bundled or from a file, on a drawing. Unless `cached`, the result is not looked up or kept."""
+    """Run a model on a drawing.
+
+    Args:
+        source: A drawing's path, or a drawing that was read.
+        model: A bundled model's name or a model file. None is `DEFAULT_MODEL`.
+        device: "auto", "cpu" or "cuda".
+        progress: Is told each step's name and finished share, and may raise to cancel.
+        keep_stages: Whether to keep the features of every stage, which take memory.
+        cached: Whether the result is looked up in the cache, and kept there.
+    """
     drawing = source if isinstance(source, Drawing) else read(source, progress)
     run = partial(_run, drawing, model, device, progress, keep_stages)
     sheet, stages, found, classes, used = (

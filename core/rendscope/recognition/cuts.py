@@ -87,13 +87,25 @@ def millimetres(value: float) -> str:
 
 @dataclass(frozen=True)
 class Feature:
+    """A machining feature of a part.
+
+    Attributes:
+        label: Its class, such as "through_hole".
+        score: From 0 to 1.
+        faces: Its faces, counted from 0 in the order of the file.
+        size: Its sizes by name, such as "diameter" and "depth", in millimetres and degrees.
+        position: The middle of its opening.
+        direction: Into the material, the way that the tool goes.
+        network_label: What the network alone said, before the geometry was checked.
+    """
+
     label: str
     score: float
     faces: tuple[int, ...]
-    size: dict[str, float] = field(hash=False)  # some of `SIZES`, in millimetres and degrees
-    position: Point  # the middle of its opening
-    direction: Point  # into the material, the way that the tool goes
-    network_label: str  # what the network alone said, before the geometry was checked
+    size: dict[str, float] = field(hash=False)
+    position: Point
+    direction: Point
+    network_label: str
 
     @property
     def caption(self) -> str:
@@ -118,6 +130,7 @@ class Feature:
         return " ".join(words)
 
     def record(self) -> dict[str, Any]:
+        """Its object in the JSON of `detect`."""
         return {
             "label": self.label,
             "score": round(self.score, 6),

@@ -1,10 +1,12 @@
 """`detect`, for either kind of file. Each kind's machinery is imported only when it is met."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias, overload
 
 from rendscope import DEFAULT_THRESHOLD
 from rendscope.errors import FormatError
@@ -13,9 +15,10 @@ from rendscope.kernel.process import warm_up
 from rendscope.omissions import collect_omissions, omissions_among, report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers import drawings_in
-from rendscope.readers.kinds import PARTS, PLANS, Input
+from rendscope.readers.kinds import PARTS, PLANS, Input, PdfPage
 from rendscope.readers.parts import is_assembly
 from rendscope.recognition.analysis import ModelName
+from rendscope.recognition.detection import Detection
 from rendscope.recognition.layers import Names, detect_without, layers_left_out
 from rendscope.runtime.batches import Outcome, run_batch
 from rendscope.runtime.cache import model_digest, remembered_for
@@ -23,11 +26,49 @@ from rendscope.runtime.folders import files_under, passed_over
 from rendscope.runtime.journal import Journal
 from rendscope.runtime.reading import read
 
+if TYPE_CHECKING:
+    from rendscope.geometry.part import Part
+    from rendscope.recognition.cuts import Feature
+
+    Found: TypeAlias = list[Detection] | list[Feature]
+
 DETECTED_TYPES = (*PLANS, *PARTS)
 
 
+@overload
 def detect(
-    source: Any,
+    source: Drawing | PdfPage,
+    model: ModelName = ...,
+    threshold: float = ...,
+    device: str = ...,
+    progress: Progress = ...,
+    *,
+    page: int | None = ...,
+    layers: Names = ...,
+    skip_layers: Names = ...,
+) -> list[Detection]: ...
+@overload
+def detect(
+    source: Part,
+    model: ModelName = ...,
+    threshold: float = ...,
+    device: str = ...,
+    progress: Progress = ...,
+) -> list[Feature]: ...
+@overload
+def detect(
+    source: str | PathLike[str] | Drawing | Part,
+    model: ModelName = ...,
+    threshold: float = ...,
+    device: str = ...,
+    progress: Progress = ...,
+    *,
+    page: int | None = ...,
+    layers: Names = ...,
+    skip_layers: Names = ...,
+) -> Found: ...
+def detect(
+    source: str | PathLike[str] | Drawing | Part,
     model: ModelName = None,
     threshold: float = DEFAULT_THRESHOLD,
     device: str = "auto",
@@ -36,32 +77,43 @@ def detect(
     page: int | None = None,
     layers: Names = None,
     skip_layers: Names = None,
-) -> list[Any]:
-    """A drawing's `Detection`s or a part's `Feature`s that score at least `threshold`.
+) -> Found:
+    """The symbols of a drawing, or the machining features of a part.
 
-    `source` is a path, or a drawing or part that was read. With no `model`, its kind's default is used.
-    `page` is a PDF's, from 1. Of a drawing, only `layers` are analysed, or all but `skip_layers`.
+    Args:
+        source: A path, or a drawing or part that was read.
+        model: A bundled model's name or a model file. None is the default for that kind of file.
+        threshold: The minimum score, from 0 to 1.
+        device: "auto", "cpu" or "cuda".
+        progress: Is told each step's name and finished share, and may raise to cancel.
+        page: The page of a PDF, from 1. None is the first.
+        layers: The only layers of a drawing to analyse. A name may be in any case, or a pattern with `*` and `?`.
+        skip_layers: The layers to leave out, named in the same way.
+
+    Returns:
+        `Detection`s for a drawing and `Feature`s for a part. To tell a type checker which, pass the result of `read`
+        or `read_part`.
     """
 
-    def features() -> list[Any]:
-        if isinstance(source, str | PathLike):
+    def features(part: str | PathLike[str] | Part) -> list[Feature]:
+        if isinstance(part, str | PathLike):
             warm_up()  # the kernel loads while torch does
         from rendscope.recognition.machining import detect_features
 
-        return detect_features(source, model, threshold, device, progress)
+        return detect_features(part, model, threshold, device, progress)
 
-    def features_and_skipped() -> tuple[list[Any], dict[str, int]]:
+    def features_and_skipped(path: str | PathLike[str]) -> tuple[list[Feature], dict[str, int]]:
         """Without the file's name, as the cache gives the same entry to a copy."""
         with collect_omissions() as left_out:
-            return features(), {each.what: each.times for each in left_out}
+            return features(path), {each.what: each.times for each in left_out}
 
     if not isinstance(source, str | PathLike | Drawing):
-        return features()
+        return features(source)
     if not isinstance(source, Drawing) and Path(source).suffix.lower() in PARTS:
         found, skipped = remembered_for(
             Path(source),
             ["features", model and model_digest(model), threshold, device],
-            features_and_skipped,
+            partial(features_and_skipped, source),
             lambda _: not is_assembly(source),
         )
         report_omissions(omissions_among(source, skipped))
@@ -90,12 +142,24 @@ def detect_each(
     page: int | None = None,
     layers: Names = None,
     skip_layers: Names = None,
-) -> Iterator[Outcome]:
-    """`detect` for each file, and for each drawing and part under each folder: its `path`, and `result` or `failure`.
+) -> Iterator[Outcome[Found]]:
+    """`detect` for many files. A batch that was stopped goes on from there.
 
-    A PDF has an outcome for each page, or only for `page`, and the outcome's `page` tells which.
-    Each outcome's `left_out` is its own file's. What the folders passed over is reported before the first.
-    A large batch uses every core, or the dask cluster at `scheduler`. One that was stopped goes on from there.
+    Args:
+        paths: Files, and folders to search for drawings and parts. What the folders passed over is reported before
+            the first outcome.
+        model: A bundled model's name or a model file. None is the default for each kind of file.
+        threshold: The minimum score, from 0 to 1.
+        device: "auto", "cpu" or "cuda".
+        progress: Is told each step's name and finished share, and may raise to cancel.
+        scheduler: The address of a dask scheduler, whose cluster then does the work.
+        jobs: How many processes to use. None is up to one for each core.
+        page: The only page to take of each PDF, from 1. Otherwise each page has an outcome.
+        layers: As for `detect`.
+        skip_layers: As for `detect`.
+
+    Yields:
+        An outcome for each input, in their order. A file that fails has a `failure`, and the others go on.
     """
     given = list(paths)
     files = inputs_under(given, page)
@@ -119,7 +183,7 @@ def _detect_in(
     device: str,
     layers: Names,
     skip_layers: Names,
-) -> list[Any]:
+) -> Found:
     if Path(path).is_dir():
         raise FormatError("there is no drawing or part in this folder")
     if Path(path).suffix.lower() in PARTS:

@@ -53,7 +53,17 @@ def analyse_without(
     keep_stages: bool = True,
     cached: bool = True,
 ) -> Analysis:
-    """`analyse`, as if the layers with exactly these names were not there."""
+    """`analyse`, as if some layers were not there. Results still name the curves of the whole drawing.
+
+    Args:
+        drawing: A drawing that was read.
+        hidden: The exact names of the layers to leave out.
+        model: A bundled model's name or a model file. None is `DEFAULT_MODEL`.
+        device: "auto", "cpu" or "cuda".
+        progress: Is told each step's name and finished share, and may raise to cancel.
+        keep_stages: Whether to keep the features of every stage, which take memory.
+        cached: Whether the result is looked up in the cache, and kept there.
+    """
     from scipy.sparse import csr_array  # slow to import, and of no use to a result from the cache
 
     part, rows = _without(drawing, hidden)

@@ -39,7 +39,14 @@ def _as_part(source: Source, progress: Progress) -> Part:
 def analyse_part(
     source: Source, model: ModelName = None, device: str = "auto", progress: Progress = silent
 ) -> PartAnalysis:
-    """Run a model, bundled or from a file, on a part."""
+    """Run a model on a part, and keep its stages.
+
+    Args:
+        source: A part's path, or a part that was read.
+        model: A bundled model's name or a model file. None is "machining".
+        device: "auto", "cpu" or "cuda".
+        progress: Is told each step's name and finished share, and may raise to cancel.
+    """
     prepared = prepare_part(_as_part(source, progress), progress)
     inputs, surfaces = PartInputs.of(prepared), prepared.graph.surfaces
     bordered = surfaces.part.body[surfaces.part.borders.face[surfaces.twin < 0]]
@@ -90,7 +97,17 @@ def load_classifier(model: ModelName, device: str, nodes: int = 0) -> Classifier
 def classify(
     source: Source, model: ModelName = None, device: str = "auto", progress: Progress = silent
 ) -> tuple[str, float]:
-    """The label and the score of the one feature of a block. A bare block is `stock`."""
+    """The class of the one feature of a block.
+
+    Args:
+        source: A part's path, or a part that was read.
+        model: A bundled model's name or a model file. None is "featurenet".
+        device: "auto", "cpu" or "cuda".
+        progress: Is told each step's name and finished share, and may raise to cancel.
+
+    Returns:
+        The label, and its score from 0 to 1. A bare block is "stock".
+    """
     prepared = prepare_part(_as_part(source, progress), progress)
     network = load_classifier(model, device, len(prepared.graph.nodes))
     if _is_bare_block(prepared.graph):

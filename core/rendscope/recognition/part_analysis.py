@@ -11,18 +11,30 @@ from rendscope.recognition.cuts import STOCK, Feature
 
 @dataclass(frozen=True)
 class PartAnalysis:
-    prepared: Prepared  # the hypergraph, its fragments, and the links between surfaces
-    stages: list[ndarray]  # node features (N, width): the input to block 1, then each block's output
-    chances: ndarray  # (S, classes) what the network alone makes of each surface
+    """What a model made of a part, with the stages on the way.
+
+    Attributes:
+        prepared: The hypergraph as `graph`, its fragments, and the links between surfaces.
+        stages: Node features (N, width): the input to block 1, then each block's output.
+        chances: (S, classes) what the network alone makes of each surface.
+        classes: The labels that the model knows.
+        features: The machining features, with like ones together.
+        device: Where the network ran, "cpu" or "cuda".
+    """
+
+    prepared: Prepared
+    stages: list[ndarray]
+    chances: ndarray
     classes: tuple[str, ...]
-    features: list[Feature]  # like ones together
+    features: list[Feature]
     device: str
 
     @property
     def part(self) -> Part:
+        """The part."""
         return self.prepared.graph.surfaces.part
 
     def network_labels(self) -> list[str]:
-        """For each face, before any grouping or rule."""
+        """The network's label for each face, before any grouping or rule."""
         labels = [*(self.classes[best] for best in self.chances.argmax(1)), STOCK]
         return [labels[surface] for surface in self.prepared.graph.surfaces.of_face]

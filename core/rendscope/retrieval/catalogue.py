@@ -24,56 +24,89 @@ _LARGEST = 1e6  # of a vector's values; a file with more, or with NaN, is damage
 class _Ranked(NamedTuple):
     file: str
     score: float
-    kind: str  # one of `KINDS`
-    row: int  # in the library's `vectors`
+    kind: str
+    row: int
 
 
 class Match(_Ranked):
-    """A tuple of the four fields above, with one more attribute."""
+    """A document that a search found. It unpacks as `file, score, kind, row`.
 
-    pages: tuple[int, ...] = ()  # from 1, if the document is only some pages of its file or folder
+    Attributes:
+        file: Its path.
+        score: Higher is more alike. It ranks the results of one query.
+        kind: "mesh", "part" or "drawings".
+        row: Its row in the library, which `Library.document` takes.
+        pages: From 1, if the document is only some pages of its file or folder.
+    """
+
+    pages: tuple[int, ...] = ()
 
 
 class Catalogue:
     """The documents as they were when the library was opened. Rows count from 0; a document's id outlasts them."""
 
     def __init__(self, path: str | PathLike[str], with_vectors: bool = False) -> None:
-        self.path, columns = Path(path).absolute(), {"vector": bytes} if with_vectors else {}
+        self.path: Path = Path(path).absolute()
+        columns = {"vector": bytes} if with_vectors else {}
         with store.opened(self.path) as database:
             table = store.documents(database, self.path, kind=str, **columns)
             self._excerpts = kept_origins(database, only_excerpts=True)
-        self.ids, self._folders, names, self.kinds = table[:4]
-        self.names = [
+        ids, self._folders, names, kinds = table[:4]
+        self.ids: Sequence[int] = ids
+        self.kinds: Sequence[str] = kinds
+        self.names: list[str] = [
             self._excerpts[key].file if key in self._excerpts else name for key, name in zip(self.ids, names)
         ]
         if not self.ids:
             raise RendscopeError("the library holds no document")
         if not set(self.kinds) <= set(KINDS):
             raise FormatError(store.NOT_A_LIBRARY)
-        self.vectors = as_vectors(table[-1]) if with_vectors else np.zeros((len(self), 0))
+        self.vectors: ndarray = as_vectors(table[-1]) if with_vectors else np.zeros((len(self), 0))
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def file(self, row: int) -> str:
-        """As it was given to `index`, if that leads to it from the working folder; else its whole path."""
+        """A document's path as it was given to `index`, if that leads to it from the working folder; else in full.
+
+        Args:
+            row: Its row, as in `Match.row`.
+        """
         return self._folders[row].path(self.names[row])
 
     def pages(self, row: int) -> tuple[int, ...]:
-        """From 1, if the document is only some pages of its file or folder."""
+        """A document's pages, from 1, if it is only some pages of its file or folder.
+
+        Args:
+            row: Its row, as in `Match.row`.
+        """
         return origin.pages if (origin := self._excerpts.get(self.ids[row])) else ()
 
     def match(self, row: int, score: float) -> Match:
+        """A document as a result.
+
+        Args:
+            row: Its row, as in `Match.row`.
+            score: The score to give it.
+        """
         found = Match(self.file(row), score, self.kinds[row], row)
         found.pages = self.pages(row)
         return found
 
     def document(self, row: int) -> Path | Excerpt:
-        """What to open, or to search for, if it may be read."""
+        """What to open, or to search for, if it may be read.
+
+        Args:
+            row: Its row, as in `Match.row`.
+        """
         return Excerpt(self.readable(row), pages) if (pages := self.pages(row)) else self.readable(row)
 
     def readable(self, row: int) -> Path:
-        """A document's path, unless it is one that a stranger's library may not have us read."""
+        """A document's path. It is refused if it lies outside the folder of someone else's library.
+
+        Args:
+            row: Its row, as in `Match.row`.
+        """
         if not (path := self._folders[row].readable(self.names[row])):
             raise RendscopeError(
                 f"{self.file(row)} is outside the library's folder; index its folder to allow reading it"
@@ -81,13 +114,21 @@ class Catalogue:
         return path
 
     def called(self, *names: str) -> list[Path]:
-        """The readable documents with any of these file names, in any letter case. No other is looked for."""
+        """The readable documents with certain file names. No other is looked for.
+
+        Args:
+            *names: The names, in any letter case.
+        """
         wanted = {".", *map(str.casefold, names)}
         rows = [row for row, name in enumerate(self.names) if name.rpartition("/")[2].casefold() in wanted]
         return [path for row in rows if (path := self._folders[row].readable(self.names[row]))]
 
     def thumbnails(self, rows: Sequence[int]) -> list[bytes]:
-        """PNGs."""
+        """Some documents' pictures, as PNG.
+
+        Args:
+            rows: Their rows.
+        """
         return self._column("thumbnails", "png", rows)
 
     def _column(self, table: str, column: str, rows: Sequence[int]) -> list[bytes]:

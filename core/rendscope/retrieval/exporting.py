@@ -7,13 +7,13 @@ from contextlib import suppress
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from PIL import Image, ImageDraw, ImageFont
 
 from rendscope.errors import RendscopeError
 from rendscope.export.tables import write_table
-from rendscope.multiview.excerpts import as_suffix, files_of, pages_of
+from rendscope.multiview.excerpts import Paths, as_suffix, files_of, pages_of
 from rendscope.retrieval.catalogue import Catalogue, Match, darkness_of, short_name
 from rendscope.retrieval.documents import with_thumbnail
 from rendscope.retrieval.pictures import SIDE
@@ -23,11 +23,19 @@ SUFFIXES = (".csv", ".pdf", ".png")
 _COLUMNS = ("query", "rank", "file", "kind", "score", "pages", "query_pages")
 _ACROSS, _DOWN, _GAP, _CAPTION = 6, 4, 24, 44
 
+_Query = TypeVar("_Query", bound=Paths)
+
 
 def export_matches(
-    path: str | PathLike[str], library: Catalogue, results: Mapping[Any, Sequence[Match]]
+    path: str | PathLike[str], library: Catalogue, results: Mapping[_Query, Sequence[Match]]
 ) -> None:
-    """Each query's results as CSV, or as a contact sheet: a PDF of as many pages as it takes, or one PNG."""
+    """Write the results of searches as a table or a contact sheet.
+
+    Args:
+        path: A .csv file, or for a contact sheet a .pdf of as many pages as it takes, or one .png.
+        library: The `Library` that was searched.
+        results: The matches of each query.
+    """
     path = Path(path)
     check_export(path, library, [str(file) for query in results for file in files_of(query)])
     if path.suffix.lower() == ".csv":

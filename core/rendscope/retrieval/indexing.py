@@ -32,20 +32,33 @@ _SAVE_SECONDS = 1
 
 @dataclass
 class Indexed:
-    """What one run did."""
+    """What one run of `index` did.
+
+    Attributes:
+        embedder: The library's embedder.
+        documents: How many the whole library holds afterwards.
+        added: How many documents are new.
+        updated: How many had changed.
+        unchanged: How many were left as they were.
+        removed: How many were dropped.
+        failures: The cause of each failure, by document.
+        left_out: What was left out of the folder's documents, unchanged ones too.
+        passed_over: The files and folders that gave no document.
+    """
 
     embedder: str
-    documents: int = 0  # in the whole library afterwards
+    documents: int = 0
     added: int = 0
     updated: int = 0
     unchanged: int = 0
     removed: int = 0
-    failures: dict[str, str] = field(default_factory=dict)  # each cause, by document
-    left_out: list[Omission] = field(default_factory=list)  # of the folder's documents, unchanged ones too
-    passed_over: list[Omission] = field(default_factory=list)  # files and folders that gave no document
+    failures: dict[str, str] = field(default_factory=dict)
+    left_out: list[Omission] = field(default_factory=list)
+    passed_over: list[Omission] = field(default_factory=list)
 
     @property
     def counts(self) -> dict[str, int]:
+        """How many were `added`, `updated`, `unchanged` and `removed`, and how many `failed`."""
         done = {name: getattr(self, name) for name in ("added", "updated", "unchanged", "removed")}
         return done | {"failed": len(self.failures)}
 
@@ -78,9 +91,18 @@ def index(
     scheduler: str | None = None,
     jobs: int | None = None,
 ) -> Indexed:
-    """Add every document under `folder` that is new or has changed, and drop those that have gone from there.
+    """Add every document under a folder that is new or has changed, and drop those that have gone from there.
 
-    `model` is the embedder, by default the library's own. A document that fails is left out, and the rest go on.
+    A document that fails is left out, and the rest go on.
+
+    Args:
+        folder: A folder of drawings, meshes and parts.
+        library: The library's file, which is made if need be.
+        model: The embedder, as a bundled model's name or a model file. None is the library's own, or "shapes".
+        device: "auto", "cpu" or "cuda".
+        progress: Is told each step's name and finished share, and may raise to cancel.
+        scheduler: The address of a dask scheduler, whose cluster then does the work.
+        jobs: How many processes to use. None is up to one for each core.
     """
 
     def looking(step: str, share: float) -> None:
@@ -234,9 +256,10 @@ def _save(library: Path, place: str, sources: Sequence[tuple[_Found, Outcome]], 
         return
     with _writing(library, place) as (database, folder):
         for found, outcome in sources:
-            _count(database, found, outcome.result, report)
+            records = outcome.result or ()
+            _count(database, found, records, report)
             database.executemany("DELETE FROM documents WHERE id = ?", [[old.id] for old in found.held])
-            for record in outcome.result:
+            for record in records:
                 origin = record.origin._replace(source=found.name)
                 facts = (
                     folder,

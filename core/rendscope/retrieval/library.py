@@ -25,16 +25,42 @@ _SHORTLIST = 2000
 
 
 class Library(Catalogue):
-    """A library as it was when it was opened, with its vectors in memory."""
+    """A library as it was when it was opened, with its vectors in memory. Its rows count from 0.
+
+    Attributes:
+        path: Its file.
+        embedder: The model that made its vectors.
+        ids: Each row's id, which outlasts changes to the library.
+        names: Each row's file, within its indexed folder.
+        kinds: Each row's kind, as in `Match.kind`.
+        vectors: (documents, width).
+    """
 
     def __init__(self, path: str | PathLike[str], device: str = "auto") -> None:
+        """Open a library once, for any number of searches.
+
+        Args:
+            path: A file that `index` wrote.
+            device: "auto", "cpu" or "cuda".
+        """
         super().__init__(path, with_vectors=True)
-        self.embedder, self._device = store.embedder_of(self.path), device
+        self.embedder: str = store.embedder_of(self.path)
+        self._device = device
 
     def search(
         self, query: Paths, top: int = DEFAULT_TOP, by: str = "shape", progress: Progress = silent
     ) -> list[Match]:
-        """The documents most like a document or a single figure. `by="design"` ranks parts against a part."""
+        """The documents that are most like a query, best first.
+
+        Args:
+            query: A document, an `Excerpt` or a single figure.
+            top: The most results to give.
+            by: "shape", or "design" to rank parts against a part.
+            progress: Is told each step's name and finished share, and may raise to cancel.
+
+        Raises:
+            SeveralObjectsError: The query is a set of sheets. Give one of `objects_in(query)`.
+        """
         if by not in RANKINGS or top < 1:
             raise RendscopeError(f"results are ranked by {' or '.join(RANKINGS)}, and there is at least one")
         if by == "design":
@@ -42,6 +68,12 @@ class Library(Catalogue):
         return self.nearest(embed(self.embedder, self._device, pictures_of(query, progress)), top)
 
     def nearest(self, query: Signature, top: int = DEFAULT_TOP) -> list[Match]:
+        """The documents that are most like a query that is already embedded, best first.
+
+        Args:
+            query: Its signature, from this library's embedder.
+            top: The most results to give.
+        """
         if query.vector.shape != self.vectors.shape[1:]:
             raise FormatError(store.NOT_A_LIBRARY)
         cosines = self.vectors @ query.vector
@@ -104,7 +136,19 @@ def search(
     device: str = "auto",
     progress: Progress = silent,
 ) -> list[Match]:
-    """For many queries, open a `Library` once."""
+    """The documents of a library that are most like a query, best first. For many queries, open a `Library` once.
+
+    Args:
+        library: A file that `index` wrote.
+        query: A document, an `Excerpt` or a single figure.
+        top: The most results to give.
+        by: "shape", or "design" to rank parts against a part.
+        device: "auto", "cpu" or "cuda".
+        progress: Is told each step's name and finished share, and may raise to cancel.
+
+    Raises:
+        SeveralObjectsError: The query is a set of sheets. Give one of `objects_in(query)`.
+    """
     return Library(library, device).search(query, top, by, progress)
 
 

@@ -8,7 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from rendscope.children import Child
 from rendscope.dependencies import Dependencies, collect_dependencies, stamp
@@ -28,24 +28,35 @@ _CONNECT_SECONDS = 10
 # On a GPU each process takes this many files at once. Fewer files than the second number do not repay its start.
 _FILES_A_PASS, _FILES_WORTH_A_GPU = 16, 200
 
+_Result = TypeVar("_Result")
+
 
 @dataclass(frozen=True)
-class Outcome:
-    """Unpacks as `path, result, failure`."""
+class Outcome(Generic[_Result]):
+    """What became of one input of a batch. It unpacks as `path, result, failure`.
+
+    Attributes:
+        input: The file, or the page of a PDF.
+        result: None if it failed.
+        failure: The cause in one line, or None.
+        left_out: What was left out of this file.
+        dependencies: The other files that were opened or looked for, which decide whether a batch repeats it.
+    """
 
     input: Input
-    result: Any = None
-    failure: str | None = None  # the cause, in one line
+    result: _Result | None = None
+    failure: str | None = None
     left_out: Sequence[Omission] = ()
     dependencies: Dependencies = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def path(self) -> str:
+        """The file."""
         return os.fspath(self.input)
 
     @property
     def page(self) -> int | None:
-        """Of a PDF that was read as a drawing."""
+        """The page of a PDF that was read as a drawing, from 1, or None."""
         return page_of(self.input)
 
     def __iter__(self) -> Iterator[Any]:

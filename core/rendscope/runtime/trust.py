@@ -18,11 +18,20 @@ _MOST_LISTED = 3
 
 
 class OutsideError(RendscopeError):
-    """A file names others that are outside its folder, and this user has not allowed that."""
+    """A file names others that are outside its folder, and this user has not allowed that.
+
+    Attributes:
+        paths: The files outside.
+    """
 
     def __init__(self, paths: Sequence[Path]) -> None:
+        """Made by `Workspace.load`.
+
+        Args:
+            paths: The files outside.
+        """
         super().__init__(paths)
-        self.paths = paths
+        self.paths: Sequence[Path] = paths
 
     def __str__(self) -> str:
         more = f" and {len(self.paths) - _MOST_LISTED} more" * (len(self.paths) > _MOST_LISTED)

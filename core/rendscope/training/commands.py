@@ -49,10 +49,21 @@ def train(
     progress: Progress = silent,
     keep: bool = False,
 ) -> Path:
-    """Write a model to `out`, by default `runs/RECIPE.safetensors`, or go on with the same run if it was stopped.
+    """Make a model from its recipe, or go on with the same run if it was stopped.
 
-    With `published`, `sesyd` trains on the real plans of its published split. With `keep`, the model of each report
-    stays in a folder beside `out`.
+    Args:
+        recipe: A bundled model's name, or "shapes-psb" or "table1".
+        out: The .safetensors file to write. None is `runs/RECIPE.safetensors`.
+        data: The folder of the data sets. None is the one in `RENDSCOPE_DATA`.
+        published: Whether "sesyd" trains on the real plans of its published split.
+        steps: How long to train. None is the recipe's own number.
+        seed: The seed of the weights and the examples.
+        device: "auto", "cpu" or "cuda".
+        progress: Is told each step's name and finished share, and may raise to cancel.
+        keep: Whether the model of each report stays in a folder beside `out`.
+
+    Returns:
+        The model's file.
     """
     from rendscope.runtime.devices import pick_device
     from rendscope.training.runs import Run
@@ -79,7 +90,19 @@ def evaluate(
     device: str = "auto",
     progress: Progress = silent,
 ) -> dict[str, dict[str, float]]:
-    """Scores for each test set of a recipe, by default of the bundled model."""
+    """Score a model on the test sets of a recipe.
+
+    Args:
+        recipe: As for `train`.
+        model: A model file. None is the recipe's bundled model.
+        data: The folder of the data sets. None is the one in `RENDSCOPE_DATA`.
+        published: Whether "sesyd" is scored on its published split.
+        device: "auto", "cpu" or "cuda".
+        progress: Is told each step's name and finished share, and may raise to cancel.
+
+    Returns:
+        For each test set, its scores by name.
+    """
     from rendscope.runtime.devices import pick_device
     from rendscope.training.runs import Trial
 

@@ -31,11 +31,24 @@ _PASSING_WEIGHT = 0.25
 
 @dataclass(frozen=True, eq=False)
 class Item(Detection):
+    """A `Detection` in a take-off, with where it came from and what was decided about it.
+
+    Attributes:
+        origin: "model", "example" or "person".
+        status: "open", "accepted" or "rejected".
+    """
+
     origin: Origin = "model"
     status: Status = "open"
 
     @staticmethod
     def of(found: Detection, **changes: Any) -> Item:
+        """The item for a detection.
+
+        Args:
+            found: The detection.
+            **changes: New values for any of the item's fields.
+        """
         return Item(**vars(found) | changes)
 
 

@@ -110,24 +110,37 @@ class Entry:
 
 @dataclass
 class Workspace:
+    """The documents of a `.rendscope` file, with the work on them.
+
+    Attributes:
+        entries: One for each document, closed ones too.
+        model: The model for drawings. None is the default.
+        part_model: The model for parts. None is the default.
+        threshold: The minimum score of a detection that counts.
+        likeness: The minimum likeness of a copy that counts.
+        window: The window's layout.
+        withheld: The documents that `load` left out, as it found them.
+        bases: For each file that it was loaded from or saved to, what it held then. Saving applies only what has
+            changed since.
+    """
+
     entries: list[Entry]
     model: str | None = None
     part_model: str | None = None
     threshold: float = DEFAULT_THRESHOLD
     likeness: float = DEFAULT_LIKENESS
-    window: dict[str, Any] = field(default_factory=dict)  # its layout
-    withheld: list[dict[str, Any]] = field(
-        default_factory=list
-    )  # documents left out by `load`, as it found them
-    # For each file that it was loaded from or saved to, what it held then. Saving applies only what changed since.
+    window: dict[str, Any] = field(default_factory=dict)
+    withheld: list[dict[str, Any]] = field(default_factory=list)
     bases: dict[Path, Record] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def drawings(self) -> list[Entry]:
+        """The open drawings. An entry's `open()` gives its `Takeoff`, and a notice if the file has changed."""
         return [entry for entry in self.entries if entry.is_drawing and not entry.closed]
 
     @property
     def parts(self) -> list[Entry]:
+        """The open parts. An entry's `features()` gives the features that count."""
         return [e for e in self.entries if e.path.suffix.lower() in PARTS and not (e.pages or e.closed)]
 
     @property
@@ -138,16 +151,29 @@ class Workspace:
 
     @staticmethod
     def of(*takeoffs: Takeoff, **settings: Any) -> Workspace:
+        """A workspace that holds some take-offs.
+
+        Args:
+            *takeoffs: The drawings, with their reviews.
+            **settings: Values for other fields, such as `model` and `threshold`.
+        """
         workspace = Workspace([Entry.of(takeoff) for takeoff in takeoffs], **settings)
         if hidden := {label for takeoff in takeoffs for label in takeoff.membership.hidden_classes}:
             workspace.window = {"hidden_classes": sorted(hidden)} | workspace.window
         return workspace
 
     def save(self, path: str | PathLike[str], prefer: Side | None = None) -> bool:
-        """Write it, and return whether the file also holds changes that were saved elsewhere.
+        """Write it. If it or one of its take-offs came from this file, what others have saved there since is kept.
 
-        If this workspace or one of its take-offs came from `path`, what others have saved there since is kept.
-        Where both changed the same thing, `prefer` says whose change stands; without it that is a `ConflictError`.
+        Args:
+            path: A .rendscope file.
+            prefer: Whose change stands where both changed the same thing: "mine" or "theirs".
+
+        Returns:
+            Whether the file also holds changes that were saved elsewhere.
+
+        Raises:
+            ConflictError: Both changed the same thing, and there is no `prefer`.
         """
         path = Path(path)
         check_output(path, [entry.path for entry in self.entries], [WORKSPACE_SUFFIX])
@@ -181,9 +207,15 @@ class Workspace:
 
     @staticmethod
     def load(path: str | PathLike[str], outside: bool | None = None) -> Workspace:
-        """Files outside its folder that this user neither saved in it nor allowed raise an `OutsideError`.
+        """Read a workspace. Its documents are not opened.
 
-        With `outside=True` they are allowed from now on. With `False` they are left out, and saving keeps their work.
+        Args:
+            path: A .rendscope file.
+            outside: What to do with files outside its folder that this user neither saved in it nor allowed. True
+                allows them from now on. False leaves them out, and saving keeps their work.
+
+        Raises:
+            OutsideError: It names such files, and `outside` is None.
         """
         links = Links(Path(path), bool(outside))
 

@@ -53,20 +53,41 @@ class Membership:
 
 
 class Takeoff:
-    """Every edit makes a new `review`, and can be undone."""
+    """One drawing, with what was found in it and a person's choices. Every edit can be undone.
+
+    Attributes:
+        path: Its file.
+        drawing: The drawing.
+        digest: A hash of the file and its external references, which tells whether they have changed.
+        boxes: (curves, 4) the box of each curve.
+        lengths: (curves,) the length of each curve.
+        length_by_layer: The total length on each layer, in the file's units.
+        history: The reviews that can be undone and redone.
+        membership: What it keeps of the workspace that it came from.
+        detections: What the model found in the last `run`.
+        copies: What the last search for the examples found.
+    """
 
     def __init__(
         self, path: str | PathLike[str], progress: Progress = silent, page: int | None = None
     ) -> None:
-        """`page` is a PDF's, from 1. Each page is a take-off of its own."""
-        self.path = Path(path)
+        """Read a drawing. Nothing is found in it until `run`.
+
+        Args:
+            path: An SVG, DXF, DWG or PDF file, or a `PdfPage`.
+            progress: Is told each step's name and finished share, and may raise to cancel.
+            page: The page of a PDF, from 1. Each page is a take-off of its own.
+        """
+        self.path: Path = Path(path)
         self.drawing: Drawing = read(path, progress, page)
-        self.digest = digest_of([self.path, *filter(None, self.drawing.externals.values())])
-        self.boxes, self.lengths = self.drawing.curves.boxes(), self.drawing.curves.lengths()
-        self.length_by_layer = self.drawing.length_by_layer
-        self.history, self.membership = History(Review()), Membership()
+        self.digest: str = digest_of([self.path, *filter(None, self.drawing.externals.values())])
+        self.boxes: ndarray = self.drawing.curves.boxes()
+        self.lengths: ndarray = self.drawing.curves.lengths()
+        self.length_by_layer: dict[str, float] = self.drawing.length_by_layer
+        self.history: History[Review] = History(Review())
+        self.membership: Membership = Membership()
         self.detections: Sequence[Detection] = ()
-        self.copies = Copies()
+        self.copies: Copies = Copies()
         self._listed: tuple[tuple[object, ...], Listing] | None = None
 
     @property
@@ -76,6 +97,7 @@ class Takeoff:
 
     @cached_property
     def finder(self) -> Finder:
+        """Makes examples of this drawing's strokes, and searches it."""
         from rendscope.recognition.copies.finding import Finder
 
         return Finder(self.drawing)
@@ -87,6 +109,7 @@ class Takeoff:
 
     @property
     def review(self) -> Review:
+        """The choices, examples, measures and hidden layers. Every edit makes a new one."""
         return self.history.value
 
     @review.setter
@@ -95,21 +118,40 @@ class Takeoff:
 
     @property
     def mm_per_unit(self) -> float | None:
+        """The scale that was set, or else the file's, or None."""
         return self.review.mm_per_unit or self.drawing.mm_per_unit
 
     @property
     def unsaved(self) -> bool:
+        """Whether the review differs from the one that was last marked as saved."""
         return self.history.unsaved
 
     def quantity(self, value: float, unit: str, power: int = 1) -> str:
-        """A length or, with a `power` of 2, an area as text, in `unit` if the scale is known."""
+        """A length or an area as text.
+
+        Args:
+            value: In the file's units.
+            unit: "mm", "cm", "m", "in" or "ft". It is used if the scale is known.
+            power: 1 for a length, and 2 for an area.
+        """
         return quantity(value, self.mm_per_unit, unit, power)
 
     def size_of(self, measure: Measure, unit: str) -> str:
+        """The length of a path, or the area within an outline, as text.
+
+        Args:
+            measure: The path or the outline.
+            unit: "mm", "cm", "m", "in" or "ft". It is used if the scale is known.
+        """
         return self.quantity(measure.area, unit, 2) if measure.closed else self.quantity(measure.length, unit)
 
     def export_quantities(self, path: str | PathLike[str], unit: str = "m") -> None:
-        """The block counts, each layer's length and the measures, as CSV."""
+        """Write the block counts, each layer's length and the measures.
+
+        Args:
+            path: A .csv file.
+            unit: "mm", "cm", "m", "in" or "ft". It is used if the scale is known.
+        """
         check_output(Path(path), [self.path], [".csv"])
         factor, unit = (self.mm_per_unit / UNITS[unit], unit) if self.mm_per_unit else (1, "units")
         rows: list[tuple[str, str, float, str]] = [
@@ -129,7 +171,14 @@ class Takeoff:
         device: str = "auto",
         progress: Progress = silent,
     ) -> None:
-        """Run the model on the layers that are not hidden, and search for the examples."""
+        """Run the model on the layers that are not hidden, and search for the examples.
+
+        Args:
+            model: A bundled model's name or a model file. None is `DEFAULT_MODEL`.
+            likeness: The minimum likeness. Below 0.9, look-alikes are sought too.
+            device: "auto", "cpu" or "cuda".
+            progress: Is told each step's name and finished share, and may raise to cancel.
+        """
         from rendscope.recognition.layers import analyse_without
 
         analysis = analyse_without(
@@ -138,6 +187,12 @@ class Takeoff:
         self.detections, self.copies = analysis.detections, self.search(likeness, analysis, progress)
 
     def needs_search(self, likeness: float, has_analysis: bool) -> bool:
+        """Whether `copies` is out of date for the examples.
+
+        Args:
+            likeness: The minimum likeness that is wanted.
+            has_analysis: Whether a new search could be given an analysis.
+        """
         copies, wanted = self.copies, [id(example.curves) for example in self.review.examples]
         blind = likeness < DEFAULT_LIKENESS and has_analysis and not copies.learned
         # A search for look-alikes settles poses otherwise, so it cannot stand in for a strict one.
@@ -147,7 +202,13 @@ class Takeoff:
         )
 
     def search(self, likeness: float, analysis: Analysis | None, progress: Progress = silent) -> Copies:
-        """Changes nothing, so any thread may call it. Look-alikes are sought only if `likeness` admits them."""
+        """The copies of the examples, to be kept as `copies`. It changes nothing, so any thread may call it.
+
+        Args:
+            likeness: The minimum likeness. Below 0.9, look-alikes are sought too.
+            analysis: The drawing's analysis, whose features propose look-alikes.
+            progress: Is told each step's name and finished share, and may raise to cancel.
+        """
         examples, alike = self.review.examples, likeness < DEFAULT_LIKENESS
         if not examples:
             return Copies()
@@ -161,7 +222,13 @@ class Takeoff:
         likeness: float = DEFAULT_LIKENESS,
         everywhere: bool = False,
     ) -> list[Item]:
-        """The choices, rejected ones too, and whatever else passes: a detection `threshold`, a copy `likeness`."""
+        """The choices, rejected ones too, and the detections and copies that score enough, best first.
+
+        Args:
+            threshold: The minimum score of a detection.
+            likeness: The minimum likeness of a copy.
+            everywhere: Whether to include items outside the counting box and on hidden layers.
+        """
         review, made_from = self.review, (self.review, self.detections, self.copies)
         if not self._listed or any(old is not new for old, new in zip(self._listed[0], made_from)):
             labels = {id(example.curves): example.label for example in review.examples}
@@ -175,34 +242,66 @@ class Takeoff:
         return self._listed[1].items(threshold, likeness, everywhere)
 
     def counted(self, threshold: float = DEFAULT_THRESHOLD, likeness: float = DEFAULT_LIKENESS) -> list[Item]:
-        """The items that are neither rejected nor of a class that its workspace has switched off."""
+        """The items that are neither rejected nor of a class that its workspace has switched off.
+
+        Args:
+            threshold: The minimum score of a detection.
+            likeness: The minimum likeness of a copy.
+        """
         items, hidden = self.items(threshold, likeness), self.membership.hidden_classes
         return [item for item in items if item.status != "rejected" and item.label not in hidden]
 
     def change(self, review: Review | None = None, **fields: Any) -> None:
-        """Take a whole review, or new values for some of its fields."""
+        """Make an edit that can be undone.
+
+        Args:
+            review: A whole review. None is the present one.
+            **fields: New values for some of its fields, such as `hidden_layers` or `measures`.
+        """
         review = replace(review or self.review, **fields)
         if review != self.review or review.hidden_layers != self.review.hidden_layers:
             self.history.push(review)
 
     def undo(self) -> None:
+        """Take the last edit back."""
         self.history.undo()
 
     def redo(self) -> None:
+        """Make the last edit that was undone again."""
         self.history.redo()
 
     def accept(self, items: Sequence[Item], label: str | None = None) -> None:
-        """With a `label`, as that class."""
+        """Count some items, whatever their scores.
+
+        Args:
+            items: Some of `items()`.
+            label: A new class for them.
+        """
         self.change(self.review.decided(items, "accepted", label))
 
     def reject(self, items: Sequence[Item]) -> None:
+        """Stop counting some items.
+
+        Args:
+            items: Some of `items()`.
+        """
         self.change(self.review.decided(items, "rejected"))
 
     def reopen(self, items: Sequence[Item]) -> None:
+        """Take back the choices on some items. One that was added is removed.
+
+        Args:
+            items: Some of `items()`.
+        """
         self.change(self.review.decided(items, "open"))
 
     def add(self, label: str, *groups: Sequence[int] | ndarray) -> None:
-        """An accepted item for each group of curves."""
+        """Count strokes that nothing found, as accepted items.
+
+        Args:
+            label: Their class.
+            *groups: For each item, its rows of `Drawing.curves`.
+        """
         items = []
         for rows in map(np.unique, groups):
             if not len(rows):
@@ -212,22 +311,44 @@ class Takeoff:
         self.accept(items)
 
     def add_examples(self, *examples: Example) -> None:
+        """Add examples, whose copies the next `run` finds.
+
+        Args:
+            *examples: Such as those of `finder.example` or `load_examples`.
+        """
         known = [example.record() for example in self.review.examples]
         self.change(examples=(*self.review.examples, *(e for e in examples if e.record() not in known)))
 
     def set_same_size(self, place: int, same_size: bool) -> None:
-        """Whether an example's copies must be of its own size."""
+        """Say whether an example's copies must be of its own size.
+
+        Args:
+            place: Its position in `review.examples`.
+            same_size: Whether they must.
+        """
         examples = list(self.review.examples)
         # Copies are tied to their example's curves, so new curves ask for a new search.
         examples[place] = Example(examples[place].label, examples[place].curves[:], same_size)
         self.change(examples=tuple(examples))
 
     def rename(self, old: str, new: str) -> None:
+        """Rename a whole class.
+
+        Args:
+            old: Its name now.
+            new: Its new name. Another class's name joins the two.
+        """
         if old != new:
             self.change(self.review.renamed(old, new))
 
     def set_scale(self, measure: Measure, length: float, unit: str) -> None:
-        """Say how long a measured path really is."""
+        """Set the scale from a known length.
+
+        Args:
+            measure: A path in the drawing.
+            length: How long it really is.
+            unit: That length's unit: "mm", "cm", "m", "in" or "ft".
+        """
         if not (measure.length > 0 and 0 < length < np.inf):
             raise RendscopeError("a scale needs two different points and a length above zero")
         self.change(mm_per_unit=length * UNITS[unit] / measure.length)

@@ -28,24 +28,35 @@ _BOX_SLACK = 0.01
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """Strokes to look for. Examples with the same label make one class."""
+    """Strokes to look for. `Finder.example` makes one.
+
+    Attributes:
+        label: Its class. Examples with the same label make one class.
+        curves: The strokes.
+        same_size: Whether copies must be of its own size. This suits a plain shape, such as a square chair, that
+            other things have at other sizes.
+    """
 
     label: str
     curves: Curves = field(repr=False)
-    same_size: bool = (
-        False  # for a plain shape, such as a square chair, that other things have at other sizes
-    )
+    same_size: bool = False
 
     def __post_init__(self) -> None:
         limits.check(len(self.curves), limits.EXAMPLE_CURVES, "curves in an example")
 
     def record(self) -> dict[str, Any]:
+        """Its JSON object in a file of examples or a workspace."""
         curves = self.curves
         rows = np.column_stack([curves.kind, curves.control.reshape(-1, 8), curves.angles])
         return {"label": self.label, "same_size": self.same_size, "curves": rows.tolist()}
 
     @staticmethod
     def of(record: dict[str, Any]) -> Example:
+        """The example that a JSON object holds.
+
+        Args:
+            record: What `Example.record` gave.
+        """
         rows = np.array(record["curves"], float).reshape(len(record["curves"]), 11)
         if not (len(rows) and (abs(rows) < 1e30).all() and np.isin(rows[:, 0], list(Kind)).all()):
             raise ValueError(record["label"])
@@ -54,18 +65,34 @@ class Example:
 
 
 def save_examples(path: str | PathLike[str], examples: Iterable[Example]) -> None:
+    """Write examples, in place of any that the file has.
+
+    Args:
+        path: A .json file.
+        examples: The examples to keep.
+    """
     check_output(Path(path), [], [".json"])
     write_record(Path(path), "examples", {"examples": [example.record() for example in examples]})
 
 
 def add_examples(path: str | PathLike[str], examples: Iterable[Example]) -> None:
-    """Save them with those that the file has. One with the same label and strokes takes the earlier one's place."""
+    """Save examples with those that the file has.
+
+    Args:
+        path: A .json file, which need not exist yet.
+        examples: One with the same label and strokes as an earlier one takes its place.
+    """
     earlier = load_examples(path) if Path(path).is_file() and Path(path).stat().st_size else []
     merged = {(each.label, str(each.record()["curves"])): each for each in (*earlier, *examples)}
     save_examples(path, merged.values())
 
 
 def load_examples(path: str | PathLike[str]) -> list[Example]:
+    """Read saved examples.
+
+    Args:
+        path: A file that `save_examples`, `add_examples` or the window wrote.
+    """
     with reading(Path(path), "examples") as saved:
         return [Example.of(record) for record in saved["examples"]]
 

@@ -121,7 +121,19 @@ def ablate(
     device: str = "auto",
     progress: Progress = silent,
 ) -> dict[str, list[float]]:
-    """Train every variant into `folder`, or go on where that was stopped. Returns each seed's test error in percent."""
+    """Train and score the six variants of the paper's table 4, or go on where that was stopped.
+
+    Args:
+        folder: Where the models are written.
+        data: The folder of the data sets. None is the one in `RENDSCOPE_DATA`.
+        steps: How long to train each. None is the usual number.
+        seeds: How many times to train each.
+        device: "auto", "cpu" or "cuda".
+        progress: Is told each step's name and finished share, and may raise to cancel.
+
+    Returns:
+        For each variant, each seed's test error in percent.
+    """
     where, schedule = pick_device(device), SCHEDULE.lasting(steps)
 
     def run_of(name: str, seed: int) -> Run:

@@ -49,9 +49,21 @@ def teach(
     device: str = "auto",
     progress: Progress = silent,
 ) -> tuple[str, ...]:
-    """Write a model that starts from `model` and has learnt the reviews. Returns its classes.
+    """Fine-tune a model on reviewed drawings. What a review leaves open is taught as it stands.
 
-    What a review leaves open is taken as it stands at `threshold` and `likeness`.
+    Args:
+        takeoffs: The drawings, with their choices and examples.
+        out: The .safetensors file to write.
+        model: The model to start from, as a bundled model's name or a file. None is `DEFAULT_MODEL`.
+        threshold: The minimum score at which an open detection is taught.
+        likeness: The minimum likeness at which an open copy is taught.
+        steps: How long to train. None is `DEFAULT_TEACHING_STEPS`.
+        seed: The seed of the examples and of the new classes' weights.
+        device: "auto", "cpu" or "cuda".
+        progress: Is told each step's name and finished share, and may raise to cancel.
+
+    Returns:
+        The classes of the new model.
     """
     out, model = Path(out), model or DEFAULT_MODEL
     check_output(out, [Path(model), *(takeoff.path for takeoff in takeoffs)], [".safetensors"])
