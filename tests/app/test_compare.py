@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from lxml import etree
 from PIL import Image
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSettings, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
@@ -205,3 +205,21 @@ def test_snapshot_compares_two_models_and_names_a_wrong_one(sample, tmp_path, ca
     assert main([*call, "pointnet", "--stage", "block2"]) == 0
     picture = np.array(Image.open(tmp_path / "out.png").convert("RGB")).astype(int)
     assert (np.ptp(picture[:, :1100], axis=2) > 60).mean() > 0.05
+
+
+def test_the_command_opens_the_window_in_compare(qtbot, sample, monkeypatch, tmp_path):
+    def run():
+        window = next(
+            each for each in QApplication.topLevelWidgets() if hasattr(each, "mode") and each.isVisible()
+        )
+        wait_for_jobs(window)
+        shown.extend(each.title for each in window.page.comparison.results.panes)
+        window.close()
+        return 0
+
+    shown = []
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))
+    monkeypatch.setattr(QApplication, "exec", lambda _: run())
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    assert main(["compare", str(sample["bolt"]), "--model", "byol", "--model", "machining"]) == 0
+    assert [title.split(" · ")[:2] for title in shown] == [["bolt.step", "byol"], ["bolt.step", "machining"]]

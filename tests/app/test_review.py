@@ -11,6 +11,7 @@ from collections import Counter
 import ezdxf
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLabel, QLineEdit, QMessageBox
 
@@ -451,3 +452,29 @@ def test_a_missing_external_reference_is_named_in_the_window_and_in_its_json(
     assert "doors.dxf" in window.page.items.note.text()
     export("Items", tmp_path / "items.json")
     assert "doors.dxf" in json.loads((tmp_path / "items.json").read_text())["left_out"][0]["what"]
+
+
+def test_symbols_on_a_scan_are_marked_counted_saved_and_exported(
+    qtbot, window, settle, monkeypatch, tmp_path, export, capsys
+):
+    Image.new("L", (400, 300), 200).save(scan := tmp_path / "scan.pdf", resolution=72)
+    window.state.open([scan], "drawing")
+    settle()
+    person = Person(qtbot, window, settle, monkeypatch)
+    person.press("f")
+    person.drag((50, 50), (90, 80))
+    person.press("r", "lamp", KEY.Key_Return)
+    for x in (150, 250):
+        person.drag((x, 50), (x + 40, 80))
+        person.press(KEY.Key_Return)
+    person.press("v", "n", "x")
+    assert person.counted == [("lamp", pytest.approx(x, abs=1)) for x in (150, 250)]
+    window.page.review.all.trigger()
+    window.grab()
+    window.session.save(job := tmp_path / "job.rendscope")
+    export("Marked copy", tmp_path / "marked.svg")
+    assert "2 × lamp" in (tmp_path / "marked.svg").read_text("utf-8")
+    assert main(["export", str(job), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["counts"] == {"lamp": 2}
+    with pytest.raises(rendscope.RendscopeError, match="nothing to teach"):
+        rendscope.teach([window.state.current.takeoff], tmp_path / "own.safetensors")

@@ -299,3 +299,10 @@ def test_one_choice_that_is_still_in_place_does_not_hold_back_those_that_moved(p
     job.write_text(json.dumps(record))
     move(tmp_path / "plan.dxf", 7, 0)
     assert reopened(job)[1] == [*(("valve", x) for x in (7, 7, 27, 27, 47)), ("wall", -30)]
+
+
+def test_a_drawing_that_has_become_empty_costs_no_choice(saved, plan):
+    ezdxf.new().saveas(saved.with_name("plan.dxf"))
+    Workspace.of(reopened(saved)[0]).save(saved)
+    plan()
+    assert reopened(saved)[1][0] == ("tap", 0)

@@ -103,6 +103,10 @@ class Reviewer(QObject, Generic[Kind]):
         return self.state.rows(self._kind.PIECES) if self.document else ()
 
     @property
+    def can_add(self) -> bool:
+        return bool(self.pieces)
+
+    @property
     def is_picking(self) -> bool:
         """Whether pieces are being gathered, so that a name may be typed before they are selected."""
         return False

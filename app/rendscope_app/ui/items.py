@@ -28,7 +28,7 @@ from rendscope_app.ui.segments import extents_of
 # Smoothing costs several times the paint itself, so it is left to views that have few segments in sight.
 _SMOOTH_SEGMENTS = 25_000
 _MOST_CAPTIONS = 600
-_LEAST_TEXT_PIXELS, _MARKED_PIXELS = 3.5, 7
+_LEAST_TEXT_PIXELS, _MARKED_PIXELS = 3.5, 9
 _AREA_AT_ONCE, _LENGTH_AT_ONCE = 100_000, 2000  # pixels
 
 

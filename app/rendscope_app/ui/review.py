@@ -72,15 +72,15 @@ class Inspector(Facts):
 
     def refresh(self) -> None:
         reviewer = self._reviewer
-        items, pieces, picking = reviewer.items, reviewer.pieces, reviewer.is_picking
-        self._naming.setVisible(bool(items or pieces or picking))
-        self.add.setVisible(bool(pieces))
+        items, can_add, picking = reviewer.items, reviewer.can_add, reviewer.is_picking
+        self._naming.setVisible(bool(items or can_add or picking))
+        self.add.setVisible(can_add)
         for widget in (self.accept, self.reject, self.reopen):
             widget.setVisible(bool(items))
         self.reopen.setEnabled(any(item.status != "open" for item in items))
         # A name stays while it is typed, whatever results arrive, and while its pieces are picked.
         stays = self.label.hasFocus() or (picking and self._was_picking and not items)
-        if (document := reviewer.document) and (items or pieces or picking) and not stays:
+        if (document := reviewer.document) and (items or can_add or picking) and not stays:
             labels = {item.label for item in items} or {reviewer.unused_label()}
             self.label.clear()
             for each in document.classes:
@@ -113,5 +113,5 @@ class ReviewActions(QObject):
             *((action, listed) for action in (self.next, self.previous, self.all)),
             *((action, items) for action in (self.accept, self.reopen)),
             (self.reject, reviewer.state.selection),
-            (self.relabel, items or reviewer.pieces or reviewer.is_picking),
+            (self.relabel, items or reviewer.can_add or reviewer.is_picking),
         )

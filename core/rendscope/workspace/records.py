@@ -66,7 +66,7 @@ def _measure(points: Any, closed: Any, shift: ndarray | float = 0) -> Measure:
 def _item(row: Record, shift: ndarray | float = 0) -> Item:
     """With no curves yet."""
     known = row["status"] in ("accepted", "rejected") and row["origin"] in get_args(Origin)
-    if not (known and len(_marks(row["curves"]))):
+    if not (known and (len(_marks(row["curves"])) or row["origin"] == "person")):
         raise ValueError(row)
     facts = str(row["label"]), float(row["score"]), _box(row["box"], shift)
     none, sources = np.zeros(0, int), tuple(map(str, row["sources"]))
@@ -103,7 +103,7 @@ def review_of(record: Record, drawing: Drawing, same_file: bool = False) -> tupl
     """
     review, shift = unplaced_review(record), np.zeros(2)
     groups = [group for group in review.unplaced if group["choices"]]
-    if not (len(drawing.curves) and (groups or record.get("landmarks"))):
+    if not (groups or record.get("landmarks")):
         return replace(review, unplaced=tuple(groups)), shift
     places, choices, unplaced = Places(drawing.curves), list[Item](), []
     # Each group was saved from its own issue of the drawing. The last is that of the measures and the area.
@@ -169,6 +169,8 @@ def _by_ids(row: Record, drawing: Drawing) -> Item | None:
 
 def _placed(row: Record, shift: ndarray, drawing: Drawing, places: Places) -> Item | None:
     item, marks = _item(row, shift), _marks(row["curves"]) + np.tile(shift, 3)
+    if not len(marks):  # a mark on a picture has only its place
+        return item
     near = places.near(marks, max(item.box[2] - item.box[0], item.box[3] - item.box[1]))
     if np.mean([bool(rows) for rows in near]) < _LEAST_FOUND:
         return None

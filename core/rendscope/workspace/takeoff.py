@@ -310,6 +310,17 @@ class Takeoff:
             items.append(Item(label, 1.0, box, rows, rows[:0], sources, origin="person"))
         self.accept(items)
 
+    def mark(self, label: str, box: Sequence[float]) -> None:
+        """An accepted item that is only a box, for a symbol in a scan or a picture, which has no strokes."""
+        x0, y0, x1, y1 = np.sort(np.reshape(box, (2, 2)).astype(float), axis=0).ravel().tolist()
+        self.accept([Item(label, 1.0, (x0, y0, x1, y1), np.zeros(0, int), np.zeros(0, int), origin="person")])
+
+    def without_marks(self) -> Takeoff:
+        """A copy with only the choices that have strokes, which are all that a model can learn from."""
+        takeoff = shallow_copy(self)
+        takeoff.review = replace(self.review, choices=tuple(c for c in self.review.choices if len(c.curves)))
+        return takeoff
+
     def add_examples(self, *examples: Example) -> None:
         """Add examples, whose copies the next `run` finds.
 

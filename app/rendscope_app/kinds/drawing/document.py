@@ -27,6 +27,7 @@ from rendscope_app.model.exports import Export
 from rendscope_app.model.review import ReviewedDocument
 from rendscope_app.model.selection import Pick
 from rendscope_app.model.workers import run_in_worker
+from rendscope_app.ui.segments import box_segments
 
 if TYPE_CHECKING:
     from rendscope import Item, Takeoff
@@ -43,6 +44,7 @@ class DrawingDocument(ReviewedDocument):
     MODEL_SETTING, COMPARED_MODELS, PIECES = "model", (DEFAULT_MODEL, "sesyd"), "curve"
     results: Results | None
     shown = Shown()
+    box: Sequence[float] = ()  # the last that was dragged; on a picture it can be selected, and marked
     _analysed_without: frozenset[str] = frozenset()  # layers
 
     @property
@@ -207,9 +209,14 @@ class DrawingDocument(ReviewedDocument):
             return self.pick_of([before.items[row] for row in pick.rows])
         if pick.kind == "measure":
             return pick if pick.row < len(review.measures) else None
-        return pick if pick.kind == "curve" or before.results is self.results else None
+        return pick if pick.kind in ("curve", "box") or before.results is self.results else None
 
     def describe(self, pick: Pick) -> Highlight | None:
+        if pick.kind == "box":
+            frame = box_segments(np.sort(self.outline.to_sheet(np.reshape(self.box, (1, 2, 2))), axis=1))
+            return Highlight(
+                "A box on a picture", [("To count it", "Name it, and press Enter")], frame.mean((0, 1)), frame
+            )
         return highlight(pick, self.takeoff, self.shown, self.state.unit)
 
     def fragments_in(self, subject: Any, pick: Pick) -> ndarray:

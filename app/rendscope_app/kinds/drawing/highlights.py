@@ -16,6 +16,7 @@ from rendscope_app.kinds.drawing.outline import Outline, Results, rows_among
 from rendscope_app.kinds.drawing.shown import Shown
 from rendscope_app.model.review import ORIGINS
 from rendscope_app.model.selection import Description, Pick, listed
+from rendscope_app.ui.segments import box_segments
 
 if TYPE_CHECKING:
     from rendscope import Takeoff
@@ -143,6 +144,8 @@ def _items(
     quantity: Callable[[float], str],
 ) -> Highlight:
     strokes, item = shown.strokes(rows)[0], shown.items[rows[0]]
+    marks = [row for row in rows if not len(shown.items[row].curves)]
+    strokes = np.vstack([strokes, box_segments(shown.boxes[marks])])
     if len(rows) > 1:
         counts = Counter(shown.items[row].label for row in rows).most_common()
         facts = [("Classes", listed([f"{count} {label}" for label, count in counts]))]

@@ -63,7 +63,9 @@ class DrawingInspector(Inspector):
     def refresh(self) -> None:
         super().refresh()
         reviewer, unit, measures = self._reviewer, self._state.unit, self._state.rows("measure")
-        self.find_copies.setVisible(len(reviewer.rows) == 1 or bool(reviewer.pieces))
+        self.find_copies.setVisible(
+            (len(reviewer.rows) == 1 and len(reviewer.items[0].curves) > 0) or bool(reviewer.pieces)
+        )
         self._scaling.setVisible(bool(measures))
         if measures and reviewer.document:
             takeoff = reviewer.document.takeoff

@@ -169,6 +169,7 @@ def _detections(document: DrawingDocument, theme: Theme) -> Items:
     """An accepted item has a tick, and a rejected one is a grey box, struck through."""
     shown = document.shown
     colours, counted, (segments, shade) = list(shown.colours.values()), ~shown.rejected, shown.counted_strokes
+    marks = counted & np.array([not len(item.curves) for item in shown.items], bool)  # on a picture
     struck = shown.boxes[shown.rejected]
     captions = [
         f"{MARKS[item.status]} {item.label}".strip() for item in shown.items if item.status != "rejected"
@@ -181,6 +182,7 @@ def _detections(document: DrawingDocument, theme: Theme) -> Items:
             shown.shade[counted].repeat(4),
         ),
         Strokes(segments, colours, shade, 1.6),
+        Strokes(box_segments(shown.boxes[marks]), colours, shown.shade[marks].repeat(4), 2),
         Markers(shown.boxes[counted], shown.palette[shown.shade[counted]]),
         Tags(shown.boxes[counted], captions, [colours[n] for n in shown.shade[counted]], 30),
     ]

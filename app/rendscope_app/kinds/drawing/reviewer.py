@@ -50,7 +50,7 @@ MEASURING = Tool.DISTANCE, Tool.AREA
 class DrawingReviewer(Reviewer[DrawingDocument]):
     def __init__(self, state: State) -> None:
         super().__init__(state, DrawingDocument)
-        self.tool = Tool.SELECT
+        self.tool, self._last_mark = Tool.SELECT, ""
 
     @property
     def outline(self) -> Outline | None:
@@ -59,6 +59,26 @@ class DrawingReviewer(Reviewer[DrawingDocument]):
     @property
     def is_picking(self) -> bool:
         return self.tool == Tool.STROKES
+
+    @property
+    def can_add(self) -> bool:
+        return bool(self.pieces or self.state.rows("box"))
+
+    def unused_label(self) -> str:
+        """On a scan one class is marked many times over."""
+        return (
+            self._last_mark if self.outline and self.outline.drawing.pictures else ""
+        ) or super().unused_label()
+
+    def add(self, label: str) -> None:
+        self.state.jobs.finish("pick")
+        if label and self.state.rows("box") and (document := self.document):
+            self._last_mark = label
+            self.state.hidden_classes.discard(label)
+            self._edit(lambda takeoff: takeoff.mark(label, document.box))
+            self.state.select(None)
+        else:
+            super().add(label)
 
     def set_tool(self, tool: Tool) -> None:
         self.tool = tool
@@ -86,6 +106,8 @@ class DrawingReviewer(Reviewer[DrawingDocument]):
     def find(self, label: str) -> None:
         """Make an example of the selected strokes, or of the selected item."""
         self.state.jobs.finish("pick")
+        if self.state.rows("box"):  # it has no strokes to look for
+            self.add(label)
         rows = self.items[0].curves if self.items else np.array(self.pieces, int)
         if label and len(rows):
             self.state.hidden_classes.discard(label)
@@ -114,7 +136,8 @@ class DrawingReviewer(Reviewer[DrawingDocument]):
 
         def done(rows: ndarray) -> None:
             if self.document and self.document.takeoff is takeoff:
-                state.select(Pick.of("curve", [*self.pieces, *rows.tolist()]), picked=True)
+                pick, document.box = Pick.of("curve", [*self.pieces, *rows.tolist()]), box
+                state.select(pick or (Pick("box", 0) if takeoff.drawing.pictures else None), picked=True)
 
         document.start("pick", lambda _: takeoff.finder.curves_in(box, hidden), done, "Picking strokes")
 

@@ -40,6 +40,7 @@ class SectionControls(QWidget):
             self.place,
             self.flip,
             self._where,
+            None,
             margins=(4, 0, 0, 0),
             spacing=10,
         )

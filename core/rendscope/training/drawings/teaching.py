@@ -67,7 +67,9 @@ def teach(
     """
     out, model = Path(out), model or DEFAULT_MODEL
     check_output(out, [Path(model), *(takeoff.path for takeoff in takeoffs)], [".safetensors"])
-    takeoffs = [t for t in takeoffs if t.review.choices or t.review.examples]
+    takeoffs = [
+        t for t in (each.without_marks() for each in takeoffs) if t.review.choices or t.review.examples
+    ]
     if not takeoffs:
         raise RendscopeError("there is nothing to teach: accept, reject or add symbols, or give an example")
     steps = steps or DEFAULT_TEACHING_STEPS
