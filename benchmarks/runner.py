@@ -1,4 +1,4 @@
-"""Runs the speed benchmarks, and writes each one's table into docs/speed.md. Set `RENDSCOPE_DATA` first."""
+"""Runs the speed benchmarks, and writes each one's table into docs/results.md. Set `RENDSCOPE_DATA` first."""
 
 import argparse
 import platform
@@ -17,7 +17,7 @@ from rendscope.children import Child
 from rendscope.runtime.files import write_whole
 
 _HERE = Path(__file__).parent
-PAGE = _HERE.parent / "docs" / "speed.md"
+PAGE = _HERE.parent / "docs" / "results.md"
 
 
 def main() -> int:

@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md"), *(ROOT / "resources").rglob("*.md")]
 
 
 def test_the_api_examples_run(sample, tmp_path, monkeypatch):
@@ -12,10 +13,23 @@ def test_the_api_examples_run(sample, tmp_path, monkeypatch):
 
 
 def test_links_lead_somewhere():
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md"), *(ROOT / "resources").rglob("*.md")]
     links = [
         page.parent / link
-        for page in pages
+        for page in PAGES
         for link in re.findall(r"]\((?!https:)([^)#]+)", page.read_text("utf-8"))
     ]
     assert len(links) > 10 and [link for link in links if not link.exists()] == []
+
+
+def test_links_to_sections_name_a_heading():
+    def anchors(page):
+        headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = [
+        (page.parent / (file or page.name), anchor)
+        for page in PAGES
+        for file, anchor in re.findall(r"]\((?!https:)([^)#]*)#([^)]+)", page.read_text("utf-8"))
+    ]
+    assert len(links) > 10
+    assert [(page.name, anchor) for page, anchor in links if anchor not in anchors(page)] == []

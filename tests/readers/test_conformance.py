@@ -9,7 +9,7 @@ from scipy import ndimage
 import rendscope
 from rendscope.readers import svg_values
 
-# The files whose outlines differ from their reference picture, and why. docs/formats.md gives the same list.
+# The files whose outlines differ from their reference picture, and why. docs/results.md gives the same list.
 DIFFERENT = {
     "a clip cuts a filled shape, and the cut is no curve of the file": [
         "painting/display/bBox-impact",
