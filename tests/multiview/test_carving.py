@@ -19,7 +19,7 @@ from rendscope.multiview.rig import Rig, axis_view
 from rendscope.multiview.sampler import Sampler
 from rendscope.multiview.scoring import f_score
 from rendscope.readers.meshes import as_mesh
-from rendscope.runtime.gathering import gather
+from rendscope.runtime.gpu_batching import gather
 from rendscope.runtime.models import load
 from rendscope.training.carving.scoring import score_sheets
 

@@ -10,7 +10,7 @@ from rendscope.retrieval.embedder import Embedder
 from rendscope.retrieval.indexing import index
 from rendscope.retrieval.library import Library
 from rendscope.retrieval.pictures import SIX, of_mesh
-from rendscope.runtime.gathering import gather
+from rendscope.runtime.gpu_batching import gather
 from rendscope.runtime.models import load
 
 

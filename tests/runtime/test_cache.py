@@ -82,9 +82,9 @@ def test_an_external_reference_is_read_afresh(cache, tmp_path):
 def test_a_file_that_changes_while_it_is_read_is_not_kept(cache, tmp_path):
     path = tmp_path / "a.txt"
     path.write_text("old")
-    caching.remembered_for(path, [], lambda: path.write_text("new") and path.read_text())
+    caching.cached_for(path, [], lambda: path.write_text("new") and path.read_text())
     path.write_text("old")
-    assert caching.remembered_for(path, [], path.read_text) == "old"
+    assert caching.cached_for(path, [], path.read_text) == "old"
 
 
 def test_other_code_has_other_entries(cache, monkeypatch):
@@ -95,10 +95,10 @@ def test_other_code_has_other_entries(cache, monkeypatch):
 
 @pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-9], lambda b: b[:8] + b"\7" + b[9:]])
 def test_a_damaged_entry_is_made_again(damage, cache):
-    caching.remembered(list, lambda: np.arange(9))
+    caching.cached(list, lambda: np.arange(9))
     (entry,) = cache.iterdir()
     entry.write_bytes(damage(entry.read_bytes()))
-    assert caching.remembered(list, lambda: "again") == "again"
+    assert caching.cached(list, lambda: "again") == "again"
 
 
 @pytest.mark.parametrize("name", ["os.system", "rendscope.children.Child", "rendscope.runtime.cache.Path"])
@@ -110,17 +110,17 @@ def test_an_entry_can_name_nothing_but_records(name):
 def test_a_cache_that_cannot_be_written_is_no_error(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("RENDSCOPE_CACHE", str(tmp_path / "file" / "cache"))
-    assert caching.remembered(list, lambda: 7) == 7
+    assert caching.cached(list, lambda: 7) == 7
 
 
 def test_the_entries_used_longest_ago_make_room(cache, monkeypatch):
     monkeypatch.setattr(limits, "CACHE_BYTES", 3500)
     (cache / "mine.txt").write_bytes(bytes(9000))
     for age, key in enumerate("abc"):
-        caching.remembered(lambda: [key], lambda: bytes(1000))  # noqa: B023
+        caching.cached(lambda: [key], lambda: bytes(1000))  # noqa: B023
         os.utime(caching.entry(key), (age, age))
     for key, size in (("a", 1000), ("d", 1000), ("huge", 2000)):
-        caching.remembered(lambda: [key], lambda: bytes(size))  # noqa: B023
+        caching.cached(lambda: [key], lambda: bytes(size))  # noqa: B023
     assert set(cache.iterdir()) == {cache / "mine.txt", *map(caching.entry, "acd")}
 
 

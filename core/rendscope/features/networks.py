@@ -15,16 +15,16 @@ from rendscope.errors import RendscopeError
 from rendscope.recognition.machining import FEATURE_MODEL
 from rendscope.rendnet.ablation import Variant
 from rendscope.rendnet.encoders import PartEncoder, PointEncoder
-from rendscope.rendnet.machinist import Classifier, Machinist
+from rendscope.rendnet.face_segmenter import Classifier, FaceSegmenter
 from rendscope.rendnet.network import STREAMS
 from rendscope.rendnet.spotter import Spotter
 from rendscope.runtime.models import load
 from rendscope_resources import bundled_models
 
-Network = Spotter | Variant | Machinist | Classifier | PartEncoder | PointEncoder
+Network = Spotter | Variant | FaceSegmenter | Classifier | PartEncoder | PointEncoder
 _KINDS: dict[bool, list[type[Network]]] = {
     False: [Spotter, Variant],
-    True: [PartEncoder, PointEncoder, Machinist, Classifier],
+    True: [PartEncoder, PointEncoder, FaceSegmenter, Classifier],
 }
 
 

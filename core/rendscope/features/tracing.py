@@ -20,8 +20,8 @@ from rendscope.ragged import spread
 from rendscope.recognition.grouping import find_features
 from rendscope.recognition.spotting import detections_of
 from rendscope.rendnet.encoders import PointEncoder, in_unit_ball, surface_cloud
+from rendscope.rendnet.face_segmenter import FaceSegmenter
 from rendscope.rendnet.inputs import Inputs
-from rendscope.rendnet.machinist import Machinist
 from rendscope.rendnet.operations import raise_to_max
 from rendscope.rendnet.part_inputs import PartInputs
 from rendscope.rendnet.raster import Regions
@@ -131,7 +131,7 @@ def _read_part(subject: PartSubject, network: Network, h: Tensor) -> tuple[list[
     else:
         h = network.rendnet.activate(h)
         responses = network.rendnet.global_block.responses(h, inputs.graph, regions)
-    if isinstance(network, Machinist):
+    if isinstance(network, FaceSegmenter):
         logits, together = network(h, inputs)
         chances = logits.softmax(1).cpu().numpy(), together.sigmoid().cpu().numpy()
         found = [

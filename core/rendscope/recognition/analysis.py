@@ -12,7 +12,8 @@ from numpy import ndarray
 from rendscope import DEFAULT_MODEL
 from rendscope.geometry.drawing import Drawing
 from rendscope.progress import Progress, silent
-from rendscope.runtime.cache import digest, model_digest, remembered
+from rendscope.runtime import cache
+from rendscope.runtime.cache import digest, model_digest
 from rendscope.runtime.reading import read
 
 if TYPE_CHECKING:
@@ -75,7 +76,9 @@ def analyse(
     drawing = source if isinstance(source, Drawing) else read(source, progress)
     run = partial(_run, drawing, model, device, progress, keep_stages)
     sheet, stages, found, classes, used = (
-        remembered(lambda: ["analysis", keep_stages, *_key(drawing, model, device)], run) if cached else run()
+        cache.cached(lambda: ["analysis", keep_stages, *_key(drawing, model, device)], run)
+        if cached
+        else run()
     )
     return Analysis(drawing, sheet, stages, _with_sources(found, drawing), classes, used)
 
@@ -85,7 +88,7 @@ def detect_symbols(
 ) -> list[Detection]:
     """Only the detections, which are a hundredth of an analysis to keep."""
     drawing = source if isinstance(source, Drawing) else read(source, progress)
-    found = remembered(
+    found = cache.cached(
         lambda: ["detections", *_key(drawing, model, device)],
         lambda: _run(drawing, model, device, progress, False)[2],
     )

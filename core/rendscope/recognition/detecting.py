@@ -21,7 +21,7 @@ from rendscope.recognition.analysis import ModelName
 from rendscope.recognition.detection import Detection
 from rendscope.recognition.layers import Names, detect_without, layers_left_out
 from rendscope.runtime.batches import Outcome, run_batch
-from rendscope.runtime.cache import model_digest, remembered_for
+from rendscope.runtime.cache import cached_for, model_digest
 from rendscope.runtime.folders import files_under, passed_over
 from rendscope.runtime.journal import Journal
 from rendscope.runtime.reading import read
@@ -110,7 +110,7 @@ def detect(
     if not isinstance(source, str | PathLike | Drawing):
         return features(source)
     if not isinstance(source, Drawing) and Path(source).suffix.lower() in PARTS:
-        found, skipped = remembered_for(
+        found, skipped = cached_for(
             Path(source),
             ["features", model and model_digest(model), threshold, device],
             partial(features_and_skipped, source),

@@ -21,10 +21,10 @@ from rendscope.recognition.cuts import STOCK, Feature
 from rendscope.recognition.grouping import find_features, is_loose_sheet
 from rendscope.recognition.part_analysis import PartAnalysis
 from rendscope.recognition.passes import through_blocks
-from rendscope.rendnet.machinist import Classifier, Machinist
+from rendscope.rendnet.face_segmenter import Classifier, FaceSegmenter
 from rendscope.rendnet.part_inputs import PartInputs
 from rendscope.runtime.devices import pick_device, within_memory
-from rendscope.runtime.gathering import together
+from rendscope.runtime.gpu_batching import together
 from rendscope.runtime.models import load
 
 Source = str | PathLike[str] | Part
@@ -56,7 +56,7 @@ def analyse_part(
         report_omissions([Omission(str(file or "the part"), what, sheets)])
 
     def run(where: torch.device) -> PartAnalysis:
-        network, there = load(Machinist, model or FEATURE_MODEL, where), inputs.to(where)
+        network, there = load(FaceSegmenter, model or FEATURE_MODEL, where), inputs.to(where)
         h, stages = through_blocks(there.graph, network.rendnet, True, progress)
         chances, joined = together(_chances, (h, there), network)
         progress("Measuring features", 0.9)
@@ -67,7 +67,9 @@ def analyse_part(
 
 
 @torch.inference_mode()
-def _chances(parts: Sequence[tuple[Tensor, PartInputs]], network: Machinist) -> list[tuple[ndarray, ndarray]]:
+def _chances(
+    parts: Sequence[tuple[Tensor, PartInputs]], network: FaceSegmenter
+) -> list[tuple[ndarray, ndarray]]:
     """For each part: of each surface's classes, and that each linked pair is of one feature."""
     stages, inputs = zip(*parts)
     of_surfaces, of_pairs = network(torch.cat(stages), PartInputs.join(inputs))

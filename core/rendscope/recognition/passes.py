@@ -9,7 +9,7 @@ from torch import Tensor
 from rendscope.progress import Progress
 from rendscope.rendnet.inputs import Inputs
 from rendscope.rendnet.network import RendNet
-from rendscope.runtime.gathering import together
+from rendscope.runtime.gpu_batching import together
 
 _NODES_A_PASS = 200_000
 

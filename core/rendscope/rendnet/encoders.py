@@ -10,7 +10,7 @@ from torch import Tensor
 
 from rendscope.geometry.part import Part
 from rendscope.hypergraph.solid.prepared import Prepared
-from rendscope.rendnet.machinist import PartConfig
+from rendscope.rendnet.face_segmenter import PartConfig
 from rendscope.rendnet.model import Model
 from rendscope.rendnet.network import RendNet
 from rendscope.rendnet.operations import mlp

@@ -11,7 +11,7 @@ from rendscope.hypergraph.solid.prepared import prepare_part
 from rendscope.progress import Progress, silent
 from rendscope.readers.parts import read_part
 from rendscope.rendnet.encoders import PartEncoder
-from rendscope.rendnet.machinist import PartConfig
+from rendscope.rendnet.face_segmenter import PartConfig
 from rendscope.rendnet.model import Model
 from rendscope.runtime.models import load
 

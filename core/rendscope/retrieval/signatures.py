@@ -12,7 +12,7 @@ from rendscope.retrieval.embedder import LOOK, Embedder
 from rendscope.retrieval.outlines import CELLS, coincidence, outline_of, sketch_of
 from rendscope.retrieval.pictures import Pictures, settled
 from rendscope.runtime.devices import pick_device, within_memory
-from rendscope.runtime.gathering import together
+from rendscope.runtime.gpu_batching import together
 from rendscope.runtime.models import load
 
 VIEW = np.dtype(

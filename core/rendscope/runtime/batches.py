@@ -16,7 +16,7 @@ from rendscope.errors import RendscopeError, cause_of
 from rendscope.omissions import Omission, collect_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers.kinds import Input, page_of
-from rendscope.runtime.gathering import gather
+from rendscope.runtime.gpu_batching import gather
 from rendscope.runtime.journal import Journal
 
 Work = Callable[[Any, Progress], Any]  # of a path, or of a PDF's page if the batch has such

@@ -30,7 +30,7 @@ _LIBRARIES = ("ezdxf", "lxml", "numpy", "OCP", "pypdfium2", "scipy", "shapely", 
 _Result = TypeVar("_Result")
 
 
-def remembered(
+def cached(
     key: Callable[[], list[Any]],
     make: Callable[[], _Result],
     worth_keeping: Callable[[_Result], bool] = lambda _: True,
@@ -55,16 +55,16 @@ def remembered(
     return result
 
 
-def remembered_for(
+def cached_for(
     file: Path,
     key: list[Any],
     make: Callable[[], _Result],
     worth_keeping: Callable[[_Result], bool] = lambda _: True,
 ) -> _Result:
-    """`remembered`, for a result that a file's type and content decide, with `key`."""
+    """`cached`, for a result that a file's type and content decide, with `key`."""
     if not os.path.isfile(file) or file.stat().st_size > limits.FILE_BYTES:
         return make()  # which says what is wrong
-    return remembered(lambda: [*key, file.suffix.lower(), file_digest(file)], make, worth_keeping)
+    return cached(lambda: [*key, file.suffix.lower(), file_digest(file)], make, worth_keeping)
 
 
 def file_digest(path: Path) -> str:

@@ -8,7 +8,7 @@ import torch
 
 from rendscope.errors import RendscopeError
 from rendscope.rendnet.tiles import smaller_tiles
-from rendscope.runtime.gathering import is_gathering
+from rendscope.runtime.gpu_batching import is_gpu_batching
 
 # Starting CUDA takes about a second, in which a CPU gets through this many nodes.
 _NODES_WORTH_A_GPU = 100_000
@@ -24,7 +24,7 @@ def pick_device(name: str, nodes: float = float("inf")) -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():
         raise RendscopeError("no CUDA device is available to PyTorch; use the device cpu")
     if name == "auto":
-        worth_it = nodes >= _NODES_WORTH_A_GPU or is_gathering() or torch.cuda.is_initialized()
+        worth_it = nodes >= _NODES_WORTH_A_GPU or is_gpu_batching() or torch.cuda.is_initialized()
         name = "cuda" if worth_it and torch.cuda.is_available() else "cpu"
     return torch.device(name)
 

@@ -8,7 +8,7 @@ from rendscope.geometry.drawing import Drawing
 from rendscope.omissions import collect_omissions, omissions_of_drawing, report_omissions
 from rendscope.progress import Progress, silent
 from rendscope.readers.kinds import page_of
-from rendscope.runtime.cache import remembered_for
+from rendscope.runtime.cache import cached_for
 
 
 def read(path: str | PathLike[str], progress: Progress = silent, page: int | None = None) -> Drawing:
@@ -17,7 +17,7 @@ def read(path: str | PathLike[str], progress: Progress = silent, page: int | Non
     Raises `OSError` or a `RendscopeError` that gives the cause.
     """
     with collect_omissions():  # they are reported below, whether or not the cache had the drawing
-        drawing = remembered_for(
+        drawing = cached_for(
             Path(path),
             ["drawing", page_of(path, page)],
             lambda: readers.read(path, progress, page),

@@ -84,11 +84,11 @@ def analyse_drawing(
 
 def _kept(drawing: Drawing, key: list[Any], make: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     """The fields of an `Outline` or of `Results`, which also depend on the code that makes them."""
-    from rendscope.runtime.cache import digest, file_digest, remembered
+    from rendscope.runtime.cache import cached, digest, file_digest
 
     # The file's own digest is not enough, as it may have been saved again while it was read.
     curves = [array for ink in (drawing.ink, drawing.annotation) for array in vars(ink.curves).values()]
-    return remembered(cache(lambda: [file_digest(Path(getfile(Results))), digest(*curves), *key]), make)
+    return cached(cache(lambda: [file_digest(Path(getfile(Results))), digest(*curves), *key]), make)
 
 
 def _analyse(

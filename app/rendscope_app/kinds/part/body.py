@@ -20,7 +20,7 @@ from rendscope.omissions import omissions_among, report_omissions
 from rendscope.progress import Progress
 from rendscope.ragged import max_by, min_by, offsets, spread
 from rendscope.readers.parts import is_assembly, read_part
-from rendscope.runtime.cache import digest, file_digest, model_digest, remembered, remembered_for
+from rendscope.runtime.cache import cached, cached_for, digest, file_digest, model_digest
 
 if TYPE_CHECKING:
     from rendscope.features.pca import Projection
@@ -98,14 +98,14 @@ class PartResults:
 
         content = digest(part.vertices, part.triangles, part.vertex_face, part.body, part.shapes.kind)
         return PartResults(
-            *remembered(
+            *cached(
                 lambda: [file_digest(Path(__file__)), content, model and model_digest(model), device], make
             )
         )
 
 
 def read_body(path: Path, progress: Progress) -> Body:
-    part = remembered_for(path, ["part"], partial(read_part, path, progress), lambda _: not is_assembly(path))
+    part = cached_for(path, ["part"], partial(read_part, path, progress), lambda _: not is_assembly(path))
     report_omissions(omissions_among(path, part.skipped))  # also if it came from the cache
     return Body.of(replace(part, path=path.absolute()))
 

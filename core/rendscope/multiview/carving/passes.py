@@ -11,7 +11,7 @@ from rendscope.multiview.carving.evidence import Evidence
 from rendscope.multiview.carving.network import Carver
 from rendscope.multiview.carving.turning import Turn
 from rendscope.runtime.devices import pick_device, within_memory
-from rendscope.runtime.gathering import together
+from rendscope.runtime.gpu_batching import together
 from rendscope.runtime.models import load
 
 # The network errs differently on a turned object, so its answers are averaged. Each turn undoes itself.

@@ -13,10 +13,10 @@ from rendscope.multiview.carving.network import Carver
 from rendscope.multiview.carving.turning import Turn
 from rendscope.training.carving.examples import Example, Maker
 from rendscope.training.carving.occupancy import PROBES, SIDE
+from rendscope.training.example_pool import ExamplePool, spare_cores
 from rendscope.training.loop import Schedule, optimise
 from rendscope.training.muon import Muon
 from rendscope.training.runs import Run
-from rendscope.training.supply import Supply, spare_cores
 
 _POOL = 8192
 _MOST_USES = 3  # of one example, on average
@@ -75,8 +75,8 @@ def fit(
 ) -> None:
     device, made, seed = model.device, 0, run.batch_seed()
     rng, workers = np.random.default_rng(seed), spare_cores() if device.type == "cuda" else 0
-    with Supply(training, seed, workers).running() as supply:
-        checks = Supply(validation, 0, 0)
+    with ExamplePool(training, seed, workers).running() as example_pool:
+        checks = ExamplePool(validation, 0, 0)
         examples = [stacked(checks.take(batch), device) for _ in range(_VALIDATION_BATCHES)]
         held_out = [Batch.of(*each) for each in examples]
         pool, steps = [each.new_empty(_POOL, *each.shape[1:]) for each in examples[0]], 0
@@ -84,7 +84,7 @@ def fit(
         def next_losses() -> dict[str, Tensor]:
             nonlocal made, steps
             steps += 1
-            fresh = supply.take(batch + steps * batch // _MOST_USES - made)[:_POOL]
+            fresh = example_pool.take(batch + steps * batch // _MOST_USES - made)[:_POOL]
             rows = torch.arange(made, made + len(fresh), device=device) % _POOL
             for column, values in zip(pool, stacked(fresh, device)):
                 column[rows] = values

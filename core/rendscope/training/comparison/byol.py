@@ -15,7 +15,7 @@ from torch.nn import functional
 from rendscope.geometry.part import Part
 from rendscope.hypergraph.solid.prepared import prepare_part
 from rendscope.rendnet.encoders import PartEncoder, PointConfig, PointEncoder, surface_cloud
-from rendscope.rendnet.machinist import PartConfig
+from rendscope.rendnet.face_segmenter import PartConfig
 from rendscope.rendnet.operations import max_of
 from rendscope.rendnet.part_inputs import PartInputs
 from rendscope.training.loop import Schedule, adam, optimise

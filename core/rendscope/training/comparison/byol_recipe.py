@@ -13,11 +13,11 @@ from rendscope.training import freecad
 from rendscope.training.comparison.byol import PACKS_PER_STEP, Pack, fit, untrained
 from rendscope.training.comparison.probe import Faces, accuracy
 from rendscope.training.data import Data
+from rendscope.training.example_pool import TEST, VALIDATION, made_apart, training_seed
 from rendscope.training.loop import Schedule
 from rendscope.training.parts import datasets
 from rendscope.training.parts.generator import generate, held_out
 from rendscope.training.runs import Run, Scores, Trial
-from rendscope.training.supply import TEST, VALIDATION, made_apart, training_seed
 
 _SCHEDULE = Schedule(400, 2e-3, report_every=50, warm_up=40)
 _MOST_PER_FOLDER, _MOST_FACES, _GENERATED = 40, 300, 600

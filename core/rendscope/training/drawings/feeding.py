@@ -20,10 +20,10 @@ from rendscope.training.drawings.lessons import Lesson, Quiz, lesson_losses, loa
 from rendscope.training.drawings.plan import Plan
 from rendscope.training.drawings.scoring import score_plans
 from rendscope.training.drawings.spotting import Recipe
+from rendscope.training.example_pool import ExamplePool, spare_cores, training_seed
 from rendscope.training.loop import optimise
 from rendscope.training.muon import Muon
 from rendscope.training.runs import Run
-from rendscope.training.supply import Supply, spare_cores, training_seed
 
 # The share of plans whose proposals come from the model of the last report.
 _PROPOSED = 0.3
@@ -43,7 +43,7 @@ def fit_fed(recipe: Recipe, validation: Sequence[Plan], run: Run) -> None:
 
     def losses() -> dict[str, Tensor]:
         nonlocal uses
-        for path in supply.take(int(uses <= 0)):
+        for path in example_pool.take(int(uses <= 0)):
             pool.append(load_lesson(path, device))
             path.unlink()
             uses += min(len(pool), _MOST_USES[device.type])
@@ -59,7 +59,7 @@ def fit_fed(recipe: Recipe, validation: Sequence[Plan], run: Run) -> None:
 
     with TemporaryDirectory() as scratch:
         folder, workers = Path(scratch), spare_cores() if device.type == "cuda" else 0
-        with Supply(partial(_make_lesson, recipe, folder), seed, workers).running() as supply:
+        with ExamplePool(partial(_make_lesson, recipe, folder), seed, workers).running() as example_pool:
             optimizer = Muon(model.parameters(), recipe.schedule.rate)
             optimise(model, losses, validate, recipe.schedule, run, optimizer)
 

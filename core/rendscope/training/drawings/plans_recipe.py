@@ -16,9 +16,9 @@ from rendscope.training.drawings.plan import Plan
 from rendscope.training.drawings.plan_scores import plan_scores
 from rendscope.training.drawings.real_plans import TRAINING, RealPlan, read_real_plan
 from rendscope.training.drawings.spotting import Recipe
+from rendscope.training.example_pool import VALIDATION, held_out_seeds
 from rendscope.training.loop import Schedule
 from rendscope.training.runs import Run, Scores, Trial
-from rendscope.training.supply import VALIDATION, held_out_seeds
 
 
 def train(run: Run) -> None:

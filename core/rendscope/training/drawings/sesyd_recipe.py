@@ -18,9 +18,9 @@ from rendscope.training.drawings.plan import Plan
 from rendscope.training.drawings.scoring import found_boxes, score_plans
 from rendscope.training.drawings.spotting import Recipe, fit
 from rendscope.training.drawings.variants import VARIANTS, through_a_file
+from rendscope.training.example_pool import TEST, VALIDATION, held_out_seeds
 from rendscope.training.loop import Schedule
 from rendscope.training.runs import Run, Scores, Trial
-from rendscope.training.supply import TEST, VALIDATION, held_out_seeds
 
 
 def _generated(models: dict[str, Curves], rng: Generator) -> Plan:

@@ -15,9 +15,9 @@ from rendscope.training.drawings.examples import Example
 from rendscope.training.drawings.lessons import Lesson, Quiz, lesson_losses
 from rendscope.training.drawings.plan import Plan
 from rendscope.training.drawings.scoring import score_plans
+from rendscope.training.example_pool import training_seed
 from rendscope.training.loop import Schedule, optimise
 from rendscope.training.runs import Run
-from rendscope.training.supply import training_seed
 
 
 @dataclass(frozen=True)

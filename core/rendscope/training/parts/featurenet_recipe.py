@@ -11,7 +11,7 @@ from rendscope.hypergraph.solid.prepared import prepare_part
 from rendscope.progress import watched
 from rendscope.recognition.cuts import CLASSES
 from rendscope.recognition.machining import classify
-from rendscope.rendnet.machinist import Classifier, PartConfig
+from rendscope.rendnet.face_segmenter import Classifier, PartConfig
 from rendscope.rendnet.part_inputs import PartInputs
 from rendscope.training.loop import Schedule, spread
 from rendscope.training.parts import datasets

@@ -13,11 +13,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from rendscope.rendnet.model import Model
+from rendscope.training.example_pool import ExamplePool, spare_cores
 from rendscope.training.loop import Schedule, optimise
 from rendscope.training.muon import Muon
 from rendscope.training.parts.examples import IGNORED, Examples
 from rendscope.training.runs import Run
-from rendscope.training.supply import Supply, spare_cores
 
 # Parts are made, kept and drawn in packs, so that a large batch is a few large copies.
 _PACK, _PACKS_PER_STEP = {"cpu": 2, "cuda": 24}, 8
@@ -45,13 +45,13 @@ def fit(
     room = torch.cuda.mem_get_info(device)[0] // 4 if device.type == "cuda" else _POOL_BYTES_ON_A_CPU
     rng, pool = np.random.default_rng(seed), deque[Examples](maxlen=max(1, room // (size * _BYTES_A_PART)))
     # At least one worker, as the kernel can crash, and must not take the run with it.
-    with Supply(partial(_pack_of, make, size), seed, max(1, spare_cores())).running() as supply:
+    with ExamplePool(partial(_pack_of, make, size), seed, max(1, spare_cores())).running() as example_pool:
         validation = {name: Examples.join(parts).to(device) for name, parts in checks().items()}
         made = 0
 
         def losses() -> dict[str, Tensor]:
             nonlocal made
-            for pack in supply.take(least=int(not pool)):
+            for pack in example_pool.take(least=int(not pool)):
                 pool.append(pack.to(device))
                 made += pack.inputs.parts
             # Newer packs have been seen less, so they are drawn more.

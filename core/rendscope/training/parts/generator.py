@@ -8,13 +8,13 @@ from numpy.random import Generator
 
 from rendscope.kernel.meshing import to_part
 from rendscope.progress import Progress
+from rendscope.training.example_pool import deadline, held_out_seeds, made_apart
 from rendscope.training.parts import blanks
 from rendscope.training.parts.edge_cuts import EDGE_CUTS, add_edge_cut
 from rendscope.training.parts.face_cuts import FACE_CUTS, add_face_cut
 from rendscope.training.parts.job import Job
 from rendscope.training.parts.labelled import LabelledPart
 from rendscope.training.parts.machining import Workpiece
-from rendscope.training.supply import deadline, held_out_seeds, made_apart
 
 _SIZE = 100.0
 _ALL = [*list(EDGE_CUTS)[:-1], *FACE_CUTS[:-1]]

@@ -12,9 +12,10 @@ from rendscope.progress import watched
 from rendscope.readers.parts import read_part
 from rendscope.recognition.cuts import FACE_CLASSES
 from rendscope.recognition.machining import analyse_part
-from rendscope.rendnet.machinist import Machinist, MachinistConfig
+from rendscope.rendnet.face_segmenter import FaceSegmenter, FaceSegmenterConfig
 from rendscope.runtime.models import load
 from rendscope.training.data import data_folder
+from rendscope.training.example_pool import TEST, VALIDATION
 from rendscope.training.loop import Schedule, spread
 from rendscope.training.parts import datasets
 from rendscope.training.parts.examples import Examples
@@ -22,7 +23,6 @@ from rendscope.training.parts.fitting import fit
 from rendscope.training.parts.generator import generate, held_out
 from rendscope.training.parts.scoring import score_faces, score_holes
 from rendscope.training.runs import Run, Scores, Trial
-from rendscope.training.supply import TEST, VALIDATION
 
 _MFCAD_SHARE = 0.07
 _MOST_SURFACES = 260
@@ -39,7 +39,7 @@ def _example(public: datasets.Listing, rng: Generator) -> Examples | None:
 
 def train(run: Run) -> None:
     torch.manual_seed(run.seed)
-    model = Machinist(MachinistConfig(), FACE_CLASSES).to(run.device)
+    model = FaceSegmenter(FaceSegmenterConfig(), FACE_CLASSES).to(run.device)
     schedule = Schedule(12_000, 2.5e-3).lasting(run.steps)
 
     def checks() -> dict[str, list[Examples]]:
@@ -63,7 +63,7 @@ def train(run: Run) -> None:
 
 def evaluate(trial: Trial) -> Scores:
     model, device, progress, rng = trial.model, trial.device, trial.progress, np.random.default_rng(0)
-    load(Machinist, model, device)  # so that a wrong model is told at once
+    load(FaceSegmenter, model, device)  # so that a wrong model is told at once
     data = data_folder(trial.data, "mfcad", "mfcadpp", "brep-conformance")
     mfcad = [
         datasets.read_labelled(*row) for row in watched(datasets.mfcad(data, "test"), "Reading", progress)

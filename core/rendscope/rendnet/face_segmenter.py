@@ -26,7 +26,7 @@ class PartConfig(Config):
 
 
 @dataclass(frozen=True)
-class MachinistConfig(PartConfig):
+class FaceSegmenterConfig(PartConfig):
     width: int = 80
     surface_width: int = 160
     rounds: int = 6
@@ -77,10 +77,10 @@ class Round(nn.Module):
         return s + self.think(self.second_norm(s))
 
 
-class Machinist(Model):
-    KIND, CONFIG = "parts", MachinistConfig
+class FaceSegmenter(Model):
+    KIND, CONFIG = "parts", FaceSegmenterConfig
 
-    def __init__(self, config: MachinistConfig, classes: Sequence[str]) -> None:
+    def __init__(self, config: FaceSegmenterConfig, classes: Sequence[str]) -> None:
         super().__init__(config, classes)
         width = config.surface_width
         self.rendnet = RendNet(config)

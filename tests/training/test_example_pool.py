@@ -7,14 +7,14 @@ from numpy.random import Generator
 
 from rendscope import RendscopeError
 from rendscope.progress import silent
-from rendscope.training.supply import TEST, Supply, held_out_seeds, made_apart
+from rendscope.training.example_pool import TEST, ExamplePool, held_out_seeds, made_apart
 
 # A worker cannot import a test file, so it is given built-in functions, and things to call in place of seeds.
 HANG = """
 import time
-from rendscope.training import supply
-supply._MOST_SECONDS = 0.1
-with supply.deadline():
+from rendscope.training import example_pool
+example_pool._MOST_SECONDS = 0.1
+with example_pool.deadline():
     time.sleep(600)
 """
 
@@ -35,8 +35,8 @@ def test_workers_that_only_crash_end_the_run():
 
 
 def test_two_workers_never_make_the_same_example_and_pass_on_their_errors():
-    with Supply(Generator.random, 0, workers=2).running() as supply:
-        examples = supply.take(least=50)
+    with ExamplePool(Generator.random, 0, workers=2).running() as example_pool:
+        examples = example_pool.take(least=50)
     assert len(set(examples)) == len(examples) >= 50
-    with pytest.raises(TypeError), Supply(len, 0, workers=1).running() as supply:
-        supply.take(least=1)
+    with pytest.raises(TypeError), ExamplePool(len, 0, workers=1).running() as example_pool:
+        example_pool.take(least=1)

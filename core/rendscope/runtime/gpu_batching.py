@@ -27,7 +27,7 @@ class _Request(NamedTuple):
 _stops: ContextVar[SimpleQueue[_Request | None] | None] = ContextVar("stops", default=None)
 
 
-def is_gathering() -> bool:
+def is_gpu_batching() -> bool:
     return _stops.get() is not None
 
 

@@ -3,7 +3,7 @@ import pytest
 import rendscope
 from rendscope.rendnet.network import RendNet
 from rendscope.runtime import batches
-from rendscope.runtime.gathering import gather, together
+from rendscope.runtime.gpu_batching import gather, together
 
 
 @pytest.fixture

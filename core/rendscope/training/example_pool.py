@@ -103,7 +103,7 @@ def made_apart(
         return [example for rng in watched(seeds, step, progress) if (example := worker(rng)) is not None]
 
 
-class Supply(Generic[_Example]):
+class ExamplePool(Generic[_Example]):
     """`make` gives one example, or None to try again. If there are workers it must be importable, or a `partial`."""
 
     def __init__(self, make: Callable[[Generator], _Example | None], seed: int, workers: int) -> None:
@@ -128,7 +128,7 @@ class Supply(Generic[_Example]):
             return taken
 
     @contextmanager
-    def running(self) -> Iterator[Supply[_Example]]:
+    def running(self) -> Iterator[ExamplePool[_Example]]:
         workers = [_Worker(self._make) for _ in range(self._workers)]
         threads = [Thread(target=self._collect, args=(worker,), daemon=True) for worker in workers]
         try:
