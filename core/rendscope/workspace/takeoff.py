@@ -311,7 +311,12 @@ class Takeoff:
         self.accept(items)
 
     def mark(self, label: str, box: Sequence[float]) -> None:
-        """An accepted item that is only a box, for a symbol in a scan or a picture, which has no strokes."""
+        """An accepted item that is only a box, for a symbol in a scan or a picture, which has no strokes.
+
+        Args:
+            label: Its class.
+            box: [x0, y0, x1, y1], in the file's coordinates.
+        """
         x0, y0, x1, y1 = np.sort(np.reshape(box, (2, 2)).astype(float), axis=0).ravel().tolist()
         self.accept([Item(label, 1.0, (x0, y0, x1, y1), np.zeros(0, int), np.zeros(0, int), origin="person")])
 
