@@ -8,6 +8,7 @@ CURVES = 5_000_000
 # Among the curves, a line of text or a picture counts as this many.
 TEXT_WEIGHT, PICTURE_WEIGHT = 10, 50
 NESTING = 200
+STYLE_LETTERS = 1_000_000
 EXTERNALS = 500
 CROSSINGS = 5_000_000
 CONTACTS = 40_000_000

@@ -32,6 +32,9 @@ DIFFERENT = {
         "structure/use/xlink-to-svg-element-with-rect-only-width",
         "structure/use/xlink-to-svg-element-with-width-height-on-use",
     ],
+    "CSS sets geometry, as in browsers, but not in SVG 1.1": [
+        f"structure/{name}/non-presentational-attribute" for name in ("style", "style-attribute")
+    ],
     "a fill hides an outline, or closes an open path": [
         "painting/fill-rule/nonzero",
         "shapes/path/M-L-Z-A",
@@ -41,9 +44,9 @@ DIFFERENT = {
             for name in ("attribute-selector", "combined-selectors", "type-selector")
         ),
     ],
-    "a unit of fonts or of the browser's window": [
+    "a length depends on a font or on the browser's window": [
         f"shapes/rect/{unit}-values"
-        for unit in ("cap", "ch", "ic", "lh", "rem", "rlh", "vi-and-vb", "vmin-and-vmax", "vw-and-vh")
+        for unit in ("ch", "ic", "lh", "rlh", "vi-and-vb", "vmin-and-vmax", "vw-and-vh")
     ],
 }
 

@@ -177,7 +177,8 @@ def test_styles_are_those_of_a_light_screen(tmp_path, style, length):
         ("", "<style>@import url(pens.css);</style>", "style sheet"),
         ('<?xml-stylesheet href="pens.css"?>', "", "style sheet"),
         ("", "<style>@media (max-width: 600px) { line { display: none } }</style>", "screen"),
-        ("", '<line x2="1" style="transform: translate(calc(50% - 1px))"/>', "calc()"),
+        ("", '<line x2="1" style="transform: translate(env(safe-area-inset-left))"/>', "unknown function"),
+        ("", '<circle style="r: var(--radius)"/>', "variable"),
     ],
 )
 def test_what_could_move_or_hide_strokes_and_is_not_read_is_reported(tmp_path, before, body, cause):

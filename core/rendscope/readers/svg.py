@@ -35,8 +35,9 @@ from rendscope.readers.svg_document import (
     name_of,
 )
 from rendscope.readers.svg_shapes import SHAPES, add_shape
-from rendscope.readers.svg_style import INHERITED, Cascade, Style, is_hidden, is_zero, look_of, paint_of
+from rendscope.readers.svg_style import Cascade, Style, is_hidden, is_zero, look_of, paint_of, passed_on
 from rendscope.readers.svg_values import Size, affine, length
+from rendscope.readers.svg_variables import is_variable
 
 # The ids that cairo and MuPDF give to glyphs, and that matplotlib gives to its figures and to the text in them.
 _GLYPH, _FIGURE, _TEXT = map(re.compile, (r"glyph-?\d+-\d+|font_\d+_\d+", r"figure_\d+", r"text_\d+"))
@@ -75,10 +76,11 @@ def read_svg(path: Path, progress: Progress) -> Drawing:
     document = SvgDocument(path)
     root = document.root
     box = values.view_box(root.get("viewBox"))
-    page = box or [0, 0, *(length(root.get(side), 100, default=100) for side in ("width", "height"))]
-    reader = _Reader(document, Cascade(root), path.parent, page, progress)
-    reader.skipped += reader.cascade.skipped
+    cascade = Cascade(root)
+    page = box or [0, 0, *cascade.size]
+    reader = _Reader(document, cascade, path.parent, page, progress)
     reader.visit(root, _State(affine(), (page[2], page[3]), {}))
+    reader.skipped += cascade.skipped
     ink = reader.ink()
     lettering = np.isin(ink.source, reader.lettering)
     return finish(
@@ -88,7 +90,7 @@ def read_svg(path: Path, progress: Progress) -> Drawing:
             reader.source_ids,
             list(reader.layers),
             y_down=True,
-            mm_per_unit=mm_per_unit(root, box),
+            mm_per_unit=mm_per_unit(root, cascade.declared(root), box),
             texts=reader.texts,
             pictures=reader.pictures,
             skipped=reader.skipped,
@@ -119,7 +121,7 @@ class _Reader:
         self.clips: dict[tuple[_Element, bytes, int], int] = {}
         self.outlines: dict[tuple[_Element, Size], shapely.Geometry | None] = {}  # of clip paths and masks
         self.nested: set[_Element] = set()  # the clip paths whose own clips are being followed
-        self.boxes: dict[tuple[_Element, Size], ndarray] = {}
+        self.boxes: dict[tuple[object, ...], ndarray] = {}
         self.texts: list[Text] = []
         self.pictures: list[Picture] = []
         self.images: dict[_Element, tuple[bytes, tuple[int, int] | None]] = {}
@@ -147,24 +149,25 @@ class _Reader:
             areas.append(area if shape.clip < 0 else area & self.regions[shape.clip])
         return shapely.union_all(areas)
 
-    def visit(self, element: _Element, state: _State, use: _Element | None = None) -> None:
+    def visit(self, element: _Element, state: _State, use: Style | None = None) -> None:
+        """`use` is what is set on the `<use>` that leads straight here."""
         tag = name_of(element)
         if not (tag in _DRAWN or (tag == "symbol" and use is not None)) or not applies(element):
             return
-        own = self.cascade.declared(element)
+        own = self.cascade.declared(element, state.style)
         if (own.get("display") == "none" and tag != "symbol") or is_zero(own.get("opacity")):
             return
         self._draw(element, tag, own, self._enter(element, tag, own, state), use)
 
-    def _draw(self, element: _Element, tag: str, own: Style, state: _State, use: _Element | None) -> None:
+    def _draw(self, element: _Element, tag: str, own: Style, state: _State, use: Style | None) -> None:
         if tag in SHAPES:
-            self._shape(element, tag, state)
+            self._shape(element, tag, own, state)
         elif tag == "use":
-            self._use(element, state)
+            self._use(element, own, state)
         elif tag == "text":
-            self._text(element, state)
+            self._text(element, own, state)
         elif tag == "image":
-            self._picture(element, state)
+            self._picture(element, own, state)
         elif tag in ("foreignObject", "flowRoot"):
             self.skipped[tag] += 1
         else:
@@ -182,11 +185,11 @@ class _Reader:
         if "transform" in own and tag != "symbol" and state.depth:
             matrix = matrix @ self._transform(element, tag, own, state)
         if tag == "use":  # its clip moves with it
-            matrix = matrix @ self._shift(element, state)
+            matrix = matrix @ self._shift(own, state)
         if tag == "g" and (state.top or element.get(INKSCAPE + "groupmode") == "layer"):
             layer = layer_name(element) or layer
             top = state.top and not layer_name(element) and _is_only_group(element)
-        style = state.style | {name: value for name, value in own.items() if name in INHERITED}
+        style = state.style | passed_on(own)
         lettering = state.lettering or _is_lettering(element, bool(state.prefix))
         font = length(own.get("font-size"), state.font, state.font, state.font) or state.font
         state = _State(
@@ -213,12 +216,9 @@ class _Reader:
 
     def _transform(self, element: _Element, tag: str, own: Style, state: _State) -> ndarray:
         (x, y), size = (0, 0), state.viewport
-        if re.search(r"(calc|var)\(", own["transform"] + own.get("transform-origin", "")):
-            self.skipped["transform with calc() or var() (its shapes may be misplaced)"] += 1
-            return affine()
         if own.get("transform-box") in ("fill-box", "stroke-box", "content-box", "border-box"):
             box = self._box(element, tag, own, state)
-            (width, _, x), (_, height, y), _ = self._shift(element, state) @ box if tag == "use" else box
+            (width, _, x), (_, height, y), _ = self._shift(own, state) @ box if tag == "use" else box
             size = width, height
         elif "transform-origin" not in own:
             return values.transform(own["transform"], size, state.font)
@@ -239,9 +239,10 @@ class _Reader:
 
     def _box(self, element: _Element, tag: str, own: Style, state: _State) -> ndarray:
         """The map from the unit square to the bounds of an element's shapes."""
-        if (key := (element, state.viewport)) not in self.boxes:
+        variables = {name: value for name, value in state.style.items() if is_variable(name)}
+        if (key := (element, state.viewport, *variables.items())) not in self.boxes:
             inner = self._measurer()
-            start = _State(affine(), state.viewport, {}, state.font, depth=state.depth + 1)
+            start = _State(affine(), state.viewport, variables, state.font, depth=state.depth + 1)
             inner._draw(element, tag, own, start, None)
             boxes = inner.ink().curves.boxes()
             x0, y0, x1, y1 = enclosing(boxes) if len(boxes) else (0, 0, *state.viewport)
@@ -289,13 +290,13 @@ class _Reader:
         self.regions.append(region if state.clip < 0 else region & self.regions[state.clip])
         return len(self.regions) - 1
 
-    def _viewport(self, element: _Element, use: _Element | None, own: Style, state: _State) -> _State:
+    def _viewport(self, element: _Element, use: Style | None, own: Style, state: _State) -> _State:
         def side(name: str, whole: float) -> float:
             given = use.get(name) if use is not None else None
-            return length(given or element.get(name), whole, state.font, whole)
+            return length(given or own.get(name), whole, state.font, whole)
 
         width, height = side("width", state.viewport[0]), side("height", state.viewport[1])
-        state = state._replace(matrix=state.matrix @ self._shift(element, state))
+        state = state._replace(matrix=state.matrix @ self._shift(own, state))
         if own.get("overflow") not in ("visible", "auto"):
             window = mapped_region(shapely.box(0, 0, width, height), state.matrix[:2])
             state = state._replace(clip=self._clipped(window, state))
@@ -304,37 +305,37 @@ class _Reader:
             return state._replace(matrix=matrix, viewport=(box[2], box[3]))
         return state._replace(viewport=(width, height))
 
-    def _shift(self, element: _Element, state: _State) -> ndarray:
-        x, y = (length(element.get(axis), whole, state.font) for axis, whole in zip("xy", state.viewport))
+    def _shift(self, own: Style, state: _State) -> ndarray:
+        x, y = (length(own.get(axis), whole, state.font) for axis, whole in zip("xy", state.viewport))
         return affine(e=x, f=y)
 
-    def _use(self, element: _Element, state: _State) -> None:
+    def _use(self, element: _Element, own: Style, state: _State) -> None:
         target = self.document.target(link_of(element))
         if target is None:
             self.skipped["use of something that is not in the file"] += 1
             return
         prefix = f"{state.prefix}{self.document.source_id(element)}/"
         drawn = len(self.shapes) - len(self.lettering)
-        self.visit(target, state._replace(prefix=prefix), element)
+        self.visit(target, state._replace(prefix=prefix), own)
         if len(self.shapes) - len(self.lettering) > drawn:
             self.references.append(Reference(target.get("id", ""), prefix[:-1], 1))
 
     def _layer(self, state: _State) -> int:
         return self.layers.setdefault(state.layer, len(self.layers))
 
-    def _shape(self, element: _Element, tag: str, state: _State) -> None:
+    def _shape(self, element: _Element, tag: str, own: Style, state: _State) -> None:
         look = look_of(tuple(state.style.items()), state.viewport[0], state.font)
         stroke, fill = look.stroke, None if tag == "line" else look.fill
         if look.hidden or (self.page and stroke is None and fill is None):
             return
         if self.page and stroke is None and fill is not None:
-            is_background = not self.shapes and self._covers_page(element, tag, state)
+            is_background = not self.shapes and self._covers_page(tag, own, state)
             self.paper = fill if is_background else self.paper
             if fill == self.paper:
                 self.skipped["page background" if is_background else "fill in the page's own colour"] += 1
                 return
         before = len(self.curves)
-        if not add_shape(self.curves, tag, element, state.viewport, state.font):
+        if not add_shape(self.curves, tag, own, state.viewport, state.font):
             self.skipped["rest of a damaged path"] += 1
         limits.check(len(self.curves), limits.CURVES, "curves")
         if len(self.shapes) % REPORT_EVERY == 0:
@@ -350,9 +351,9 @@ class _Reader:
         self.lettering += [len(self.source_ids)] * state.lettering
         self.source_ids.append(state.prefix + self.document.source_id(element))
 
-    def _covers_page(self, element: _Element, tag: str, state: _State) -> bool:
+    def _covers_page(self, tag: str, own: Style, state: _State) -> bool:
         outline = CurveBuilder()
-        add_shape(outline, tag, element, state.viewport, state.font)
+        add_shape(outline, tag, own, state.viewport, state.font)
         if not self.page or not 3 <= len(outline) <= 8 or outline.build().kind.any():
             return False
         x, y, width, height = self.page
@@ -362,27 +363,27 @@ class _Reader:
             shapely.covers([_hull(outline.build().transformed(state.matrix[:2])), *clips], page).all()
         )
 
-    def _text(self, element: _Element, state: _State) -> None:
+    def _text(self, element: _Element, own: Style, state: _State) -> None:
         """Each part with a position of its own becomes one line of text."""
         runs: list[tuple[float, float, _State, list[str]]] = []
 
-        def collect(part: _Element, state: _State) -> None:
-            if not runs or {"x", "y", "dy"} & set(part.keys()):
+        def collect(part: _Element, own: Style, state: _State) -> None:
+            if not runs or {"x", "y", "dy"} & own.keys():
                 x, y = runs[-1][:2] if runs else (0, 0)
-                x = length(part.get("x"), state.viewport[0], state.font, x)
-                y = length(part.get("y"), state.viewport[1], state.font, y) + length(
-                    part.get("dy"), 0, state.font
+                x = length(own.get("x"), state.viewport[0], state.font, x)
+                y = length(own.get("y"), state.viewport[1], state.font, y) + length(
+                    own.get("dy"), 0, state.font
                 )
                 runs.append((x, y, state, []))
             runs[-1][3].append(part.text or "")
             for child in part:
                 if name_of(child) in ("tspan", "textPath", "a"):
-                    own = self.cascade.declared(child)
-                    if own.get("display") != "none":
-                        collect(child, self._enter(child, "tspan", own, state))
+                    inner = self.cascade.declared(child, state.style)
+                    if inner.get("display") != "none":
+                        collect(child, inner, self._enter(child, "tspan", inner, state))
                 runs[-1][3].append(child.tail or "")
 
-        collect(element, state)
+        collect(element, own, state)
         for x, y, run, parts in runs:
             colour = paint_of(run.style, "fill", "black")
             if (text := " ".join("".join(parts).split())) and colour is not None and not is_hidden(run.style):
@@ -399,7 +400,7 @@ class _Reader:
             self.regions[state.clip], shapely.Point(place.real, place.imag), reach
         )
 
-    def _picture(self, element: _Element, state: _State) -> None:
+    def _picture(self, element: _Element, own: Style, state: _State) -> None:
         if is_hidden(state.style):
             return
         if element not in self.images:  # each use of a picture shares its bytes
@@ -408,10 +409,10 @@ class _Reader:
         data, size = self.images[element]
         if not size:
             return
-        width = length(element.get("width"), state.viewport[0], state.font, size[0])
-        height = length(element.get("height"), state.viewport[1], state.font, width * size[1] / size[0])
+        width = length(own.get("width"), state.viewport[0], state.font, size[0])
+        height = length(own.get("height"), state.viewport[1], state.font, width * size[1] / size[0])
         placed = values.fit([0, 0, *size], (width, height), element.get("preserveAspectRatio"))
-        matrix = state.matrix @ self._shift(element, state) @ placed @ affine(a=size[0], d=size[1])
+        matrix = state.matrix @ self._shift(own, state) @ placed @ affine(a=size[0], d=size[1])
         if self._shows(
             complex(*matrix[:2] @ [0.5, 0.5, 1]), float(np.linalg.norm(matrix[:2, :2])) / 2, state
         ):

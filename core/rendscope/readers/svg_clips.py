@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 import numpy as np
 import shapely
-from lxml import etree
 from numpy import ndarray
 
 from rendscope.geometry.curves import CurveBuilder
+from rendscope.readers import svg_values as values
 from rendscope.readers.ink import filled_region
 from rendscope.readers.svg_shapes import add_shape
 from rendscope.readers.svg_values import Size, affine, length, position
@@ -24,11 +24,11 @@ def basic_shape(
     if not (found := _FUNCTION.search(text)):
         return None
     (width, _, x), (_, height, y), _ = affine(a=viewport[0], d=viewport[1]) if "view-box" in text else box()
-    name, arguments = found[1], re.sub(r"evenodd|nonzero|round.*|['\"]", "", found[2]).strip(", ")
+    name, arguments = found[1], re.sub(r"evenodd|nonzero|\sround\s.*|['\"]", "", found[2]).strip(", ")
     sizes, _, place = arguments.partition("at ")
-    words, curves = sizes.replace(",", " ").split(), CurveBuilder()
+    words, curves = values.words(sizes), CurveBuilder()
     if name == "path":
-        add_shape(curves, "path", etree.Element("path", d=arguments), viewport, font)
+        add_shape(curves, "path", {"d": arguments}, viewport, font)
     elif name in ("circle", "ellipse"):
         cx, cy = position(place, (width, height), font)
         sides = [[abs(cx), abs(width - cx)], [abs(cy), abs(height - cy)]]

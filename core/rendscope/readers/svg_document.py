@@ -3,7 +3,7 @@
 import gzip
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -46,13 +46,15 @@ def layer_name(group: _Element) -> str:
     return group.get(INKSCAPE + "label") or group.get("data-name") or own
 
 
-def mm_per_unit(root: _Element, box: list[float] | None) -> float | None:
-    """Known only if the page's size is given in a physical unit."""
+def mm_per_unit(root: _Element, style: Mapping[str, str], box: list[float] | None) -> float | None:
+    """Known only if the page's size is given in a physical unit, by its style or else by its attributes."""
     scales = []
     for axis, side in enumerate(("width", "height")):
-        size, unit = values.quantity(root.get(side)) or (0, "")
-        if size > 0 and unit in values.PIXELS:
-            scales.append((size * values.PIXELS[unit] / box[2 + axis] if box else 1) / values.PIXELS["mm"])
+        for text in (style.get(side), root.get(side)):
+            units, size = values.units_in(text) - {""}, values.length(text, 0)
+            if size > 0 and units and units <= values.PIXELS.keys():
+                scales.append((size / box[2 + axis] if box else 1) / values.PIXELS["mm"])
+                break
     pick = max if "slice" in root.get("preserveAspectRatio", "") else min
     return float(f"{pick(scales):.12g}") if scales else None
 
@@ -111,7 +113,7 @@ def _most_curves(shape: _Element) -> int:
 
 
 def _curves(shape: _Element) -> int:
-    add_shape(curves := CurveBuilder(), name_of(shape), shape, (100, 100), 16)
+    add_shape(curves := CurveBuilder(), name_of(shape), dict(shape.items()), (100, 100), 16)
     return max(1, len(curves))
 
 

@@ -3,9 +3,9 @@
 import cmath
 import math
 import re
+from collections.abc import Mapping
 
 from fontTools.svgLib.path import parse_path
-from lxml.etree import _Element
 
 from rendscope.geometry.curves import CurveBuilder, Point
 from rendscope.readers.svg_values import NUMBER, Size, length, numbers
@@ -16,24 +16,26 @@ _ARCS = re.compile(r"([Aa])([^MmZzLlHhVvCcSsQqTtAa]*)")
 _LEADING_ZEROS, _BARE_POINT = re.compile(r"0(?<![\d.]0)0*(?=\d)"), re.compile(r"\.(?<=\d\.)(?!\d)")
 
 
-def add_shape(curves: CurveBuilder, tag: str, element: _Element, viewport: Size, font: float) -> bool:
+def add_shape(
+    curves: CurveBuilder, tag: str, geometry: Mapping[str, str], viewport: Size, font: float
+) -> bool:
     """Add a shape's outline. False if its data is damaged; what comes before the damage is kept."""
 
     def x(name: str, default: float = 0) -> float:
-        return length(element.get(name), viewport[0], font, default)
+        return length(geometry.get(name), viewport[0], font, default)
 
     def y(name: str, default: float = 0) -> float:
-        return length(element.get(name), viewport[1], font, default)
+        return length(geometry.get(name), viewport[1], font, default)
 
     if tag == "line":
         curves.line((x("x1"), y("y1")), (x("x2"), y("y2")))
     elif tag == "path":
         try:
-            parse_path(_respelled(element.get("d", "")), _Pen(curves))
+            parse_path(_respelled(geometry.get("d", "")), _Pen(curves))
         except (ValueError, IndexError):
             return False
     elif tag in ("polyline", "polygon"):
-        values = numbers(element.get("points"))
+        values = numbers(geometry.get("points"))
         points = list(zip(values[::2], values[1::2]))
         for start, end in zip(
             points, points[1:] + (points[:1] if tag == "polygon" and len(points) > 2 else [])
@@ -43,7 +45,7 @@ def add_shape(curves: CurveBuilder, tag: str, element: _Element, viewport: Size,
         rx, ry = x("rx", -1), y("ry", -1)
         rx, ry = (ry if rx < 0 else rx), (rx if ry < 0 else ry)
         if tag == "circle":
-            rx = ry = length(element.get("r"), math.hypot(*viewport) / math.sqrt(2), font)
+            rx = ry = length(geometry.get("r"), math.hypot(*viewport) / math.sqrt(2), font)
         if tag == "rect":
             _rectangle(curves, x("x"), y("y"), x("width"), y("height"), rx, ry)
         elif rx > 0 and ry > 0:

@@ -2,20 +2,24 @@
 
 import math
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
 from tinycss2 import parse_component_value_list
 from tinycss2.color4 import Color, parse_color
 
+from rendscope.readers.svg_math import DEGREES, evaluate
+
 NUMBER = r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d+)?"
 _QUANTITY = re.compile(rf"({NUMBER})([a-zA-Z%]*)")
 _PLAIN = re.compile(NUMBER).fullmatch
 PIXELS = {"in": 96.0, "cm": 96 / 2.54, "mm": 96 / 25.4, "q": 96 / 101.6, "pt": 96 / 72, "pc": 16.0}
-_FONT_SHARES = {"em": 1.0, "ex": 0.5, "ch": 0.5}
-# Angles to degrees, and percentages to shares.
-_FACTORS = {"rad": 180 / math.pi, "turn": 360.0, "grad": 0.9, "%": 0.01}
+_FIXED = PIXELS | DEGREES
+# No font is loaded, so these are a usual font's.
+FONT_SHARES = {"em": 1.0, "ex": 0.5, "ch": 0.5, "cap": 0.72, "ic": 1.0, "lh": 1.2}
 _SIDES = {"left": "0", "top": "0", "center": "50%", "right": "100%", "bottom": "100%"}
 
 Size = tuple[float, float]
@@ -25,27 +29,38 @@ def numbers(text: str | None) -> list[float]:
     return [float(number) for number in re.findall(NUMBER, text or "")]
 
 
-def quantity(text: str | None) -> tuple[float, str] | None:
-    """The first number in the text, and its unit."""
-    found = _QUANTITY.search(text or "")
-    return (float(found[1]), found[2].lower()) if found else None
+def units_in(text: str | None) -> set[str]:
+    return {unit.lower() for _, unit in _QUANTITY.findall(text or "")}
+
+
+def words(text: str) -> list[str]:
+    """The parts between spaces and commas. A function with its arguments is one."""
+    if "(" not in text:
+        return text.replace(",", " ").split()
+    return _words(parse_component_value_list(text, True))
+
+
+def _words(tokens: list[Any]) -> list[str]:
+    return [token.serialize() for token in tokens if token.type not in ("whitespace", "literal", "error")]
 
 
 def length(text: str | None, whole: float, font: float = 16.0, default: float = 0.0) -> float:
-    """A length in user units. `whole` is what 100% stands for."""
+    """The first length in user units, or angle in degrees. `whole` is what 100% stands for."""
     if text is None:
         return default
     if _PLAIN(text):
         return float(text)
-    found = quantity(text)
-    if found is None:
-        return default
-    value, unit = found
-    if not unit:
-        return value
-    return value * {**PIXELS, "%": whole / 100, "rem": 16.0}.get(
-        unit, font * _FONT_SHARES.get(unit, 1 / font)
-    )
+
+    def worth(unit: str) -> float:
+        if unit in FONT_SHARES:
+            return font * FONT_SHARES[unit]
+        return whole / 100 if unit == "%" else _FIXED.get(unit, 1.0)
+
+    if "(" in text:
+        value = evaluate("".join(words(text)[:1]), worth)
+        return default if value is None else value
+    found = _QUANTITY.search(text)
+    return float(found[1]) * worth(found[2].lower()) if found else default
 
 
 def affine(a: float = 1, b: float = 0, c: float = 0, d: float = 1, e: float = 0, f: float = 0) -> ndarray:
@@ -54,7 +69,7 @@ def affine(a: float = 1, b: float = 0, c: float = 0, d: float = 1, e: float = 0,
 
 def position(text: str, size: Size, font: float) -> Size:
     """A CSS position in a box, such as `right bottom`, `top` or `25% 4px`."""
-    across, down = [*text.lower().split(), "center", "center"][:2]
+    across, down = [*words(text.lower()), "center", "center"][:2]
     if across in ("top", "bottom") or down in ("left", "right"):
         across, down = down, across
     return length(_SIDES.get(across, across), size[0], font), length(_SIDES.get(down, down), size[1], font)
@@ -67,13 +82,10 @@ def transform(text: str, box: Size = (0, 0), font: float = 16.0) -> ndarray:
     An invalid list is the identity, as in browsers.
     """
     matrix = affine()
-    for name, arguments in re.findall(r"\b(\w++)\s*\(([^)]*)\)", text.lower()):
-        given = _QUANTITY.findall(arguments)
-        if name.startswith("translate"):
-            wholes = box[1:] if name == "translatey" else (*box, 0)
-            values = [length(value + unit, whole, font) for (value, unit), whole in zip(given, wholes)]
-        else:
-            values = [float(value) * _FACTORS.get(unit, 1) for value, unit in given]
+    for name, given in _steps(text.lower()):
+        sides = box[1:] if name == "translatey" else (*box, 0)
+        wholes = sides if name.startswith("translate") else [1] * len(given)
+        values = [length(each, whole, font) for each, whole in zip(given, wholes)]
         match name, values:
             case "matrix3d", [a, b, _, _, c, d, _, _, _, _, _, _, e, f, _, _]:
                 step = affine(a, b, c, d, e, f)
@@ -115,6 +127,17 @@ def transform(text: str, box: Size = (0, 0), font: float = 16.0) -> ndarray:
     return matrix
 
 
+def _steps(text: str) -> Iterator[tuple[str, list[str]]]:
+    """A transform list's functions, with their arguments. An attribute's syntax is looser than that of CSS."""
+    if re.search(r"\([^()]*+\(", text):
+        for token in parse_component_value_list(text, True):
+            if token.type == "function":
+                yield token.name, _words(token.arguments)
+    else:
+        for name, arguments in re.findall(r"\b(\w++)\s*\(([^)]*)\)", text):
+            yield name, [found[0] for found in _QUANTITY.finditer(arguments)]
+
+
 def view_box(text: str | None) -> list[float] | None:
     box = numbers(text)
     return box if len(box) == 4 and box[2] > 0 and box[3] > 0 else None
@@ -137,8 +160,8 @@ def paint(text: str) -> int | None:
     """0xRRGGBB, or None for a paint that leaves no mark. Gradients and patterns are grey."""
     if text.lower() == "none":
         return None
-    # Of a theme's two colours the light one, and of a variable its fallback. A print colour may follow the first.
-    text = re.sub(r"light-dark\(|var\([^,()]*,", "", text)
+    # Of a theme's two colours the light one. A print colour may follow the first.
+    text = text.replace("light-dark(", "")
     colour = parse_color(parse_component_value_list(text.strip())[0]) if text.strip() else None
     if not isinstance(colour, Color) or colour.space not in ("srgb", "hsl", "hwb"):
         return 0x808080
