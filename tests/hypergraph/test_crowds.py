@@ -74,3 +74,63 @@ def test_hatching_and_a_few_doubles_are_no_crowd():
 def test_the_search_for_copies_looks_at_one_line_for_a_crowd():
     tree = Index.of(lines(0, STEP, 1000, 700 + STEP)).tree
     assert abs(tree.step).sum() == pytest.approx(np.hypot(1000, 700), rel=1e-3)
+
+
+def arcs(first, sweep, u=(100, 0), v=(0, 100)):
+    curves = CurveBuilder()
+    for a, b in np.broadcast(first, sweep):
+        curves.conic((0, 0), u, v, a, a + b)
+    return curves.build()
+
+
+def beziers(first, sweep):
+    curves = CurveBuilder()
+    for start, end, handle in zip(
+        np.exp(1j * first), np.exp(1j * (first + sweep)), 4j / 3 * np.tan(sweep / 4)
+    ):
+        points = 100 * np.array([start, start * (1 + handle), end * (1 - handle), end])
+        curves.cubic(*((z.real, z.imag) for z in points))
+    return curves.build()
+
+
+@pytest.mark.parametrize(
+    ("curves", "length"),
+    [
+        (arcs(0, 0.5 + 2.5 * STEP), 300),
+        (arcs(7 * NOISE[0], 0.1 + 6 * NOISE[1]), 200 * np.pi),
+        (Curves.join([arcs(-1, 1 + STEP[::2]), arcs(-1, 1 + STEP[::2], v=(0, -100))]), 200),
+        (arcs(7 * NOISE[0], -0.1 - 6 * NOISE[1], (120, 160), (-80, 60)), 968.8),
+        (beziers(7 * NOISE[0], 0.1 + 1.4 * NOISE[1]), 200 * np.pi),
+    ],
+    ids=["one start", "any spans", "both ways past zero", "ellipse", "Béziers"],
+)
+def test_arcs_on_one_conic_are_one_stroke_and_each_lies_only_on_its_own_edges(curves, length):
+    edges = build_hypergraph(curves).edges
+    assert edges.length.sum() == pytest.approx(length, rel=0.01)
+    assert np.median(edges.cover.sum(0) / curves.lengths()) == pytest.approx(1, abs=0.03)
+    assert len(Index.of(curves).stroke_of) == COUNT
+
+
+def test_the_dashes_of_a_circle_are_no_crowd():
+    curves = arcs(np.arange(200) * np.pi / 100, 0.02)
+    assert thinned(curves).curves is curves
+
+
+@pytest.mark.parametrize(
+    ("near", "far"),
+    [(0, 1000), (0, 300 + 700 * NOISE[0]), (-1000, 1000), (-900 * NOISE[1], 300 + 700 * NOISE[0])],
+    ids=["spokes", "any lengths", "diameters", "through"],
+)
+def test_lines_that_meet_in_one_point_are_not_tried_in_pairs(near, far):
+    x, y = np.cos(2 * np.pi * STEP), np.sin(2 * np.pi * STEP)
+    curves = lines(near * x, near * y, far * x, far * y)
+    graph = build_hypergraph(curves)
+    assert np.median(graph.edges.cover.sum(0) / curves.lengths()) == pytest.approx(1, abs=0.1)
+    assert graph.nodes[np.bincount(graph.edges.nodes.ravel()).argmax()] == pytest.approx([0, 0], abs=10)
+    assert len(Index.of(curves).stroke_of) == COUNT
+
+
+def test_a_protractor_is_no_crowd():
+    angles = np.radians(np.arange(360))
+    curves = lines(0, 0, np.cos(angles), np.sin(angles))
+    assert thinned(curves).curves is curves
