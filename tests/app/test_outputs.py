@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import ezdxf
 import pytest
 import trimesh
 
@@ -161,3 +162,16 @@ def test_the_first_releases_desktop_entry_is_rendscopes_own(call, tmp_path, monk
         shutil.copy(Path(__file__).parents[1] / "cases" / "desktop-0.1.0" / name, folder)
     assert status(call) == 0
     assert not any("/opt/rendscope" in path.read_text() for path in Path("applications").glob("*.desktop"))
+
+
+def test_an_external_reference_is_an_input_too(capsys):
+    walls, plan = ezdxf.new(), ezdxf.new()
+    walls.modelspace().add_circle((0, 0), 9)
+    walls.saveas("walls.dxf")
+    plan.add_xref_def("walls.dxf", "walls")
+    plan.modelspace().add_blockref("walls", (0, 0))
+    plan.saveas("plan.dxf")
+    theirs = Path("walls.dxf").read_bytes()
+    assert status("find plan.dxf --box -10,-10,10,10 -o walls.dxf") == 2
+    assert "walls.dxf: the output would replace an input" in capsys.readouterr().err
+    assert Path("walls.dxf").read_bytes() == theirs

@@ -11,6 +11,7 @@ from glob import glob
 import rendscope
 from rendscope.errors import RendscopeError, cause_of
 from rendscope.omissions import OmissionWarning
+from rendscope.runtime.files import InputReplacedError
 from rendscope.runtime.own_files import ForeignFileError
 from rendscope_app.cli import desktop, drawings, features, library, models, parts, solids, takeoff, window
 from rendscope_app.cli.streams import discard, outlasting_readers
@@ -48,6 +49,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return options.run(options)
     except (WrongCall, ForeignFileError) as error:
         parser.exit(2, printable(f"rendscope: {error}") + "\n")
+    except InputReplacedError as error:  # a reference or a member, which is known only once its file is read
+        parser.exit(2, printable(f"rendscope: {options.out}: {error}") + "\n")
     except BrokenPipeError:
         discard(sys.stdout)
     except (RendscopeError, OSError) as error:

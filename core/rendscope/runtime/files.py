@@ -12,9 +12,13 @@ from typing import BinaryIO
 from rendscope.errors import RendscopeError, cause_of
 
 
+class InputReplacedError(RendscopeError):
+    """An output is named after a file that the work reads."""
+
+
 def check_output(path: Path, inputs: Iterable[str | os.PathLike[str]], suffixes: Sequence[str]) -> None:
     if path.exists() and any(os.path.exists(source) and path.samefile(source) for source in inputs):
-        raise RendscopeError("the output would replace an input")
+        raise InputReplacedError("the output would replace an input")
     if path.suffix.lower() not in suffixes:
         raise RendscopeError(f"the output's name must end in {' or '.join(suffixes)}")
     try:
