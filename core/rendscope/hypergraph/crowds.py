@@ -87,7 +87,7 @@ def _bundle_lines(few: Curves, leader: ndarray, lines: ndarray, lengths: ndarray
             leader[rows[bundle]], rows = first, rows[~bundle]
 
 
-def _line_over(ends: ndarray, origin: complex, way: complex) -> ndarray:
+def _line_over(ends: ndarray, origin: complex, way: complex | ndarray) -> ndarray:
     along = ((ends - origin) / way).real
     return Curves.lines(*as_points(origin + way * np.array([[along.min()], [along.max()]]))).control[0]
 

@@ -43,9 +43,9 @@ def _filled(tokens: Iterable[Any], value_of: Callable[[str], str | None]) -> str
     text = ""
     for token in tokens:
         if token.type == "function" and token.lower_name == "var":
-            comma = token.arguments.index(",") if "," in token.arguments else None
+            comma = [*token.arguments, ","].index(",")
             value = value_of(tinycss2.serialize(token.arguments[:comma]).strip())
-            if value is None and comma is None:
+            if value is None and comma == len(token.arguments):
                 raise _UndefinedError
             text += _filled(token.arguments[comma + 1 :], value_of) if value is None else value
         elif token.type == "function":
