@@ -248,3 +248,41 @@ def test_real_plans_have_their_strokes_where_pdfium_paints(data, name):
     drawn = np.zeros(painted.shape, np.uint8)
     cv2.polylines(drawn, list((drawing.curves.segments()[0] * scale).astype(np.int32)), False, 1)
     assert ndimage.binary_dilation(painted, iterations=math.ceil(2 * scale))[drawn > 0].mean() > 0.995
+
+
+STATES = "/ExtGState<</Faint<</ca 0.05>>/Half<</ca 0.5>>/Multiply<</BM/Multiply>>>>"
+
+
+@pytest.mark.parametrize(
+    "paper", ["1 g 0 0 400 300 re f 0.1 g 0 0 400 300 re f 1 G ", "q /Faint gs 0 0 400 300 re f Q "]
+)
+def test_the_paper_has_the_colour_that_shows(pdf, paper):
+    assert rendscope.read(pdf(paper + LINE, resources=STATES)).length == pytest.approx(400)
+
+
+@pytest.mark.parametrize(("state", "length"), [("", 380), ("/Half gs", 400), ("/Multiply gs", 400)])
+def test_a_mask_in_a_transparency_group_hides_unless_the_group_blends(pdf, state, length):
+    group = FORM + "/Matrix[1 0 0 1 0 80]/Group<</S/Transparency/I true>>", "1 g 10 10 20 30 re f"
+    path = pdf(f"{LINE} {state} /X Do", resources=STATES + "/XObject<</X 3 0 R>>", objects=[group])
+    assert rendscope.read(path).length == pytest.approx(length, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("content", "length"),
+    [("/Pattern CS /P SCN " + LINE, 400), (LINE + "/Pattern cs /P scn 50 50 100 100 re f", 800)],
+)
+def test_a_gradient_is_not_taken_for_white(pdf, content, length):
+    ramp = "/Function<</FunctionType 2/Domain[0 1]/C0[0]/C1[0.5]/N 1>>"
+    pattern = f"/PatternType 2/Shading<</ShadingType 2/ColorSpace/DeviceGray/Coords[0 0 400 0]{ramp}>>"
+    path = pdf(content + " 1 g 300 50 20 100 re f", resources=f"/Pattern<</P<<{pattern}>>>>")
+    assert rendscope.read(path).length == pytest.approx(length - 20, abs=0.01)
+
+
+@pytest.mark.parametrize(("size", "said"), [(300, True), (90, True), (20, False)])
+def test_a_picture_among_strokes_is_reported_unless_it_is_as_small_as_a_logo(pdf, size, said):
+    picture = f"q {size} 0 0 {size} 0 0 cm BI/W 2/H 2/BPC 8/CS/G/F/AHx ID 00ff80ff> EI Q "
+    title_block = "".join(f"{x} 5 m {x} 20 l S " for x in range(10, 390, 3))
+    with collect_omissions() as left_out:
+        drawing = rendscope.read(pdf(picture + title_block + "1 g 350 200 9 9 re f"))
+    assert [each.what for each in left_out] == ["picture (its pixels are not analysed)"] * said
+    assert Image.open(io.BytesIO(drawing.pictures[0].data)).convert("L").getextrema() == (0, 255)

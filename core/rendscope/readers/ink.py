@@ -12,6 +12,7 @@ from rendscope.errors import FormatError
 from rendscope.geometry.clipping import clip, enclosed
 from rendscope.geometry.curves import FLAT_STEP, Curves, Kind
 from rendscope.geometry.drawing import Drawing, Ink
+from rendscope.ragged import rows_by
 
 # Far beyond any real coordinate, and low enough that its fourth power is still a float.
 _FARTHEST = 1e30
@@ -19,6 +20,12 @@ _FARTHEST = 1e30
 
 def _is_possible(curves: Curves) -> ndarray:
     return (abs(curves.control) < _FARTHEST).all((1, 2)) & np.isfinite(curves.angles).all(1)
+
+
+def pen_weight(width: float, pattern: list[float]) -> float:
+    """As in `Ink`, from the lengths of a pen's dashes and gaps. A chain line has dashes of more than one length."""
+    dashes = len(set(pattern[::2])) if any((pattern * 2)[1::2]) else 0
+    return 0 if dashes > 1 else width / (1 + dashes)
 
 
 def filled_region(curves: Curves, even_odd: bool) -> shapely.Geometry:
@@ -56,14 +63,16 @@ def clip_ink(ink: Ink, region: ndarray, regions: Sequence[shapely.Geometry]) -> 
     shapely.prepare(regions)
     whole[~whole] = shapely.covers(np.array(regions, object)[region[~whole]], boxes)
     rows, parts = [np.flatnonzero(whole)], [ink.curves[whole]]
-    area = ink.area.copy()
-    for number in np.unique(region[~whole]):
-        members = np.flatnonzero(~whole & (region == number))
-        kept, origin = clip(ink.curves[members], regions[number])
+    cut = []
+    for members in filter(len, rows_by(np.where(whole, -1, region))):
+        kept, origin = clip(ink.curves[members], regions[region[members[0]]])
         rows.append(members[origin])
         parts.append(kept)
-        if not np.isclose(kept.lengths().sum(), ink.curves[members].lengths().sum()):
-            area[np.isin(area, area[members])] = -1  # a cut outline no longer encloses its area
+        if ink.area[members].max() >= 0 and not np.isclose(
+            kept.lengths().sum(), ink.curves[members].lengths().sum()
+        ):
+            cut.extend(ink.area[members])
+    area = np.where(np.isin(ink.area, cut), -1, ink.area)  # a cut outline no longer encloses its area
     row = np.concatenate(rows)
     order = np.argsort(row, kind="stable")
     return replace(ink[row[order]], curves=Curves.join(parts)[order], area=area[row[order]])

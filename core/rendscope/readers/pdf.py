@@ -15,15 +15,14 @@ from rendscope.geometry.ribbons import centre_lines, lines_along
 from rendscope.progress import Progress
 from rendscope.ragged import max_by, min_by, spread
 from rendscope.readers.ink import clip_ink, finish
-from rendscope.readers.pdf_content import NO_PAINT, Content, page_content
+from rendscope.readers.pdf_content import NO_PAINT, WHITE, Content, page_content
 from rendscope.readers.pdf_dashes import with_dashes_joined
 from rendscope.readers.pdf_fills import Fill, Role, joined_fills, path_regions, roles_of, thickness
 
-_WHITE = 0xFFFFFF
 # In points: the width given to the thinnest line that a device can draw, and how far a plotter's rounding reaches.
 _HAIRLINE, _ROUNDING = 0.1, 0.15
-# A page with fewer strokes than this, over a picture that takes this share of it, is a scan with a frame or a stamp.
-_FEW_STROKES, _SCAN_SHARE = 100, 0.3
+# Pictures that take more of the page than a logo does may be a scanned plan, or a part's shaded views.
+_LOGO_SHARE = 0.03
 
 
 def read_pdf(path: Path, progress: Progress, page: int | None) -> Drawing:
@@ -41,7 +40,8 @@ def read_pdf(path: Path, progress: Progress, page: int | None) -> Drawing:
     background = (
         has_area & ~stroked & shapely.covers(regions, content.regions[0].buffer(-0.005 * min(content.size)))
     )
-    paper = paths.fill[0] if background[:1].any() else _WHITE
+    # Of the backgrounds that come before all else, the last that is opaque is the one that shows.
+    paper = [WHITE, *paths.fill[np.logical_and.accumulate(background) & paths.opaque]][-1]
     filled = has_area & ~stroked & ~background
     skipped["page background"] += int(background.sum())
     skipped["fill in the page's own colour"] += int((filled & (paths.fill == paper)).sum())
@@ -69,8 +69,8 @@ def read_pdf(path: Path, progress: Progress, page: int | None) -> Drawing:
     )
 
     covered = sum(abs(np.linalg.det(picture.matrix[:, :2])) for picture in content.pictures)
-    if 0 < len(ink) < _FEW_STROKES and covered > _SCAN_SHARE * np.prod(content.size):
-        skipped["scan (its pixels are not analysed)"] += 1
+    if len(ink) and covered > _LOGO_SHARE * np.prod(content.size):
+        skipped["picture (its pixels are not analysed)"] += len(content.pictures)
     if page is None:
         skipped["page after the first"] += content.pages - 1
     drawing = Drawing(
@@ -98,7 +98,7 @@ def _strokes(content: Content, stroked: ndarray, tinted: ndarray) -> Ink:
     paths, (path, place) = content.paths, spread(np.diff(content.starts))
     is_hairline = paths.stroke == NO_PAINT
     width = np.where(is_hairline | (paths.width == 0), _HAIRLINE, paths.width)
-    weight = np.where(paths.dashes > 1, 0, width / (1 + paths.dashes))
+    weight = width * paths.solidity
     colour = np.where(is_hairline, paths.fill, paths.stroke)
     ink = Ink(
         content.curves, path, paths.layer[path], colour[path], weight[path], np.where(tinted[path], path, -1)

@@ -2,7 +2,7 @@
 
 import ctypes
 import io
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from rendscope.geometry.curves import CurveBuilder, Curves
 from rendscope.geometry.drawing import Picture, Reference, Text
 from rendscope.progress import Progress, watched
 from rendscope.ragged import offsets
-from rendscope.readers.pdf_layers import switched_off
+from rendscope.readers.ink import pen_weight
 from rendscope.readers.pdf_objects import (
     PageObject,
     Walker,
@@ -30,10 +30,11 @@ from rendscope.readers.pdf_objects import (
     own_matrix,
     paint_of,
 )
+from rendscope.readers.pdf_probes import Probe
 from rendscope.readers.pdf_text import annotations, text_lines
 from rendscope.readers.pdfium import opened_pdf
 
-NO_PAINT = -1
+NO_PAINT, WHITE = -1, 0xFFFFFF
 # The colour that PDFium gives for a pattern, which may be a hatch that hides nothing.
 _PATTERN = 0xBFBFBF
 _PICTURE_SIDE = 8000
@@ -47,7 +48,7 @@ class Paths(NamedTuple):
     even_odd: ndarray
     opaque: ndarray  # its fill hides what is under it
     width: ndarray  # in points
-    dashes: ndarray  # how many lengths of dash its pen has
+    solidity: ndarray  # its pen's weight, as a share of its width
     layer: ndarray
     clip: ndarray
     markup: ndarray  # it is part of an annotation
@@ -94,10 +95,12 @@ def page_content(path: Path, number: int, progress: Progress) -> Content:
                 progress("Reading", 0)
             items.append(item)
         lines = text_lines(page, matrix, items)
-        off = switched_off(page, items, content.regions)
+        probe = Probe(page, items, content.regions)
+        off = probe.switched_off()
         content.skipped["object on a hidden layer"] += len(off)
         shown = [item for item in items if item.source not in off]
-        _add_paths(content, shown, own, progress)
+        paths = _add_paths(content, shown, own, progress)
+        _check_paints(content.paths, paths, probe)
         for item in shown:
             if item.kind == pdfium.FPDF_PAGEOBJ_IMAGE:
                 _add_picture(content, page, item)
@@ -118,22 +121,15 @@ def page_content(path: Path, number: int, progress: Progress) -> Content:
     return content
 
 
-def _add_paths(content: Content, items: list[PageObject], own: int, progress: Progress) -> None:
-    """The objects from number `own` on are markups."""
+def _add_paths(content: Content, items: list[PageObject], own: int, progress: Progress) -> list[PageObject]:
+    """Returns those that paint something. The objects from number `own` on are markups."""
     curves, opens, counts, matrices, rows = CurveBuilder(), list[int](), [], [], []
     rule, stroked, width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
-    see_through: set[str] = set()
+    added = []
     for item in watched(
-        [item for item in items if item.kind in (pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_FORM)],
-        "Reading",
-        progress,
+        [item for item in items if item.kind == pdfium.FPDF_PAGEOBJ_PATH], "Reading", progress
     ):
         handle, before = item.handle, len(curves)
-        blends = bool(item.form and item.form.source in see_through)
-        if item.kind == pdfium.FPDF_PAGEOBJ_FORM:
-            if blends or pdfium.FPDFPageObj_HasTransparency(handle):
-                see_through.add(item.source)
-            continue
         pdfium.FPDFPath_GetDrawMode(handle, rule, stroked)
         stroke = paint_of(handle, pdfium.FPDFPageObj_GetStrokeColor) if stroked.value else None
         fill = paint_of(handle, pdfium.FPDFPageObj_GetFillColor) if rule.value else None
@@ -149,15 +145,15 @@ def _add_paths(content: Content, items: list[PageObject], own: int, progress: Pr
         pdfium.FPDFPageObj_GetStrokeWidth(handle, width)
         counts.append(len(curves) - before)
         matrices.append(item.matrix @ own_matrix(handle))
-        content.sources.append(item.source)
+        added.append(item)
         rows.append(
             (
                 NO_PAINT if stroke is None else stroke,
                 NO_PAINT if fill is None else fill,
                 rule.value == pdfium.FPDF_FILLMODE_ALTERNATE,
-                not (fill in (None, _PATTERN) or blends or pdfium.FPDFPageObj_HasTransparency(handle)),
+                not (fill in (None, _PATTERN) or pdfium.FPDFPageObj_HasTransparency(handle)),
                 width.value,
-                _dashes(item),
+                pen_weight(1, _dashes(item)),
                 content.layer(item.layer),
                 item.clip,
                 int(item.source.partition("/")[0]) >= own,
@@ -166,21 +162,40 @@ def _add_paths(content: Content, items: list[PageObject], own: int, progress: Pr
     local, maps = curves.build(), np.array(matrices).reshape(-1, 3, 3)
     content.starts, content.opens = offsets(np.array(counts, int)), np.array(opens, int)
     content.curves = local.transformed(maps[:, :2].repeat(np.array(counts, int), axis=0))
-    types = int, int, bool, bool, float, int, int, int, bool
+    types = int, int, bool, bool, float, float, int, int, bool
     paths = Paths(
         *(column.astype(kind) for column, kind in zip(np.array(rows, float).reshape(-1, 9).T, types))
     )
     content.paths = paths._replace(width=abs(paths.width) * abs(np.linalg.det(maps)) ** 0.5)
+    content.sources = [item.source for item in added]
     content.references = _references(content, local)
+    return added
 
 
-def _dashes(item: PageObject) -> int:
+def _check_paints(paths: Paths, items: list[PageObject], probe: Probe) -> None:
+    """Makes gradients grey, and the fills of forms that blend see-through."""
+    white = np.flatnonzero(np.isin([paths.stroke, paths.fill], (WHITE, NO_PAINT)).all(0))
+    gradients = probe.gradients([items[row] for row in white])
+    rows = [row for row in white if items[row].source in gradients]
+    for paint in (paths.stroke, paths.fill):
+        paint[rows] = np.where(paint[rows] == WHITE, _PATTERN, NO_PAINT)
+    paths.opaque[rows] = False
+    grouped = defaultdict(list)
+    for row in np.flatnonzero(paths.opaque):
+        forms = items[row].with_forms()[1:]
+        if any(pdfium.FPDFPageObj_HasTransparency(form.handle) for form in forms):
+            grouped[forms[0].source].append(row)
+    for rows in grouped.values():
+        lightest = paths.fill[rows].max()
+        paths.opaque[rows] = probe.cover([items[row] for row in rows if paths.fill[row] == lightest])
+
+
+def _dashes(item: PageObject) -> list[float]:
     if (count := pdfium.FPDFPageObj_GetDashCount(item.handle)) <= 0:
-        return 0
+        return []
     pattern = (ctypes.c_float * count)()
     pdfium.FPDFPageObj_GetDashArray(item.handle, pattern, count)
-    lengths = list(pattern)
-    return len(set(lengths[::2])) if any((lengths * 2)[1::2]) else 0
+    return list(pattern)
 
 
 def _references(content: Content, local: Curves) -> list[Reference]:

@@ -33,6 +33,10 @@ class PageObject(NamedTuple):
     groups: tuple[str | int, ...]  # of optional content, by name or else by address
     form: PageObject | None
 
+    def with_forms(self) -> list[PageObject]:
+        """It, and the forms that it is in."""
+        return [self, *self.form.with_forms()] if self.form else [self]
+
 
 def address(handle: Any) -> int:
     return ctypes.addressof(handle.contents) if handle else 0
@@ -58,6 +62,13 @@ def paint_of(handle: Any, getter: Callable[..., int]) -> int | None:
     if not getter(handle, red, green, blue, alpha):
         return 0
     return red.value << 16 | green.value << 8 | blue.value if alpha.value else None
+
+
+def is_unpainted_text(item: PageObject) -> bool:
+    return (
+        item.kind == pdfium.FPDF_PAGEOBJ_TEXT
+        and pdfium.FPDFTextObj_GetTextRenderMode(item.handle) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
+    )
 
 
 def box_of(item: PageObject) -> ndarray:

@@ -12,7 +12,14 @@ from numpy import ndarray
 
 from rendscope.geometry.curves import enclosing
 from rendscope.geometry.drawing import Text
-from rendscope.readers.pdf_objects import PageObject, address, mapped_box, paint_of, wide_text
+from rendscope.readers.pdf_objects import (
+    PageObject,
+    address,
+    is_unpainted_text,
+    mapped_box,
+    paint_of,
+    wide_text,
+)
 
 # In ems.
 _CAPITAL, _MOST_ADVANCE, _MOST_RISE = 0.72, 1.5, 0.3
@@ -97,10 +104,7 @@ def _letters(page: pypdfium2.PdfPage, matrix: ndarray, items: Sequence[PageObjec
         way = m.a * across + m.b * up
         em = pdfium.FPDFText_GetFontSize(text, index) * (m.a * m.d - m.b * m.c) / abs(way) ** 2 if way else 0
         if 0 < abs(em) < np.inf:
-            unpainted = (
-                pdfium.FPDFTextObj_GetTextRenderMode(item.handle) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
-            )
-            box = mapped_box(text.get_charbox(index, loose=True), matrix) if unpainted else None
+            box = mapped_box(text.get_charbox(index, loose=True), matrix) if is_unpainted_text(item) else None
             letter = letter if letter >= " " and letter not in "\ufffe\uffff" else " "
             yield _Letter(
                 space + letter,

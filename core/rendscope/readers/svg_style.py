@@ -10,6 +10,7 @@ import cssselect2
 import tinycss2
 from lxml.etree import _Element
 
+from rendscope.readers.ink import pen_weight
 from rendscope.readers.svg_document import name_of
 from rendscope.readers.svg_math import FUNCTIONS
 from rendscope.readers.svg_values import FONT_SHARES, NUMBER, length, paint, view_box, words
@@ -229,13 +230,10 @@ def look_of(properties: tuple[tuple[str, str], ...], width: float, font: float) 
     """How a style paints a shape. A drawing has many shapes and few styles."""
     style = dict(properties)
     pen = length(style.get("stroke-width"), width, font, 1)
-    # A chain line has dashes of more than one length.
     pattern = [length(each, width, font) for each in words(style.get("stroke-dasharray", ""))]
-    dashes = len(set(pattern[::2])) if any((pattern * 2)[1::2]) else 0
-    weight = 0 if dashes > 1 else pen / (1 + dashes)
     markers = any(name.startswith("marker") and value != "none" for name, value in properties)
     stroke = paint_of(style, "stroke", "none") if pen > 0 else None
-    return Look(stroke, paint_of(style, "fill", "black"), weight, is_hidden(style), markers)
+    return Look(stroke, paint_of(style, "fill", "black"), pen_weight(pen, pattern), is_hidden(style), markers)
 
 
 def is_hidden(style: Style) -> bool:
