@@ -67,3 +67,22 @@ def test_a_dwg_that_is_cut_short_is_refused(tmp_path):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(rendscope.FormatError, match="cut short"):
         rendscope.read(path)
+
+
+@needs_libredwg
+def test_a_reference_that_announces_attributes_and_has_none_is_read(tmp_path):
+    document = room()
+    document.saveas(source := tmp_path / "a.dxf")
+    source.write_text(source.read_text().replace("AcDbBlockReference\n", "AcDbBlockReference\n 66\n1\n"))
+    subprocess.run(["dxf2dwg", "-y", "-o", tmp_path / "b.dwg", source], check=True, capture_output=True)
+    assert rendscope.read(tmp_path / "b.dwg").length == pytest.approx(5100)
+
+
+def test_a_bad_conversion_is_not_blamed_on_a_dxf_of_the_users(tmp_path, monkeypatch):
+    monkeypatch.setattr(odafc, "is_installed", lambda: True)
+    monkeypatch.setattr(
+        odafc, "convert", lambda source, result, version: result.write_text("0\nSECTION\n2\n")
+    )
+    (tmp_path / "a.dwg").write_bytes(b"AC1032" + bytes(200))
+    with pytest.raises(rendscope.FormatError, match="ODA File Converter did not convert this DWG well"):
+        rendscope.read(tmp_path / "a.dwg")

@@ -29,6 +29,8 @@ _POLL_SECONDS = 0.1
 _LOST = re.compile(rb"(?:Unhandled|Unknown) Class entity \d+ (\w+)")
 _RECORD = re.compile(rb"(?m)^(?=  0\r?\n(?:[A-Z]|3D))")
 _KIND_AND_HANDLE = re.compile(rb"  0\s+(\w+)\s+5\s+([1-9A-F]\w*)")
+_SEQUENCE_START = re.compile(rb"(?s)  0\s+(?:POLYLINE\s|INSERT\s.*\n 66\s+1\s)")
+_MEMBER, _SEQUENCE_END = re.compile(rb"  0\s+(?:ATTRIB|VERTEX)\s"), re.compile(rb"  0\s+SEQEND\s")
 _LIST_MARK = re.compile(rb"(?m)^1002\r?\n[{}]\r?\n")
 
 
@@ -75,6 +77,10 @@ def as_dxf(path: Path, skipped: Counter[str], progress: Progress) -> Iterator[Pa
             result.write_bytes(_mended(result.read_bytes()))
         try:
             yield result
+        except FormatError as error:
+            raise FormatError(
+                f"{converter} did not convert this DWG well ({error}); save it as DXF"
+            ) from error
         finally:
             forget(result)
 
@@ -88,8 +94,11 @@ def _oda(source: Path, result: Path) -> bool:
 
 
 def _mended(dxf: bytes) -> bytes:
-    """LibreDWG can write a block's records twice, and leave a list of extended data open. ezdxf takes neither."""
-    records, seen, in_block = [], set[tuple[bytes, ...]](), False
+    """LibreDWG can write a block's records twice, and leave a list of attributes, vertices or extended data open.
+
+    ezdxf takes none of these.
+    """
+    records, seen, in_block, in_sequence = [], set[tuple[bytes, ...]](), False, False
     for record in _RECORD.split(_LIST_MARK.sub(b"", dxf)):
         if found := _KIND_AND_HANDLE.match(record):
             is_stray = not in_block if found[1] == b"ENDBLK" else found.groups() in seen
@@ -97,6 +106,10 @@ def _mended(dxf: bytes) -> bytes:
                 continue
             seen.add(found.groups())
             in_block = {b"BLOCK": True, b"ENDBLK": False}.get(found[1], in_block)
+        if not _MEMBER.match(record):
+            if in_sequence and not _SEQUENCE_END.match(record):
+                records.append(b"  0\r\nSEQEND\r\n")
+            in_sequence = bool(_SEQUENCE_START.match(record))
         records.append(record)
     return b"".join(records)
 
