@@ -286,3 +286,8 @@ def test_a_picture_among_strokes_is_reported_unless_it_is_as_small_as_a_logo(pdf
         drawing = rendscope.read(pdf(picture + title_block + "1 g 350 200 9 9 re f"))
     assert [each.what for each in left_out] == ["picture (its pixels are not analysed)"] * said
     assert Image.open(io.BytesIO(drawing.pictures[0].data)).convert("L").getextrema() == (0, 255)
+
+
+def test_lines_that_were_plotted_as_fills_stay_straight_where_they_meet(pdf):
+    drawing = rendscope.read(pdf("50 49.5 300 1 re f 99.5 50 1 200 re f 50 149.5 300 1 re f"))
+    assert sorted(drawing.curves.lengths()) == pytest.approx([200, 300, 300], abs=0.01)

@@ -11,13 +11,13 @@ from numpy import ndarray
 from rendscope.geometry.clipping import uncovered
 from rendscope.geometry.curves import Curves
 from rendscope.geometry.drawing import Drawing, Ink, Text
-from rendscope.geometry.ribbons import centre_lines, lines_along
+from rendscope.geometry.ribbons import lines_along
 from rendscope.progress import Progress
 from rendscope.ragged import max_by, min_by, spread
 from rendscope.readers.ink import clip_ink, finish
 from rendscope.readers.pdf_content import NO_PAINT, WHITE, Content, page_content
 from rendscope.readers.pdf_dashes import with_dashes_joined
-from rendscope.readers.pdf_fills import Fill, Role, joined_fills, path_regions, roles_of, thickness
+from rendscope.readers.pdf_fills import Fill, Role, joined_fills, lines_of, path_regions, roles_of, thickness
 
 # In points: the width given to the thinnest line that a device can draw, and how far a plotter's rounding reaches.
 _HAIRLINE, _ROUNDING = 0.1, 0.15
@@ -124,7 +124,7 @@ def _fill_ink(content: Content, fills: list[Fill], roles: list[Role]) -> tuple[I
     for fill, role in zip(fills, roles):
         weights.append(float(thickness(fill.region)) if role == Role.LINE else _HAIRLINE)
         if role == Role.LINE:
-            parts.append(centre_lines(fill.region, weights[-1]))
+            parts.append(lines_of(fill))
         else:
             parts.append(lines_along(fill.region.boundary) if fill.outline is None else fill.outline)
     number = spread(np.array([len(part) for part in parts[1:]], int))[0]

@@ -13,6 +13,8 @@ from numpy import ndarray
 
 from rendscope.geometry.clipping import enclosed, rings_of
 from rendscope.geometry.curves import Curves, Kind
+from rendscope.geometry.ribbons import centre_lines
+from rendscope.ragged import rows_by
 from rendscope.readers.pdf_content import NO_PAINT, Content
 
 # Lengths are in points. Plotters round to about 0.1, which leaves cracks between the triangles of one area.
@@ -36,6 +38,7 @@ class Fill(NamedTuple):
     path: int  # the first that paints it
     region: shapely.Geometry
     outline: Curves | None  # the path's own curves, if they are its outline
+    pieces: ndarray  # the regions of the paths that make it up
 
 
 def path_regions(content: Content, rows: ndarray) -> tuple[ndarray, ndarray]:
@@ -75,16 +78,35 @@ def joined_fills(content: Content, rows: ndarray, regions: ndarray) -> Iterator[
     for _, places in groupby(range(len(rows)), run_of):
         run = rows[list(places)]
         if curved[run[0]]:
-            yield Fill(
-                run[0], regions[run[0]], content.curves[content.starts[run[0]] : content.starts[run[0] + 1]]
-            )
+            outline = content.curves[content.starts[run[0]] : content.starts[run[0] + 1]]
+            yield Fill(run[0], regions[run[0]], outline, regions[run])
             continue
-        whole = shapely.union_all(shapely.buffer(regions[run], _CRACK, join_style="mitre"))
-        parts = shapely.get_parts(whole.buffer(-_CRACK, join_style="mitre").simplify(_CRACK))
+        parts = shapely.get_parts(_merged(regions[run]))
         part, member = shapely.STRtree(regions[run]).query(parts, "intersects")
-        first = np.full(len(parts), run[-1])
-        np.minimum.at(first, part, run[member])
-        yield from (Fill(first[n], parts[n], None) for n in np.argsort(first, kind="stable") if parts[n].area)
+        own = [(parts[part[hits[0]]], run[np.sort(member[hits])]) for hits in filter(len, rows_by(part))]
+        for region, members in sorted(own, key=lambda each: each[1][0]):
+            yield Fill(members[0], region, None, regions[members])
+
+
+def _merged(regions: ndarray) -> shapely.Geometry:
+    whole = shapely.union_all(shapely.buffer(regions, _CRACK, join_style="mitre"))
+    return whole.buffer(-_CRACK, join_style="mitre").simplify(_CRACK)
+
+
+def lines_of(fill: Fill) -> Curves:
+    """The centre lines of a fill whose role is `LINE`.
+
+    A piece that is a whole strip is taken alone, as the axis of several is bent where they meet.
+    """
+    pieces = shapely.simplify(fill.pieces, _CRACK)
+    is_strip = (shapely.get_num_coordinates(pieces) == 5) & (
+        shapely.length(pieces) > 2 * _LINE * thickness(pieces)
+    )
+    if not is_strip.any():
+        return centre_lines(fill.region, float(thickness(fill.region)))
+    rest = shapely.get_parts(_merged(fill.pieces[~is_strip]))
+    regions = [*pieces[is_strip], *rest[shapely.area(rest) > 0]]
+    return Curves.join([centre_lines(region, float(thickness(region))) for region in regions])
 
 
 def thickness(regions: ndarray | shapely.Geometry) -> ndarray:
