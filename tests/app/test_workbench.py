@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRegularExpression, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QMessageBox, QTabBar, QToolButton
 from trimesh import creation
@@ -176,6 +176,23 @@ def test_the_manual_opens_with_its_pictures(window):
     manual.contents.setCurrentRow(2)
     assert "Find by example" in manual.reader.toPlainText()
     assert 0 < manual.reader.loadResource(2, "pictures/takeoff.png").width() < manual.reader.width()
+    manual.close()
+
+
+def test_a_link_in_the_manual_leads_to_its_section(qtbot, window):
+    manual = Manual(window)
+    manual.contents.setCurrentRow(1)
+    link = manual.reader.textCursor()
+    while link.charFormat().anchorHref() != "results.md#viewer":
+        assert link.movePosition(link.MoveOperation.NextCharacter)
+    manual.reader.setTextCursor(link)
+    qtbot.mouseClick(
+        manual.reader.viewport(), Qt.MouseButton.LeftButton, pos=manual.reader.cursorRect().center()
+    )
+    qtbot.wait(50)
+    heading = manual.reader.document().find(QRegularExpression("^viewer$"))
+    assert manual.reader.viewport().rect().contains(manual.reader.cursorRect(heading))
+    assert manual.contents.currentItem().text() == "Results"
     manual.close()
 
 
