@@ -214,12 +214,16 @@ def test_the_command_opens_the_window_in_compare(qtbot, sample, monkeypatch, tmp
         )
         wait_for_jobs(window)
         shown.extend(each.title for each in window.page.comparison.results.panes)
+        window.commands.modes[""].trigger()
+        wait_for_jobs(window)
+        tabs.extend(each.name for each in window.state.documents if each.loaded)
         window.close()
         return 0
 
-    shown = []
+    shown, tabs = [], []
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))
     monkeypatch.setattr(QApplication, "exec", lambda _: run())
     monkeypatch.setattr("signal.signal", lambda *_: None)
     assert main(["compare", str(sample["bolt"]), "--model", "byol", "--model", "machining"]) == 0
     assert [title.split(" · ")[:2] for title in shown] == [["bolt.step", "byol"], ["bolt.step", "machining"]]
+    assert tabs == ["bolt.step"]

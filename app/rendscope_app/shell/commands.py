@@ -75,9 +75,7 @@ class Commands(QObject):
     def _add_view_menu(self, menu: QMenu) -> None:
         window, tip = self._window, "The open documents, and what was found in them"
         self.modes = {
-            "": add_action(
-                menu, "&Document", partial(window.set_mode, ""), "Ctrl+Shift+D", icon="eye", tip=tip
-            )
+            "": add_action(menu, "&Document", window.leave_mode, "Ctrl+Shift+D", icon="eye", tip=tip)
         }
         self.follows: dict[str, QAction] = {}
         for name, mode in MODES.items():

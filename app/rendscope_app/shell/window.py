@@ -116,6 +116,12 @@ class Window(QMainWindow):
             self.page.enter(follow)
         self.commands.show_page(self.page)
 
+    def leave_mode(self) -> None:
+        """If no document is open, the mode's own files are opened."""
+        files = [] if self.state.documents else self.page.files
+        self.set_mode("")
+        self.state.open(files)
+
     def _show_page(self) -> None:
         current, before = self.state.current, self._followed
         own = (
