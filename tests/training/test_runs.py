@@ -9,6 +9,7 @@ from rendscope.rendnet.model import Model
 from rendscope.training import loop
 from rendscope.training.commands import RECIPES
 from rendscope.training.loop import Schedule, optimise
+from rendscope.training.muon import Muon
 from rendscope.training.runs import Run
 from rendscope_app.cli.main import main
 
@@ -51,6 +52,28 @@ def stopped(tmp_path):
     with pytest.raises(Stop):
         trained(run, stop_at=6)
     return run
+
+
+def test_muon_goes_on_with_its_momentum(tmp_path):
+    def fitted(name, stop_at=None):
+        torch.manual_seed(0)
+        model, target = Line(), torch.randn(16, 24)
+        model.matrix = torch.nn.Parameter(torch.randn(16, 24))
+
+        def watch(step, share):
+            if round(10 * share) == stop_at:
+                raise Stop
+
+        def losses():
+            return {"loss": (model.matrix - target).pow(4).mean() + model.weight.square().sum()}
+
+        run = Run("plans", tmp_path / name, steps=10, progress=watch)
+        optimise(model, losses, dict, Schedule(10, 0.3, 4, 2), run, Muon(model.parameters(), 0.3))
+        return model.matrix.tolist(), model.weight.tolist()
+
+    with pytest.raises(Stop):
+        fitted("stopped.safetensors", stop_at=6)
+    assert fitted("stopped.safetensors") == fitted("whole.safetensors")
 
 
 def test_a_stopped_run_ends_as_one_that_never_stopped(stopped, tmp_path):

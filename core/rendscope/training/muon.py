@@ -3,6 +3,7 @@
 `torch.optim.Muon` takes no convolutions, and launches kernels for one matrix at a time.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -19,40 +20,49 @@ def _is_matrix(weights: Tensor) -> bool:
     return weights.ndim > 1 and len(weights) >= 16 and weights[0].numel() >= 16
 
 
-def _wide(weights: Tensor) -> Tensor:
-    matrix = weights.flatten(1)
-    return matrix.T if len(matrix) > matrix.shape[1] else matrix
+def _orthogonalised(matrices: Tensor) -> Tensor:
+    """(B, rows, columns) with singular values near 1."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return _orthogonalised(matrices.mT).mT
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    x = x.to(torch.bfloat16 if has_bfloat16(x.device) else torch.float32)
+    a, b, c = _NEWTON_SCHULZ
+    for _ in range(5):
+        gram = x @ x.mT
+        x = x.baddbmm(gram.baddbmm(gram, gram, beta=b, alpha=c), x, beta=a)
+    return x
 
 
 class Muon(torch.optim.AdamW):
     def __init__(self, parameters: Iterable[nn.Parameter], rate: float) -> None:
         parameters = list(parameters)
-        super().__init__([p for p in parameters if not _is_matrix(p)], rate, (0.9, 0.98), fused=True)
-        self._matrices = [p for p in parameters if _is_matrix(p)]
-        shapes = torch.tensor([_wide(p).shape for p in self._matrices])
-        # Padding with zeros changes no singular vector, so all the matrices go through as one batch.
-        self._batch = self._matrices[0].new_zeros(len(shapes), *shapes.amax(0).tolist())
-        self._precision = torch.bfloat16 if has_bfloat16(self._batch.device) else torch.float32
-        self._momentum = torch.zeros_like(self._batch)
-        self._slots = [slot[:rows, :columns] for slot, (rows, columns) in zip(self._batch, shapes.tolist())]
-        # This makes a step as long as AdamW's at the same rate.
-        self._scales = (0.2 * shapes[:, 1, None, None].sqrt()).to(self._batch.device)
+        super().__init__(parameters, rate, (0.9, 0.98), fused=True)
+        self._by_shape = defaultdict(list)
+        for weights in filter(_is_matrix, parameters):
+            self._by_shape[len(weights), weights[0].numel()].append(weights)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        super().step()
-        for slot, weights in zip(self._slots, self._matrices):
-            assert weights.grad is not None
-            slot.copy_(_wide(weights.grad))
-            weights.grad = None
-        self._momentum.lerp_(self._batch, 1 - _MOMENTUM)
-        x = self._batch.lerp(self._momentum, _MOMENTUM)
-        x = (x / (x.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(self._precision)
-        a, b, c = _NEWTON_SCHULZ
-        for _ in range(5):
-            gram = x @ x.mT
-            x = x.baddbmm(gram.baddbmm(gram, gram, beta=b, alpha=c), x, beta=a)
         rate = self.param_groups[0]["lr"]
-        torch.mul(x, self._scales, out=self._batch)
-        torch._foreach_mul_(list(self._matrices), 1 - rate * _DECAY)
-        torch._foreach_sub_([_wide(weights) for weights in self._matrices], self._slots, alpha=rate)
+        for shape, matrices in self._by_shape.items():
+            if matrices := [weights for weights in matrices if weights.grad is not None]:
+                steps = _orthogonalised(
+                    torch.stack([self._pushed(weights).view(shape) for weights in matrices])
+                )
+                for weights, step in zip(matrices, steps):
+                    # This makes a step as long as AdamW's at the same rate.
+                    weights.mul_(1 - rate * _DECAY).sub_(
+                        step.reshape_as(weights), alpha=rate * 0.2 * max(shape) ** 0.5
+                    )
+        super().step()
+
+    def _pushed(self, weights: Tensor) -> Tensor:
+        """The gradient with Nesterov's momentum. It is taken off the weights, so that AdamW leaves them alone."""
+        gradient, state = weights.grad, self.state[weights]
+        assert gradient is not None
+        weights.grad = None
+        if (
+            not state
+        ):  # The momentum is in the optimiser's state so that a checkpoint has it. AdamW needs the step.
+            state.update(step=weights.new_zeros(()), momentum=torch.zeros_like(weights))
+        return gradient.lerp(state["momentum"].lerp_(gradient, 1 - _MOMENTUM), _MOMENTUM).contiguous()
