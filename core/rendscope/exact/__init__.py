@@ -1,0 +1,1 @@
+"""An exact solid from the lines and arcs of posed orthographic views."""
