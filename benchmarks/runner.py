@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 from joblib import cpu_count
 
 from benchmarks.timing import Row
-from rendscope.children import Child
 from rendscope.runtime.files import write_whole
+from rendscope.workers import WorkerProcess
 
 _HERE = Path(__file__).parent
 PAGE = _HERE.parent / "docs" / "results.md"
@@ -32,11 +32,11 @@ def main() -> int:
         (options.scratch or Path(scratch)).mkdir(parents=True, exist_ok=True)
         for name in options.names or known:
             # In a process of its own, so that none finds libraries loaded or memory taken by another.
-            child = Child({"RENDSCOPE_CACHE": "off"})
+            process = WorkerProcess({"RENDSCOPE_CACHE": "off"})
             try:
-                section, failure = child.call(_measure, name, (options.scratch or Path(scratch)).absolute())
+                section, failure = process.call(_measure, name, (options.scratch or Path(scratch)).absolute())
             finally:
-                child.stop()
+                process.stop()
             print(failure or section, file=sys.stderr if failure else sys.stdout, flush=True)
             if not failure:
                 write_whole(PAGE, with_section(PAGE.read_text("utf-8"), name, section).encode())

@@ -101,7 +101,9 @@ def test_a_damaged_entry_is_made_again(damage, cache):
     assert caching.cached(list, lambda: "again") == "again"
 
 
-@pytest.mark.parametrize("name", ["os.system", "rendscope.children.Child", "rendscope.runtime.cache.Path"])
+@pytest.mark.parametrize(
+    "name", ["os.system", "rendscope.workers.WorkerProcess", "rendscope.runtime.cache.Path"]
+)
 def test_an_entry_can_name_nothing_but_records(name):
     with pytest.raises(caching.DAMAGE):
         from_json(json.dumps({name: []}))

@@ -90,7 +90,7 @@ def _naming(path: str) -> Iterator[None]:
     try:
         yield
     except rendscope.RendscopeError as error:
-        remedy = "; to open them, add --allow-outside" * isinstance(error, rendscope.OutsideError)
+        remedy = "; to open them, add --allow-outside" if isinstance(error, rendscope.OutsideError) else ""
         raise rendscope.RendscopeError(printable(f"{path}: {error}{remedy}")) from error
 
 

@@ -16,10 +16,10 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, TypeVar
 
-from rendscope.children import Child, Crash
 from rendscope.errors import RendscopeError, cause_of
 from rendscope.omissions import Omission, collect_omissions, report_omissions
 from rendscope.progress import Progress
+from rendscope.workers import Crash, WorkerProcess
 
 _POLL_SECONDS = 0.1
 _PATIENCE = 3  # seconds for cancelled work to notice, before its process is ended to make way
@@ -30,7 +30,7 @@ _Result = TypeVar("_Result")
 @dataclass(eq=False)
 class _Worker:
     lane: str
-    child: Child
+    process: WorkerProcess
     retirement: threading.Timer | None = None
 
 
@@ -41,13 +41,13 @@ class _Pool:
         self.held: set[str] = set()  # lanes whose worker keeps something that is slow to make again
 
     @contextmanager
-    def borrow(self, lane: str) -> Iterator[Child]:
+    def borrow(self, lane: str) -> Iterator[WorkerProcess]:
         with self._lock:
             turn = self._turns[lane]
         with turn:
             worker = self._take(lane)
             try:
-                yield worker.child
+                yield worker.process
             finally:
                 with self._lock:
                     self._idle.append(worker)
@@ -63,11 +63,11 @@ class _Pool:
                 worker.retirement.cancel()
         if worker:
             with suppress(Crash):
-                if worker.child.call(_comes_free):
-                    return _Worker(lane, worker.child)
-            worker.child.stop()
-        (child := Child()).call(_give_way)
-        return _Worker(lane, child)
+                if worker.process.call(_comes_free):
+                    return _Worker(lane, worker.process)
+            worker.process.stop()
+        (process := WorkerProcess()).call(_give_way)
+        return _Worker(lane, process)
 
     def _retire_later(self, worker: _Worker) -> None:
         worker.retirement = threading.Timer(IDLE_SECONDS, self._retire, [worker])
@@ -80,16 +80,16 @@ class _Pool:
                 self._retire_later(worker)
             elif worker in self._idle:
                 self._idle.remove(worker)
-                worker.child.stop()
+                worker.process.stop()
 
     def run(self, lane: str, work: Callable[..., _Result], progress: Progress) -> _Result:
-        with self.borrow(lane) as child:
-            child.call(_begin, work, os.getcwd())
-            while (news := child.call(_news))[0] == "working":
+        with self.borrow(lane) as process:
+            process.call(_begin, work, os.getcwd())
+            while (news := process.call(_news))[0] == "working":
                 try:
                     progress(*news[1:])
                 except BaseException:
-                    child.call(_abandon)
+                    process.call(_abandon)
                     raise
         if news[0] == "failed":
             raise news[1]
@@ -110,8 +110,8 @@ def warm_up(lane: str, *modules: str) -> None:
     """Have a lane's worker load these, without waiting for it."""
 
     def load() -> None:
-        with suppress(Crash), _pool.borrow(lane) as child:  # the first task will meet a crash again
-            child.call(_load, modules)
+        with suppress(Crash), _pool.borrow(lane) as process:  # the first task will meet a crash again
+            process.call(_load, modules)
 
     threading.Thread(target=load, daemon=True).start()
 
@@ -122,7 +122,7 @@ def hold(lane: str, wanted: bool) -> None:
 
 
 class _Task:
-    """In the child. It works on a thread, so that the process can answer meanwhile."""
+    """A task inside a worker. It runs on a thread, so that the process can answer meanwhile."""
 
     def __init__(self, work: Callable[..., Any]) -> None:
         self.step, self.abandoned = ("Starting", 0.0), False

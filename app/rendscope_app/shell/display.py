@@ -7,8 +7,8 @@ import subprocess
 import sys
 from importlib import import_module
 
-from rendscope.children import start_tied
 from rendscope.errors import RendscopeError
+from rendscope.workers import start_tied
 
 _PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "

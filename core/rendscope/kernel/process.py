@@ -8,14 +8,14 @@ from threading import Lock, Thread
 from typing import Any
 
 from rendscope import limits
-from rendscope.children import Child, Crash
 from rendscope.dependencies import Dependencies, collect_dependencies, pass_on
 from rendscope.errors import FormatError, RendscopeError
 from rendscope.kernel.deadline import deadline
 from rendscope.progress import Progress, silent
+from rendscope.workers import Crash, WorkerProcess
 
 
-class _Kernel(Child):
+class _Kernel(WorkerProcess):
     def __init__(self) -> None:
         super().__init__()
         self._turn = Lock()

@@ -13,11 +13,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rendscope import limits
-from rendscope.children import start_tied
 from rendscope.dependencies import forget
 from rendscope.errors import FormatError
 from rendscope.progress import Progress
 from rendscope.readers.files import first_bytes
+from rendscope.workers import start_tied
 
 NO_CONVERTER = (
     "a DWG needs a converter: install the ODA File Converter, or LibreDWG with dwg2dxf on the PATH "

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from rendscope.children import Child
 from rendscope.dependencies import Dependencies, collect_dependencies, stamp
 from rendscope.errors import RendscopeError, cause_of
 from rendscope.omissions import Omission, collect_omissions
@@ -18,6 +17,7 @@ from rendscope.progress import Progress, silent
 from rendscope.readers.kinds import Input, page_of
 from rendscope.runtime.gpu_batching import gather
 from rendscope.runtime.journal import Journal
+from rendscope.workers import WorkerProcess
 
 Work = Callable[[Any, Progress], Any]  # of a path, or of a PDF's page if the batch has such
 
@@ -177,39 +177,39 @@ def _attempt_in(folder: str, work: Work, paths: list[Input]) -> list[Outcome]:
 
 
 class _Crew:
-    """Child processes, each kept for the next file. Threads hand them the work."""
+    """Worker processes, each kept for the next file. Threads hand them the work."""
 
     def __init__(self, threads: int) -> None:
         names = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
         self._environment = {name: os.environ.get(name, str(threads)) for name in names}
-        self._idle: list[Child] = []
-        self._all: list[Child] = []
+        self._idle: list[WorkerProcess] = []
+        self._all: list[WorkerProcess] = []
         self._stopped = False
 
     def attempt(
         self, folder: str, work: Work, paths: list[Input], is_wanted: Callable[[], bool] = lambda: True
     ) -> list[Outcome]:
         try:
-            child = self._idle.pop()
+            process = self._idle.pop()
         except IndexError:
-            child = Child(self._environment)
-            self._all.append(child)
+            process = WorkerProcess(self._environment)
+            self._all.append(process)
         if self._stopped:
-            child.stop()
+            process.stop()
         with ThreadPoolExecutor(1) as caller:
-            answer = caller.submit(child.call, _attempt_in, folder, work, paths)
+            answer = caller.submit(process.call, _attempt_in, folder, work, paths)
             while wait([answer], 0.5).not_done:
                 if not is_wanted():
-                    child.stop()
+                    process.stop()
         outcomes = answer.result()
-        if child.alive:
-            self._idle.append(child)
+        if process.alive:
+            self._idle.append(process)
         return outcomes
 
     def stop(self) -> None:
         self._stopped = True
-        for child in self._all:
-            child.stop()
+        for process in self._all:
+            process.stop()
 
 
 class _Pool(NamedTuple):
@@ -229,7 +229,7 @@ def _cores(jobs: int) -> Iterator[_Pool]:
             crew.stop()
 
 
-# A dask worker keeps one child for each of its threads, so no file can crash the worker itself.
+# A dask worker keeps one process for each of its threads, so no file can crash the worker itself.
 _WORKERS_CREW = _Crew(1)
 atexit.register(_WORKERS_CREW.stop)
 

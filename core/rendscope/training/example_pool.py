@@ -14,9 +14,9 @@ import numpy as np
 from joblib import cpu_count
 from numpy.random import Generator
 
-from rendscope.children import Child, Crash
 from rendscope.errors import RendscopeError
 from rendscope.progress import Progress, watched
+from rendscope.workers import Crash, WorkerProcess
 
 _Example = TypeVar("_Example")
 # What a held-out example is for.
@@ -72,19 +72,19 @@ class _Worker(Generic[_Example]):
     """`make` in a process of its own. An example that ends the process is None."""
 
     def __init__(self, make: Callable[[Generator], _Example | None]) -> None:
-        self._make, self._child, self._installed = make, Child(_ONE_THREAD), False
+        self._make, self._process, self._installed = make, WorkerProcess(_ONE_THREAD), False
         self._crashes, self._closed = 0, False
 
     def __call__(self, rng: Generator) -> _Example | None:
         try:
             if not self._installed:
-                self._child.call(_install, self._make)
-            example, self._installed, self._crashes = self._child.call(_made, rng), True, 0
+                self._process.call(_install, self._make)
+            example, self._installed, self._crashes = self._process.call(_made, rng), True, 0
         except Crash as crash:
             self._crashes += 1
             if self._closed or self._crashes == _MOST_CRASHES:
                 raise RendscopeError("the processes that make examples keep crashing") from crash
-            self._child, self._installed = Child(_ONE_THREAD), False
+            self._process, self._installed = WorkerProcess(_ONE_THREAD), False
             return None
         if isinstance(example, Exception):
             raise example
@@ -92,7 +92,7 @@ class _Worker(Generic[_Example]):
 
     def close(self) -> None:
         self._closed = True
-        self._child.stop()
+        self._process.stop()
 
 
 def made_apart(

@@ -150,7 +150,7 @@ def _outline(job: Job, label: str, width: float, height: float) -> tuple[ndarray
                 outlines.circle(radius / 3) if job.chance(0.5) else outlines.centred(width / 3, height / 3)
             )
             has_island = job.real and label.endswith("pocket") and job.chance(0.08)
-            return rounded(outlines.centred(width, height), corner), (island,) * has_island
+            return rounded(outlines.centred(width, height), corner), (island,) if has_island else ()
         case "circular":
             slot = outlines.obround(max(width, height), 2 * radius * rng.uniform(0.4, 0.97))
             return (slot if width > height else np.column_stack([-slot[:, 1], slot[:, 0], slot[:, 2]])), ()

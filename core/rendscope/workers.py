@@ -63,7 +63,7 @@ def _above_standard_streams(descriptor: int) -> int:
         return _above_standard_streams(os.dup(descriptor))
 
 
-class Child:
+class WorkerProcess:
     """It never outlives this process."""
 
     def __init__(self, environment: Mapping[str, str] | None = None) -> None:

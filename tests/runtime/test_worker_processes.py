@@ -13,7 +13,7 @@ from threading import Thread
 import psutil
 import pytest
 
-from rendscope.children import Child
+from rendscope.workers import WorkerProcess
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals")
 
@@ -25,11 +25,11 @@ def stuck(mark, progress=None):
 
 
 def stuck_in_a_child(mark, progress):
-    Child().call(stuck, mark)
+    WorkerProcess().call(stuck, mark)
 
 
 PROGRAMS = {
-    "child": "Child().call(stuck, mark)",
+    "child": "WorkerProcess().call(stuck, mark)",
     "child of a batch's worker": "from rendscope.runtime.batches import run_batch\n"
     "list(run_batch(stuck_in_a_child, [mark, mark + '2'], jobs=1))",
     "window's lane": "from functools import partial; from rendscope_app.model.workers import run_in_worker\n"
@@ -80,7 +80,7 @@ def test_a_child_outlasts_the_thread_that_started_it():
     children = []
 
     def start():
-        children.append(Child())
+        children.append(WorkerProcess())
         children[0].call(os.getpid)
 
     thread = Thread(target=start)
@@ -91,7 +91,8 @@ def test_a_child_outlasts_the_thread_that_started_it():
 
 
 def test_a_program_without_standard_streams_has_children_too():
-    code = "import os; from rendscope.children import Child; os.closerange(0, 3); os._exit(Child().call(abs, -7))"
+    code = "import os; from rendscope.workers import WorkerProcess; os.closerange(0, 3)\n"
+    code += "os._exit(WorkerProcess().call(abs, -7))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 7
 
 
