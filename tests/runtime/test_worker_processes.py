@@ -60,7 +60,7 @@ def test_workers_end_with_the_program(program, ending, tmp_path):
     if program == "virtual screen" and not shutil.which("Xvfb"):
         pytest.skip("needs Xvfb")
     start = "import signal, sys; signal.signal(signal.SIGHUP, signal.SIG_DFL); mark = sys.argv[1]\n"
-    start += "sys.path.append(sys.argv[2]); from tests.runtime.test_children import *\n"
+    start += "sys.path.append(sys.argv[2]); from tests.runtime.test_worker_processes import *\n"
     mark, root = tmp_path / "begun", Path(__file__).parents[2]
     parent, workers = psutil.Popen([sys.executable, "-c", start + PROGRAMS[program], mark, root]), []
     try:
@@ -97,7 +97,7 @@ def test_a_program_without_standard_streams_has_children_too():
 
 
 def test_a_cluster_drops_the_work_of_a_program_that_was_killed(cluster, tmp_path):
-    code = "import sys; sys.path.append(sys.argv[3]); from tests.runtime.test_children import stuck\n"
+    code = "import sys; sys.path.append(sys.argv[3]); from tests.runtime.test_worker_processes import stuck\n"
     code += "from rendscope.runtime.batches import run_batch\n"
     code += "list(run_batch(stuck, sys.argv[1:2], scheduler=sys.argv[2]))"
     mark = tmp_path / "begun"
