@@ -27,14 +27,16 @@ Report = dict[str, Any]  # as --json prints it
 
 def add_commands(commands: Commands) -> None:
     solid = commands.add_parser(
-        "reconstruct", parents=[device, as_json, batch], help="a point cloud from an object's views"
+        "reconstruct",
+        parents=[device, as_json, batch],
+        help="a point cloud or a solid from an object's views",
     )
     solid.add_argument(
         "-o",
         "--out",
         type=Path,
         required=True,
-        help="a .ply, .xyz or .npy cloud, or an .stl mesh; with --each, a folder",
+        help="a .ply, .xyz or .npy cloud, an .stl mesh or a .step solid; with --each, a folder",
     )
     solid.add_argument(
         "--points", type=count, default=DEFAULT_POINTS, metavar="N", help="default: %(default)s"
@@ -47,10 +49,11 @@ def add_commands(commands: Commands) -> None:
         help="the hull less its hollows, the hull, or the paper's sampling; default: %(default)s",
     )
     solid.add_argument("--model", default="carved", metavar="FILE", help="another model to carve with")
+    solid.add_argument("--longest", type=_length, metavar="MM", help="the true length of the longest side")
     solid.add_argument("--page", type=_pages, metavar="N", help="only these pages, such as 2, or 1-3,5")
     solid.add_argument("--each", action="store_true", help="one cloud for each document under the paths")
     solid.add_argument(
-        "--format", choices=["ply", "xyz", "npy", "stl"], default="ply", help="of the files of --each"
+        "--format", choices=["ply", "xyz", "npy", "stl", "step"], default="ply", help="of the files of --each"
     )
     solid.add_argument("paths", nargs="+", metavar="PATH")
     solid.set_defaults(run=run_reconstruct)
@@ -63,6 +66,12 @@ def add_commands(commands: Commands) -> None:
     draw.add_argument("--style", choices=["lines", "silhouette", "shaded"], default="lines")
     draw.add_argument("--size", type=count, default=1024, metavar="PX", help="default: %(default)s")
     draw.set_defaults(run=run_draw)
+
+
+def _length(text: str) -> float:
+    if not 0 < (length := float(text)) < float("inf"):
+        raise ArgumentTypeError(f"{text} is no length above zero")
+    return length
 
 
 def _pages(text: str) -> tuple[int, ...]:
@@ -123,7 +132,9 @@ def run_reconstruct(options: Namespace) -> int:
     if options.each and options.page:
         raise WrongCall("--page chooses one object, and --each takes them all")
     outputs, passed = _outputs(options) if options.each else ({options.paths[0]: options.out}, [])
-    settings = {name: getattr(options, name) for name in ("points", "seed", "method", "device", "model")}
+    settings = {
+        name: getattr(options, name) for name in ("points", "seed", "method", "device", "model", "longest")
+    }
     joined = Excerpt(options.paths, options.page) if options.page else options.paths
     work = (
         partial(_reconstruct_each, outputs, settings)
@@ -211,6 +222,8 @@ def _saved(result: rendscope.Reconstruction, out: Path, write: Callable[[Path, b
         "method": result.sampler.method,
         "points": len(result.points),
         "confidence": round(result.solution.confidence, 3),
+        "size_mm": result.size_mm and [round(side, 4) for side in result.size_mm],
+        "exact": result.exact,
         "source": result.solution.source,
         "notes": list(result.solution.notes),
         "views": _views(result),
@@ -222,13 +235,16 @@ def _print_report(report: Report) -> None:
         (view["view"], Path(view.get("file", "")).name, f"{view.get('turn', 0)}°", f"{view['error']:.1f} px")
         for view in report["views"]
     ]
-    written = "a closed mesh" if report["out"].lower().endswith(".stl") else f"{report['points']:,} points"
+    kinds = {".stl": "a closed mesh", ".step": "a solid", ".stp": "a solid"}
+    written = kinds.get(Path(report["out"]).suffix.lower(), f"{report['points']:,} points")
+    how = "exact" if report["exact"] else report["method"]
+    size = f" {' x '.join(f'{side:.4g}' for side in report['size_mm'])} mm." if report["size_mm"] else ""
     print_table(
-        f"{report['file']}{as_suffix(report.get('pages', ()))}: {written} ({report['method']}) in {report['out']}",
+        f"{report['file']}{as_suffix(report.get('pages', ()))}: {written} ({how}) in {report['out']}",
         [("view", "from", "turn", "error"), *rows],
     )
     print_table(
-        f"  Confidence {report['confidence']:.0%}, from {report['source']}.",
+        f"  Confidence {report['confidence']:.0%}, from {report['source']}.{size}",
         [(note,) for note in report["notes"]],
     )
 

@@ -1,4 +1,4 @@
-"""Point clouds as PLY, XYZ or NPY, and the solid that they lie on as STL."""
+"""Point clouds as PLY, XYZ or NPY, and the solid that they lie on as STL or STEP."""
 
 from __future__ import annotations
 
@@ -10,13 +10,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy import ndarray
 
+from rendscope.export.faceted import faceted_step
+from rendscope.multiview import UNKNOWN_SIDE
 from rendscope.runtime.files import check_output, write_whole
 
 if TYPE_CHECKING:
     from rendscope.multiview.sampler import Sampler
 
 SUFFIXES, SURFACE_SUFFIX = (".ply", ".xyz", ".npy"), ".stl"
-SOLID_SUFFIXES = (*SUFFIXES, SURFACE_SUFFIX)
+STEP_SUFFIXES = (".step", ".stp")
+SOLID_SUFFIXES = (*SUFFIXES, SURFACE_SUFFIX, *STEP_SUFFIXES)
 
 
 def export_solid(path: Path, points: ndarray, sampler: Sampler) -> None:
@@ -36,19 +39,19 @@ def export_cloud(path: str | PathLike[str], points: ndarray) -> None:
 
 
 def export_surface(path: str | PathLike[str], sampler: Sampler) -> None:
-    """Write the closed mesh of the solid that a sampler's clouds lie on, in their frame, as binary STL.
+    """Write the solid that a sampler's clouds lie on, in millimetres if its size is known.
 
     Args:
-        path: An .stl file.
+        path: An .stl file for its closed mesh, or a .step file.
         sampler: The `sampler` of a `Reconstruction`.
     """
-    check_output(Path(path), [], [SURFACE_SUFFIX])
-    write_whole(Path(path), _encoded_surface(sampler))
+    check_output(Path(path), [], [SURFACE_SUFFIX, *STEP_SUFFIXES])
+    write_whole(Path(path), _encoded_surface(Path(path).suffix, sampler))
 
 
 def encoded_solid(suffix: str, points: ndarray, sampler: Sampler) -> bytes:
-    """The cloud or the closed mesh, by the file's type."""
-    return _encoded_surface(sampler) if suffix.lower() == SURFACE_SUFFIX else _encoded_cloud(suffix, points)
+    """The cloud or the solid, by the file's type."""
+    return _encoded_cloud(suffix, points) if suffix.lower() in SUFFIXES else _encoded_surface(suffix, sampler)
 
 
 def _encoded_cloud(suffix: str, points: ndarray) -> bytes:
@@ -66,12 +69,22 @@ def _encoded_cloud(suffix: str, points: ndarray) -> bytes:
     return data.getvalue()
 
 
-def _encoded_surface(sampler: Sampler) -> bytes:
+def _encoded_surface(suffix: str, sampler: Sampler) -> bytes:
     from trimesh import Trimesh
     from trimesh.exchange.stl import export_stl
 
     from rendscope.multiview.reconstruction import framed
-    from rendscope.multiview.surface import closed_surface
 
-    vertices, triangles = closed_surface(sampler.rig, sampler.field)
-    return export_stl(Trimesh(framed(vertices, sampler.rig), triangles, process=False))
+    is_step = suffix.lower() in STEP_SUFFIXES
+    if is_step and sampler.solid:
+        return sampler.solid.step
+    vertices, triangles = sampler.surface()
+    rig = sampler.rig
+    vertices = framed(vertices, rig)
+    if rig.longest_mm or (is_step and not rig.calibrated):
+        vertices = vertices * (rig.longest_mm or UNKNOWN_SIDE) / np.ptp(vertices, axis=0).max()
+    return (
+        faceted_step(vertices, triangles)
+        if is_step
+        else export_stl(Trimesh(vertices, triangles, process=False))
+    )

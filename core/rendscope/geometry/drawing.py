@@ -49,13 +49,16 @@ class Ink:
     colour: ndarray  # (N,) 0xRRGGBB
     weight: ndarray  # (N,) the pen's width in any unit; half if dashed; 0 for a chain line: a centre or a cut
     area: ndarray  # (N,) the curves that outline one filled area share a number; -1 for none
+    dashed: ndarray  # (N,) bool: its pen has gaps, as a chain line's has too
 
     def __len__(self) -> int:
         return len(self.curves)
 
     @staticmethod
     def join(parts: Sequence[Ink]) -> Ink:
-        columns = zip(*((part.source, part.layer, part.colour, part.weight, part.area) for part in parts))
+        columns = zip(
+            *((ink.source, ink.layer, ink.colour, ink.weight, ink.area, ink.dashed) for ink in parts)
+        )
         return Ink(Curves.join([part.curves for part in parts]), *map(np.concatenate, columns))
 
     def __getitem__(self, rows: ndarray) -> Ink:
@@ -66,6 +69,7 @@ class Ink:
             self.colour[rows],
             self.weight[rows],
             self.area[rows],
+            self.dashed[rows],
         )
 
 

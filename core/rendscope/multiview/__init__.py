@@ -2,3 +2,4 @@
 
 METHODS = ("carved", "hull", "paper")
 DEFAULT_METHOD = "carved"
+UNKNOWN_SIDE = 100.0  # millimetres: the longest side in a STEP file of an object whose size is not known

@@ -113,7 +113,7 @@ def save_corrections(figures: Sequence[Figure], corrections: Corrections) -> Non
             {
                 "page": figures[n].page.number + 1,
                 "box": _box(figures[n]).round(5).tolist(),
-                **correction_row(correction),
+                **correction_row(correction, figures[n]),
             }
             for n, correction in corrections.items()
             if figures[n].page.path == path
@@ -165,10 +165,22 @@ def load_corrections(figures: Sequence[Figure], pages: Sequence[Page]) -> Correc
     return result
 
 
-def correction_row(correction: Correction) -> dict:
+def on_pixels(rows: Iterable[dict]) -> bool:
+    """Whether saved corrections were made on figures that were found in a page's pixels. They fit no others."""
+    return any(not row.get("traced") for row in rows)
+
+
+def corrected_on_pixels(page: Page) -> bool:
+    with _stored_rows(page.path) as rows:
+        return on_pixels(row for row in rows if row["page"] == page.number + 1)
+
+
+def correction_row(correction: Correction, figure: Figure) -> dict:
     """As JSON can hold it."""
     pose = correction.pose._asdict() if correction.pose else {"view": None}
-    return {**pose, "strokes": [vars(stroke) for stroke in correction.strokes]}
+    return {**pose, "strokes": [vars(stroke) for stroke in correction.strokes]} | (
+        {"traced": True} if figure.traced else {}
+    )
 
 
 def parse_correction(row: dict) -> Correction:

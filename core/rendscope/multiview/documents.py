@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,14 +16,17 @@ import cv2
 from rendscope import limits
 from rendscope.errors import FormatError, RendscopeError, cause_of
 from rendscope.multiview import calibration, clues, literal
-from rendscope.multiview.corrections import Corrections, load_corrections
+from rendscope.multiview.corrections import Corrections, corrected_on_pixels, load_corrections
 from rendscope.multiview.figures import Figure, find_figures
 from rendscope.multiview.fitting import NOTE_COST, Solution
 from rendscope.multiview.frames import Frame, are_frames, find_frame, tidied
+from rendscope.multiview.sheets.painting import painted
+from rendscope.multiview.sheets.reading import Sheet, read_sheet
+from rendscope.multiview.sheets.solving import solve_sheet
 from rendscope.multiview.solving import solve
-from rendscope.omissions import report_omissions
+from rendscope.omissions import collect_omissions, report_omissions
 from rendscope.progress import Progress, silent
-from rendscope.readers import kinds
+from rendscope.readers import kinds, read
 from rendscope.readers.dwg import why_passed_over
 from rendscope.readers.pages import INK_LEVEL, Page, listed, page_count, read_pages
 from rendscope.runtime.folders import pages_passed_over
@@ -38,6 +42,7 @@ class Drawings:
     calibrated: Solution | None = None
     pages: Sequence[Page] = ()  # that the figures were sought on
     passed: Sequence[Page] = ()  # the document's other pages that have figures
+    sheet: Sheet | None = None  # if the figures are those of one page that was read as vectors
 
     @cached_property
     def solution(self) -> Solution:
@@ -48,6 +53,8 @@ class Drawings:
         """With the given corrections, or else the saved ones."""
         if corrections is None:
             return self.solution
+        if self.sheet:
+            return solve_sheet(self.sheet, self.figures, corrections)
         solution = self.calibrated or solve(self.figures, self.names, corrections)
         if solution.problem or not (unused := self.unused_pages(solution)):
             return solution
@@ -162,8 +169,20 @@ def names_for(pages: Sequence[Page], numbers: Sequence[int]) -> dict[Path, str]:
     return clues.names_of(files) if named else {}
 
 
+def _sheet_on(page: Page, progress: Progress) -> Sheet | None:
+    if not page.has_vectors or corrected_on_pixels(page):
+        return None
+    # What a drawing leaves out, such as a logo, is no loss to its views. Its pixels remain if it cannot be read.
+    with collect_omissions(), suppress(RendscopeError):
+        return read_sheet(read(page.path, progress, page.number + 1))
+    return None
+
+
 def drawings_on(pages: Sequence[Page], names: dict[Path, str], progress: Progress = silent) -> Drawings:
     """With no corrections."""
+    if len(pages) == 1 and not names and (sheet := _sheet_on(pages[0], progress)):
+        page, traced = painted(sheet, pages[0])
+        return Drawings(traced, names, {}, pages=[page], sheet=sheet)
 
     def figures_on(page: Page, frame: Frame | None) -> list[Figure]:
         named = names.get(page.path) in clues.MEANINGS

@@ -34,6 +34,7 @@ class Figure:
     upright: int = 0  # clockwise quarter turns that make the page's captions upright
     drafted: bool = False  # on an engineering sheet, among much that is no view
     painted: ndarray | None = None  # bool: where a person has said that there is material
+    traced: bool = False  # from the sheet's vectors, on a page that was drawn afresh from them
 
     @property
     def darkness(self) -> ndarray:
@@ -103,10 +104,10 @@ def whole_figures(pages: Sequence[Page]) -> list[Figure]:
     width, figures = 0 if solid else min(map(drafting.line_width, inks)), []
     for page, ink in zip(pages, inks):
         low, high = np.reshape(box_of(ink), (2, 2))
-        box = _with_margin(low, high, page)
+        box = with_margin(low, high, page)
         lines = ink[window(box)]
         figures.append(
-            Figure(page, box, _to_centre_line(lines if solid else filled(lines), width), lines, width)
+            Figure(page, box, to_centre_line(lines if solid else filled(lines), width), lines, width)
         )
     return figures
 
@@ -154,15 +155,15 @@ def _gather(
     hosts = np.unique(host[host >= 0])
     figures = []
     for group in (chosen[host == n] for n in hosts[_reading_order(boxes[chosen[hosts]], upright)]):
-        box = _with_margin(boxes[group, :2].min(0), boxes[group, 2:].max(0), page)
+        box = with_margin(boxes[group, :2].min(0), boxes[group, 2:].max(0), page)
         shape = shapes.cut_out(group, box)
         figures.append(
-            Figure(page, box, _to_centre_line(shape, width), lines[window(box)] & shape, width, upright)
+            Figure(page, box, to_centre_line(shape, width), lines[window(box)] & shape, width, upright)
         )
     return figures
 
 
-def _with_margin(low: ndarray, high: ndarray, page: Page) -> Box:
+def with_margin(low: ndarray, high: ndarray, page: Page) -> Box:
     margin = int(_MARGIN * (high - low).max()) + 2
     x0, y0 = (low - margin).clip(0).tolist()
     x1, y1 = np.minimum(high + margin, page.ink.shape[::-1]).tolist()
@@ -191,7 +192,7 @@ def _reading_order(boxes: ndarray, upright: int) -> ndarray:
     return np.lexsort((boxes[:, 0], np.where(beside, boxes[:, 1], np.inf).min(1, initial=np.inf)))
 
 
-def _to_centre_line(shape: ndarray, width: float) -> ndarray:
+def to_centre_line(shape: ndarray, width: float) -> ndarray:
     """Take half a line off all round, but leave a lone line whole."""
     if width < 2:
         return shape

@@ -21,6 +21,7 @@ from rendscope.readers.pages import FAINT_LEVEL
 
 NOTABLE_STRETCH, NOTABLE_MISS = 0.02, 0.03
 NOTE_COST = 0.8  # each note leaves this share of the confidence
+UNIT_IN_DOUBT = "Millimetres and inches both fit the dimensions; check the size, or give the longest side."
 _MOST_STRETCH = 0.1
 _ADVICE = "check that they show one object, and turn, flip or reassign them in the window"
 
@@ -36,11 +37,25 @@ class Solution:
     notes: Sequence[str] = ()
     errors: Sequence[float] = ()  # for each drawn view, in pixels: from its outline to the hull's projection
 
+    def with_longest(self, longest: float | None) -> Solution:
+        """At the size that a person gives, in millimetres, if they give one."""
+        if not longest or self.rig is None:
+            return self
+        notes, read = [note for note in self.notes if note != UNIT_IN_DOUBT], self.rig.longest_mm
+        if read and abs(read / longest - 1) > 0.01:
+            notes.append(
+                f"The longest side is the {longest:g} mm that was given; the sheet says {read:.4g} mm."
+            )
+        return replace(self, rig=replace(self.rig, longest_mm=longest), notes=notes)
+
     def as_corrections(self) -> Corrections:
         return {n: Correction(self.poses.get(n)) for n in range(len(self.figures))}
 
 
-def fit(shapes: Sequence[Shape], assignment: Assignment, notes: Sequence[str] = ()) -> Solution:
+def fit(
+    shapes: Sequence[Shape], assignment: Assignment, notes: Sequence[str] = (), sides: ndarray | None = None
+) -> Solution:
+    """`sides` are the box's, with a longest of 1, if they are known better than the pixels tell."""
     figures = [shape.figure for shape in shapes]
     poses = dict(sorted(assignment.poses.items(), key=lambda item: VIEWS.index(item[1].view)))
     unseen = {0, 1, 2} - {pose.axis for pose in poses.values()}
@@ -50,7 +65,8 @@ def fit(shapes: Sequence[Shape], assignment: Assignment, notes: Sequence[str] = 
         return Solution(figures, poses, problem=f"{what[min(2, len(poses))]}, {need}")
 
     posed = [(shapes[n], pose) for n, pose in poses.items()]
-    sides, notes = agreement.proportions(posed), list(notes)
+    stretch = sum(agreement.stretches(posed)) if sides is None else 0
+    sides, notes = agreement.proportions(posed) if sides is None else sides, list(notes)
     outlines = agreement.projections(agreement.planes_of(posed, lambda shape: shape.fine))
     one_sheet = len({shape.figure.page for shape, _ in posed}) == 1
     views = [
@@ -70,7 +86,7 @@ def fit(shapes: Sequence[Shape], assignment: Assignment, notes: Sequence[str] = 
 
     # A hole that was opened in one view is rightly missing from the opposite one.
     whole = [(shape.whole, pose) for shape, pose in posed]
-    stretch, missed = sum(agreement.stretches(posed)), np.array(agreement.missed(whole))
+    missed = np.array(agreement.missed(whole))
     faults = [
         (
             stretch > NOTABLE_STRETCH,

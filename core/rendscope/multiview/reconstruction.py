@@ -9,7 +9,7 @@ import numpy as np
 from numpy import ndarray
 
 from rendscope import DEFAULT_POINTS
-from rendscope.errors import ViewsError
+from rendscope.errors import RendscopeError, ViewsError
 from rendscope.multiview import DEFAULT_METHOD
 from rendscope.multiview.carving.inference import carve
 from rendscope.multiview.documents import Drawings, drawings_on
@@ -37,6 +37,18 @@ class Reconstruction:
     points: ndarray
     solution: Solution
     sampler: Sampler
+
+    @property
+    def size_mm(self) -> tuple[float, ...] | None:
+        """The sides of the object's box along X, Y and Z, or None if its size is not known."""
+        rig = self.sampler.rig
+        sides = np.ptp(self.sampler.surface()[0] if self.sampler.solid else rig.bounds, axis=0)
+        return tuple((sides * rig.longest_mm).tolist()) if rig.longest_mm else None
+
+    @property
+    def exact(self) -> bool:
+        """Whether the solid accounts for every outline and hidden line, and shows no edge that the views lack."""
+        return bool(self.sampler.solid and self.sampler.solid.exact)
 
 
 def is_model(files: Sequence[Path]) -> bool:
@@ -69,6 +81,7 @@ def reconstruct(
     device: str = "auto",
     progress: Progress = silent,
     model: str | PathLike[str] = "carved",
+    longest: float | None = None,
 ) -> Reconstruction:
     """Join views into one object's point cloud, honouring the corrections that are saved beside them.
 
@@ -80,11 +93,14 @@ def reconstruct(
         device: "auto", "cpu" or "cuda".
         progress: Is told each step's name and finished share, and may raise to cancel.
         model: The network that the method "carved" uses: a bundled model's name or a model file.
+        longest: The true length of the longest side in millimetres, in place of what a sheet says.
 
     Raises:
         SeveralObjectsError: The pages are a set of sheets. Give one of `objects_in(paths)`.
         ViewsError: The views make no solid.
     """
+    if longest is not None and not 0 < longest < np.inf:
+        raise RendscopeError("the longest side must be a length above zero")
     files = files_of(paths)
     drawings = (
         drawings_of(read_mesh(files[0]), progress)
@@ -92,7 +108,7 @@ def reconstruct(
         else read_contents(paths, progress).only()
     )
     progress("Matching views", 0)
-    solution = drawings.solve()
+    solution = drawings.solve().with_longest(longest)
     if solution.problem or solution.rig is None:
         raise ViewsError(solution.problem)
     progress("Carving" if method == "carved" else "Sampling", 0)

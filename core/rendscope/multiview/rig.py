@@ -75,6 +75,7 @@ class Rig:
     views: tuple[View, ...]
     bounds: ndarray  # (2, 3) planes that limit the object, the floor among them
     calibrated: bool = False  # the world is the cameras' own, and is not to be moved or rescaled
+    longest_mm: float | None = None  # the true length of the longest side
 
 
 def axis_view(name: str, silhouette: ndarray, sides: ndarray, darkness: ndarray | None = None) -> View:

@@ -11,6 +11,7 @@ from numpy import ndarray
 
 from rendscope import limits
 from rendscope.errors import RendscopeError, ViewsError
+from rendscope.exact.views import Solid
 from rendscope.multiview import METHODS, epipolar
 from rendscope.multiview.carving.field import NO_FIELD, Field
 from rendscope.multiview.carving.inference import carve
@@ -70,6 +71,8 @@ class Sampler:
     Calibrated views cannot be carved, so there it is `hull`.
     """
 
+    solid: Solid | None = None  # if that is what the clouds lie on
+
     def __init__(self, rig: Rig, method: str = "hull", seed: int = 0, field: Field | None = None) -> None:
         if method not in METHODS:
             raise RendscopeError(f"no method {method!r}; there are {', '.join(METHODS)}")
@@ -77,6 +80,12 @@ class Sampler:
         self.method = "hull" if method == "carved" and rig.calibrated else method
         self.field = (field or carve(rig)) if self.method == "carved" else None
         self._tables = tabulate(rig, method != "paper", self.field or NO_FIELD)
+
+    def surface(self) -> tuple[ndarray, ndarray]:
+        """The vertices (V, 3) and triangles (F, 3) of the closed mesh that the clouds lie on."""
+        from rendscope.multiview.surface import closed_surface
+
+        return closed_surface(self.rig, self.field)
 
     def _choose(self, first: int, count: int) -> tuple[ndarray, ndarray]:
         return choose(self._tables, self.seed % 2**63, first, count, self.method == "paper")

@@ -82,13 +82,9 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
 
     layers, columns = reader.layers, block.columns
     source, layer, hidden = columns[:, SOURCE], columns[:, LOOK][:, 0], np.array(layers.hidden)
-    ink = Ink(
-        block.curves.transformed(np.eye(2, 4)),
-        source,
-        layer,
-        *layers.resolved(columns[:, LOOK]),
-        np.where(columns[:, FILLED], source, -1),
-    )
+    colour, weight, dashed = layers.resolved(columns[:, LOOK])
+    area = np.where(columns[:, FILLED], source, -1)
+    ink = Ink(block.curves.transformed(np.eye(2, 4)), source, layer, colour, weight, area, dashed)
     skipped["curve on a hidden layer"] += int(hidden[layer].sum())
     texts, pictures = [], []
     colours = layers.resolved(np.array([mark.look for mark in block.marks], int).reshape(-1, 4))[0]

@@ -113,7 +113,7 @@ def clipped(block: Block, clip: XClip) -> Block:
     if path.is_inverted_clip:
         region = shapely.multipoints(flat.boxes().reshape(-1, 2)).envelope.buffer(region.length) - region
     area = np.where(block.columns[:, FILLED], block.columns[:, SOURCE], -1)
-    ink = clip_ink(Ink(flat, rows, rows, rows, rows, area), np.zeros_like(rows), [region])
+    ink = clip_ink(Ink(flat, rows, rows, rows, rows, area, rows < 0), np.zeros_like(rows), [region])
     columns = block.columns[ink.source]
     columns[:, FILLED] = ink.area >= 0
     marks = [mark for mark in block.marks if shapely.intersects_xy(region, *mark.frame[0, :2])]

@@ -95,9 +95,9 @@ class Layers:
         dashes = {"bylayer": by_layer, "byblock": BY_BLOCK}.get(kind, self._dashes.get(kind, 0))
         return colour, min(weight, _MOST_WEIGHT), dashes
 
-    def resolved(self, looks: ndarray) -> tuple[ndarray, ndarray]:
-        """The colours and the weights, as `Ink` has them, of looks (N, 4) that no reference holds."""
+    def resolved(self, looks: ndarray) -> tuple[ndarray, ndarray, ndarray]:
+        """The `colour`, `weight` and `dashed` of `Ink`, for looks (N, 4) that no reference holds."""
         pens = np.where(looks[:, 1:] == BY_BLOCK, _DEFAULT_PEN, looks[:, 1:])
         of_layer = np.array(self.pens)[np.maximum(BY_LAYER - pens, 0), np.arange(3)]
         colour, weight, dashes = np.where(pens < 0, of_layer, pens).T
-        return colour, np.where(dashes > 1, 0, np.maximum(1, weight // (1 + dashes)))
+        return colour, np.where(dashes > 1, 0, np.maximum(1, weight // (1 + dashes))), dashes > 0

@@ -32,6 +32,7 @@ class Page:
     path: Path
     number: int  # within the file, from 0
     ink: ndarray  # (H, W) uint8: 0 is paper and 255 is full ink, whatever their colours were
+    has_vectors: bool = False  # its file may hold it as strokes, which can be read in place of the ink
 
     @property
     def name(self) -> str:
@@ -79,7 +80,7 @@ def read_pages(path: Path, numbers: Sequence[int] | None = None) -> Iterator[Pag
     for number in numbers:
         image = _pdf_page(path, number) if _is_pdf(path) else read_frame(path, number)
         grey = working_grey(image, image.info.get(PIXEL_HEIGHT, 1))
-        yield Page(path, number, as_ink(as_scanned(grey)))
+        yield Page(path, number, as_ink(as_scanned(grey)), path.suffix.lower() == ".pdf")
 
 
 def _is_pdf(path: Path) -> bool:
@@ -172,7 +173,7 @@ def _drawn(path: Path, drawing: Drawing) -> Page:
         cv2.polylines(
             ink, list(np.round(16 * pixels[rows]).astype(np.int32)), False, level, 2, cv2.LINE_AA, 4
         )
-    return Page(path, 0, ink)
+    return Page(path, 0, ink, has_vectors=True)
 
 
 def _in_frame(segments: ndarray, weight: ndarray, shape: tuple[int, ...]) -> ndarray:

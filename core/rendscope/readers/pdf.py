@@ -100,9 +100,8 @@ def _strokes(content: Content, stroked: ndarray, tinted: ndarray) -> Ink:
     width = np.where(is_hairline | (paths.width == 0), _HAIRLINE, paths.width)
     weight = width * paths.solidity
     colour = np.where(is_hairline, paths.fill, paths.stroke)
-    ink = Ink(
-        content.curves, path, paths.layer[path], colour[path], weight[path], np.where(tinted[path], path, -1)
-    )
+    area, dashed = np.where(tinted[path], path, -1), paths.solidity[path] < 1
+    ink = Ink(content.curves, path, paths.layer[path], colour[path], weight[path], area, dashed)
     ink = ink[stroked[path] & ~(is_hairline[path] & (place % 2 == 1) & (content.curves.kind == 0))]
     return clip_ink(ink, paths.clip[ink.source], content.regions)
 
@@ -131,8 +130,10 @@ def _fill_ink(content: Content, fills: list[Fill], roles: list[Role]) -> tuple[I
     path = np.array([fill.path for fill in fills], int)[number]
     is_line, is_shape = (np.array([role == each for role in roles], bool) for each in (Role.LINE, Role.SHAPE))
     area = np.where(is_line[number], -1, len(content.sources) + number)
-    paths = content.paths
-    ink = Ink(Curves.join(parts), path, paths.layer[path], paths.fill[path], np.array(weights)[number], area)
+    paths, weight = content.paths, np.array(weights)[number]
+    ink = Ink(
+        Curves.join(parts), path, paths.layer[path], paths.fill[path], weight, area, np.zeros(len(path), bool)
+    )
     drawn, shown = ink[(is_line | is_shape)[number]], ink[~(is_line | is_shape)[number]]
     return clip_ink(drawn, paths.clip[drawn.source], content.regions), clip_ink(
         shown, paths.clip[shown.source], content.regions

@@ -74,4 +74,5 @@ def _whole(dashes: Ink, is_chain: bool) -> Ink:
             rows[order],
             Curves.join([dashes.curves, Curves.lines(ends[gaps, 1], ends[gaps + 1, 0])])[order],
         )
-    return replace(dashes[rows], curves=curves, weight=dashes.weight[rows] * (0 if is_chain else 0.5))
+    weight = dashes.weight[rows] * (0 if is_chain else 0.5)
+    return replace(dashes[rows], curves=curves, weight=weight, dashed=np.ones(len(rows), bool))

@@ -66,6 +66,7 @@ class _Shape(NamedTuple):
     layer: int
     colour: int
     weight: float
+    dashed: bool
     filled: bool
     clip: int
     even_odd: bool
@@ -130,14 +131,14 @@ class _Reader:
 
     def ink(self, clipped: bool = True) -> Ink:
         if not self.shapes:
-            return Ink(self.curves.build(), *np.zeros((5, 0), int))
-        counts, matrix, layer, colour, weight, filled, clip, _ = map(np.array, zip(*self.shapes))
+            none = np.zeros(0, int)
+            return Ink(self.curves.build(), none, none, none, none, none, none > 0)
+        counts, matrix, layer, colour, weight, dashed, filled, clip, _ = map(np.array, zip(*self.shapes))
         shape = np.repeat(np.arange(len(counts)), counts)
         curves = self.curves.build().transformed(matrix[shape, :2])
         weight = weight * abs(np.linalg.det(matrix)) ** 0.5
-        ink = Ink(
-            curves, shape, layer[shape], colour[shape], weight[shape], np.where(filled[shape], shape, -1)
-        )
+        area = np.where(filled[shape], shape, -1)
+        ink = Ink(curves, shape, layer[shape], colour[shape], weight[shape], area, dashed[shape])
         return clip_ink(ink, clip[shape], self.regions) if clipped else ink
 
     def filled(self) -> shapely.Geometry:
@@ -346,7 +347,17 @@ class _Reader:
         filled = fill is not None and (stroke is None or fill != 0xFFFFFF)
         count, even_odd = len(self.curves) - before, state.style.get(self.rule) == "evenodd"
         self.shapes.append(
-            _Shape(count, state.matrix, self._layer(state), colour, look.weight, filled, state.clip, even_odd)
+            _Shape(
+                count,
+                state.matrix,
+                self._layer(state),
+                colour,
+                look.weight,
+                look.dashed,
+                filled,
+                state.clip,
+                even_odd,
+            )
         )
         self.lettering += [len(self.source_ids)] * state.lettering
         self.source_ids.append(state.prefix + self.document.source_id(element))

@@ -221,6 +221,7 @@ class Look(NamedTuple):
     stroke: int | None
     fill: int | None
     weight: float  # as in `Ink`
+    dashed: bool
     hidden: bool
     markers: bool
 
@@ -233,7 +234,8 @@ def look_of(properties: tuple[tuple[str, str], ...], width: float, font: float) 
     pattern = [length(each, width, font) for each in words(style.get("stroke-dasharray", ""))]
     markers = any(name.startswith("marker") and value != "none" for name, value in properties)
     stroke = paint_of(style, "stroke", "none") if pen > 0 else None
-    return Look(stroke, paint_of(style, "fill", "black"), pen_weight(pen, pattern), is_hidden(style), markers)
+    weight = pen_weight(pen, pattern)
+    return Look(stroke, paint_of(style, "fill", "black"), weight, weight < pen, is_hidden(style), markers)
 
 
 def is_hidden(style: Style) -> bool:

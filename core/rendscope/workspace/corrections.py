@@ -8,6 +8,7 @@ from rendscope.multiview.corrections import (
     Correction,
     Corrections,
     correction_row,
+    on_pixels,
     page_unit,
     parse_correction,
 )
@@ -23,10 +24,16 @@ Row = dict[str, Any]
 def record_of(corrections: Corrections, figures: Sequence[Figure], unplaced: Sequence[Row]) -> Row:
     rows = [
         {"page": _page(figures[n]), "box": (figures[n].extent / page_unit(figures[n])).tolist()}
-        | correction_row(correction)
+        | correction_row(correction, figures[n])
         for n, correction in corrections.items()
     ]
     return {"figures": [*unplaced, *rows]} if rows or unplaced else {}
+
+
+def needs_pixels(record: Row) -> bool:
+    """Whether a vector sheet must be read from its pixels for these corrections to fit."""
+    rows = record.get("figures")
+    return isinstance(rows, list) and on_pixels(row for row in rows if isinstance(row, dict))
 
 
 def corrections_of(record: Row, figures: Sequence[Figure]) -> tuple[Corrections, list[Row]]:

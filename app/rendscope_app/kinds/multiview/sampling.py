@@ -28,7 +28,7 @@ from rendscope.multiview.sampler import Cloud, Sampler
 from rendscope.multiview.scoring import f_score
 from rendscope.progress import Progress
 from rendscope.readers.meshes import Mesh, read_mesh
-from rendscope.workspace.corrections import corrections_of
+from rendscope.workspace.corrections import corrections_of, needs_pixels
 from rendscope.workspace.digests import digest_of
 from rendscope_app.kinds.multiview.tiles import Tile, lay_out
 from rendscope_app.model.workers import run_in_worker
@@ -136,7 +136,9 @@ def read_views(
     if truth:
         drawings = drawings_of(truth.mesh, progress)
     else:
-        contents = read_contents(Excerpt(paths, numbers) if numbers else paths, progress)
+        contents = read_contents(
+            Excerpt(paths, numbers) if numbers else paths, progress, not needs_pixels(stored)
+        )
         try:
             # A workspace's corrections were made on all of a set's pages together, and choose among it.
             drawings = contents.whole if stored and len(contents.objects) > 1 else contents.only()

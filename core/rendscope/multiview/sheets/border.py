@@ -1,0 +1,57 @@
+"""The sheet's border, with the title block and the other tables that hang on it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from numpy import ndarray
+
+from rendscope.geometry.plane import as_points
+from rendscope.multiview.sheets.lettering import Label
+from rendscope.multiview.sheets.strokes import Strokes
+
+# A border's box takes at least this share of the box of all that is drawn.
+_LEAST_AREA = 0.45
+
+
+def find_border(strokes: Strokes, labels: Sequence[Label]) -> tuple[ndarray, shapely.Geometry]:
+    """Which strokes rule the sheet, and the area that they leave for figures."""
+    none, whole = np.zeros(len(strokes), bool), shapely.box(*strokes.bounds).buffer(strokes.size)
+    ruled = strokes.level & ~strokes.dashed
+    face = _largest_face(strokes, ruled & (strokes.length > 0.01 * strokes.size))
+    if face is None or face.envelope.area < _LEAST_AREA * shapely.box(*strokes.bounds).area:
+        return none, whole
+    box, slack = np.array(face.bounds), 2 * strokes.tolerance
+    if _is_a_view(strokes, box, labels):
+        return none, whole
+    on_side = (abs(strokes.boxes[:, :, None] - box[[0, 1, 2, 3]]) < slack)[
+        :, [0, 2, 0, 2, 1, 3, 1, 3], [0, 0, 2, 2, 1, 1, 3, 3]
+    ]
+    border = ruled & on_side.reshape(-1, 4, 2).all(2).any(1)
+    # A table's rules end on one another. A view that strays over them only crosses them.
+    while (
+        more := ruled & ~border & strokes.held_ends(border).any(1) & strokes.held_ends(ruled).all(1)
+    ).any():
+        border |= more
+    face = _largest_face(strokes, border) or face
+    return border, shapely.Polygon(face.exterior)
+
+
+def _largest_face(strokes: Strokes, chosen: ndarray) -> shapely.Polygon | None:
+    reach = strokes.direction[chosen, None] * [-1, 1] * 2 * strokes.tolerance
+    lines = shapely.linestrings(as_points(strokes.ends[chosen] + reach))
+    noded = shapely.get_parts(shapely.union_all(lines, grid_size=strokes.tolerance / 4))
+    faces = shapely.get_parts(shapely.polygonize(noded))
+    return faces[shapely.area(faces).argmax()] if len(faces) else None
+
+
+def _is_a_view(strokes: Strokes, box: ndarray, labels: Sequence[Label]) -> bool:
+    """A large plate has its other views beside it, and no writing on it. A border has only rules round it."""
+    slack = 2 * strokes.tolerance
+    outside = (strokes.boxes[:, :2] > box[2:] + slack) | (strokes.boxes[:, 2:] < box[:2] - slack)
+    inside = (strokes.boxes[:, :2] > box[:2] + slack).all(1) & (strokes.boxes[:, 2:] < box[2:] - slack).all(1)
+    margins = np.concatenate([box[:2] - strokes.bounds[:2], strokes.bounds[2:] - box[2:]])
+    written = sum(
+        shapely.contains_xy(shapely.box(*box), *as_points(np.array(each.centre))) for each in labels
+    )
+    return not inside.any() or bool(outside.any() and margins.min() < slack and written < 3)

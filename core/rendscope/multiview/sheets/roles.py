@@ -1,0 +1,169 @@
+"""What each stroke of a sheet stands for, from its layer's name, its pen, and how it lies in its figure."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy import ndarray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from rendscope.geometry.plane import as_points, unit
+from rendscope.multiview.sheets.figures import SheetFigure
+from rendscope.multiview.sheets.strokes import StrokeRole, Strokes
+from rendscope.ragged import rows_by
+
+UNKNOWN = -1
+# Earlier rows win, as in "Hidden Narrow".
+_LAYER_WORDS = {
+    StrokeRole.HIDDEN: r"hidden|verdeckt|unsichtbar|cach[ée]|ocult|nascost|虚线|隐藏|невидим",
+    StrokeRole.CENTRE: r"cent(er|re)|mittel|\baxes?\b|\bejes?\b|中心|осев",
+    StrokeRole.HATCH: r"hatch|schraff|hachur|剖面线|штрихов",
+    StrokeRole.DIMENSION: r"(\b|_)dim(s|ension\w*)?(\b|_)|bema(ß|ss)|\bcot(e|a|ation)s?\b|标注|尺寸|размер"
+    r"|section.line|schnittlinie",
+    StrokeRole.THIN: r"narrow|schmal|tangent|thread|gewinde",
+}
+_MOST_PENS = 4
+# The widest gap between dashes, as a share of the sheet's longer side.
+_WIDEST_GAP = 0.007
+_LEAST_HATCH, _LEAST_HATCH_IN_OUTLINE_PEN = 3, 6
+
+
+def stated_roles(strokes: Strokes, layers: Sequence[str]) -> ndarray:
+    """What the file says outright, by a layer's name or a pen's dashes. It is `UNKNOWN` for the rest."""
+    of_layer = [
+        next((role for role, words in _LAYER_WORDS.items() if re.search(words, name.lower())), UNKNOWN)
+        for name in layers
+    ]
+    named = np.array(of_layer, int)[strokes.layer]
+    by_dashes = np.select([strokes.chain, strokes.dashed], [StrokeRole.CENTRE, StrokeRole.HIDDEN], UNKNOWN)
+    return np.where((named == UNKNOWN) | (strokes.dashed & (named == StrokeRole.THIN)), by_dashes, named)
+
+
+def outline_choices(strokes: Strokes, usable: ndarray) -> Iterator[ndarray]:
+    """Sets of strokes that may be the outlines: those of each pen that closes much, then of each width, then all."""
+    looks = np.unique(np.column_stack([strokes.width, strokes.colour]), axis=0, return_inverse=True)[1]
+    lengths = np.bincount(looks[usable], strokes.length[usable], 1)
+    pens = [usable & (looks == look) for look in np.argsort(-lengths)[: 2 * _MOST_PENS] if lengths[look]]
+    pens.sort(key=lambda pen: -strokes.length[strokes.without_loose(pen, np.zeros((0, 2), int), 3)].sum())
+    widths = dict.fromkeys(strokes.width[pen][0] for pen in pens[:2])
+    seen = set()
+    for choice in (*pens[:_MOST_PENS], *(usable & (strokes.width == width) for width in widths), usable):
+        if (key := choice.tobytes()) not in seen:
+            seen.add(key)
+            yield choice
+
+
+def members_of(strokes: Strokes, figure: SheetFigure) -> tuple[ndarray, ndarray]:
+    """The strokes that lie at least partly on a figure, and for each whether it lies wholly on it."""
+    slack = strokes.tolerance
+    rows = np.flatnonzero(
+        (
+            (strokes.boxes[:, :2] < figure.box[2:] + slack) & (strokes.boxes[:, 2:] > figure.box[:2] - slack)
+        ).all(1)
+    )
+    first, count = strokes.first[rows], np.diff(strokes.first)[rows]
+    place = count[:, None] * np.linspace(0, 1 - 1e-9, 7)
+    chord = first[:, None] + place.astype(int)
+    covered = figure.covers(strokes.start[chord] + (strokes.end[chord] - strokes.start[chord]) * (place % 1))
+    return rows[covered.any(1)], np.all(covered[covered.any(1)], axis=1)
+
+
+def roles_in(
+    strokes: Strokes, figure: SheetFigure, known: ndarray, outline_pen: ndarray, is_shared: bool
+) -> tuple[ndarray, ndarray]:
+    """The strokes on a figure, and their roles. `known` has the roles that are settled already."""
+    rows, within = members_of(strokes, figure)
+    role, own = known[rows].copy(), outline_pen[rows]
+    closes = np.isin(rows, figure.rows)
+    role[(role == StrokeRole.HIDDEN) & ~within] = StrokeRole.CENTRE
+    role[(role == StrokeRole.THIN) & ~within] = StrokeRole.OTHER
+
+    open_ = (role == UNKNOWN) & within & ~strokes.filled[rows]
+    hatch = _hatching(strokes, rows, open_ & ~own, outline_pen, _LEAST_HATCH)
+    if not hatch.any() and not (role == StrokeRole.HATCH).any():
+        hatch = _hatching(strokes, rows, open_ & own, outline_pen, _LEAST_HATCH_IN_OUTLINE_PEN)
+    role[hatch] = StrokeRole.HATCH
+    role[closes & (role != StrokeRole.HATCH)] = StrokeRole.OUTLINE
+
+    open_ = (role == UNKNOWN) & ~strokes.aside[rows]
+    for run in _runs_of_dashes(strokes, rows, open_):
+        inner = np.sort(strokes.length[rows[run]])
+        is_chain = (
+            len(run) > 2
+            and inner[-1] > 2.5 * np.median(inner[:-1][: len(run) // 2 + 1])
+            and inner[-2] > 2.5 * inner[0]
+            and len(run) > 4
+        )
+        role[run] = StrokeRole.HIDDEN if within[run].all() and not is_chain else StrokeRole.CENTRE
+
+    open_ = (role == UNKNOWN) & within & ~strokes.aside[rows]
+    # Where dimensions have a pen of their own, all in the outlines' pen is the object's, even if it fades out.
+    if not is_shared:
+        role[open_ & own] = StrokeRole.OUTLINE
+    edges = np.zeros(len(strokes), bool)
+    edges[rows[open_ | np.isin(role, (StrokeRole.OUTLINE, StrokeRole.HIDDEN, StrokeRole.THIN))]] = True
+    held = strokes.held_ends(edges)[rows]
+    # A dashed line that is too short for a gap is plotted whole.
+    hidden = rows[role == StrokeRole.HIDDEN]
+    in_hidden_pen = np.isin(strokes.pen[rows], strokes.pen[hidden]) & ~own
+    is_short = strokes.length[rows] < 3 * _WIDEST_GAP * strokes.size
+    role[(role == UNKNOWN) & open_ & in_hidden_pen & is_short & held.any(1)] = StrokeRole.HIDDEN
+    role[(role == UNKNOWN) & open_ & (held.all(1) | ~strokes.straight[rows])] = StrokeRole.THIN
+    return rows[role != UNKNOWN], role[role != UNKNOWN]
+
+
+def _hatching(strokes: Strokes, rows: ndarray, allowed: ndarray, closing: ndarray, least: int) -> ndarray:
+    """Slanting lines side by side, whose spacing repeats."""
+    found = np.zeros(len(rows), bool)
+    slanting = allowed & strokes.straight[rows] & ~strokes.level[rows]
+    doubled = strokes.direction[rows] ** 2
+    while slanting.sum() >= least:
+        lead = np.flatnonzero(slanting)[strokes.length[rows[slanting]].argmax()]
+        slack = 0.02 + strokes.tolerance / strokes.length[rows]
+        family = (
+            slanting & (abs(doubled - doubled[lead]) < slack) & (strokes.pen[rows] == strokes.pen[rows[lead]])
+        )
+        slanting &= ~family
+        offsets = (strokes.ends[rows[family]].mean(1) * strokes.direction[rows[lead]].conj()).imag
+        lines = np.sort(offsets)
+        lines = lines[np.diff(lines, prepend=-np.inf) > strokes.tolerance]
+        if len(lines) < least or not strokes.held_ends(closing)[rows[family]].mean() > 0.5:
+            continue
+        # Some patterns have their lines in pairs.
+        gaps = np.diff(lines)
+        alike = abs(gaps[:, None] - gaps) < strokes.tolerance / 2 + 0.02 * gaps
+        if alike.sum(1).max() < max(least - 1, 0.35 * len(gaps)):
+            continue
+        steps = gaps[alike.sum(1) >= max(2, alike.sum(1).max() / 2)]
+        steps = np.unique(np.concatenate([steps, -steps]))
+        apart = abs(offsets[:, None, None] + steps[:: len(steps) // 12 + 1] - lines[:, None]).min((1, 2))
+        found[family] = (apart < strokes.tolerance) | (least == _LEAST_HATCH)
+    return found
+
+
+def _runs_of_dashes(strokes: Strokes, rows: ndarray, allowed: ndarray) -> list[ndarray]:
+    """Dashes that were plotted one at a time: each points at the next across a gap. Gives places in `rows`."""
+    places = np.flatnonzero(allowed)
+    own = rows[places]
+    tips = strokes.ends[own].ravel()
+    outward = strokes.outward.reshape(-1, 2)[own].ravel()
+    a, b = KDTree(as_points(tips)).query_pairs(_WIDEST_GAP * strokes.size, output_type="ndarray").T
+    gap = tips[b] - tips[a]
+    both_straight = strokes.straight[own[a // 2]] & strokes.straight[own[b // 2]]
+    # On an arc the two dashes turn from the gap by the same angle.
+    leaves, arrives = unit(gap) * outward[a].conj(), -outward[b] * unit(gap).conj()
+    faces = (
+        (leaves.real > 0.85)
+        & (arrives.real > 0.85)
+        & (abs(leaves - arrives) < np.where(both_straight, 0.1, 0.3))
+    )
+    faces &= (strokes.pen[own[a // 2]] == strokes.pen[own[b // 2]]) & (abs(gap) > strokes.tolerance)
+    faces &= np.minimum(strokes.length[own[a // 2]], strokes.length[own[b // 2]]) < 8 * abs(gap)
+    links = coo_array((np.ones(faces.sum()), (a[faces] // 2, b[faces] // 2)), (len(own),) * 2)
+    return (
+        [places[run] for run in rows_by(connected_components(links, directed=False)[1]) if len(run) > 1]
+        if len(own)
+        else []
+    )
