@@ -1,0 +1,14 @@
+"""What the search minimises. The unit is one step of drawn line that a solid does not account for."""
+
+STEPS = 50  # along the object's longest side
+
+UNDRAWN = 0.8  # a step of visible edge that the view lacks
+UNDRAWN_HIDDEN = 0.5  # times that, for a hidden edge in a view that draws hidden lines
+PERHAPS_HIDDEN = 0.1  # and in a view that draws none, on a sheet where others do
+HATCHING = 0.5  # a step round a region of a section that is wrongly solid or hollow
+BOSS = 0.05  # a step round an island that stands out, since most islands are holes
+
+SWEEP = 0.2  # each extrusion or revolution
+FLOOR = 0.05  # each end of a cut that stops at a level
+GUESS = 0.1  # an end that stops where no view has a level
+CALLED_OUT = 0.06  # in place of all those, for a cut that a callout describes
