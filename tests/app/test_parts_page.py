@@ -32,7 +32,7 @@ def test_a_click_picks_the_face_in_every_view(qtbot, page):
     x, y = click(qtbot, page, (18, 14, 16))
     part, face = page.model.body.part, page.model.chosen_faces[0]
     assert part.vertices[part.vertex_face == face, 2] == pytest.approx(16)
-    assert page.table.tree.currentItem().text(0) == "1 × rectangular pocket 26 × 34, 14 deep"
+    assert page.table.tree.currentItem().text(0) == "1 × rectangular pocket\n26 × 34, 14 deep"
     assert page.chart.chart.surface == page.model.document.surface_of(face)
     assert np.sort(np.ptp(page.chart.chart.rims, axis=(0, 1))) == pytest.approx([26 / 34, 1])
     shown = page.space.grab().toImage().pixelColor(x, y).getRgbF()[:3]

@@ -143,7 +143,10 @@ def test_measures_snap_and_one_known_length_sets_the_scale(person, window):
     person.click((-10, -20), (90, -20), (70, 20))
     person.press(KEY.Key_Backspace)
     person.click((90, 30), (-10, -20))
-    assert window.page.measures.measures.pairs == [("Distance 1", "5.000 m"), ("Area 2", "6.250 m²")]
+    assert [row.texts for row in window.page.measures.measures.rows] == [
+        ("Distance 1", "5.000 m"),
+        ("Area 2", "6.250 m²"),
+    ]
     window.page.inspector.unit.setFocus()
     person.press("ft")  # F is also a tool's key
     assert window.page.inspector.unit.currentText() == "ft"
@@ -187,7 +190,7 @@ def test_a_blocks_placements_can_be_counted_as_items(window, settle, svg):
     window.state.set_threshold(1)
     window.state.open([svg(f'<defs><path id="tree" d="M0 0l2 5l2 -5"/></defs>{uses}')])
     settle()
-    assert window.page.blocks.blocks.pairs == [("tree", "3")]
+    assert [row.texts for row in window.page.blocks.blocks.rows] == [("tree", "3")]
     window.page.blocks.blocks.selectRow(0)
     window.page.blocks.count.click()
     assert window.state.current.shown.counts == {"tree": 3}

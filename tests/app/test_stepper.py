@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QMessageBox
 
 import rendscope
+from rendscope.multiview import METHODS
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -135,7 +136,7 @@ def test_a_click_opens_a_hole_in_a_mesh_drawing_and_the_error_falls(qtbot, windo
     trimesh.creation.annulus(0.6, 1, 0.5).export(tmp_path / "ring.stl")
     window.state.open([tmp_path / "ring.stl"])
     settle()
-    window.page.panel.sampling.carved.click()
+    window.page.panel.sampling.method.activated.emit(METHODS.index("hull"))
     settle()
     page, before = window.page, window.page.stepper.result.score
     assert page.colouring.currentText() == "Error" and len(page.cloud.cards.positions) > 0
@@ -156,8 +157,8 @@ def test_the_switch_compares_hull_and_carved_and_the_stepper_tells_of_the_carvin
     settle()
     page, stepper, scores, legends = window.page, window.page.stepper, [], []
     page.colouring.setCurrentText("Confidence")
-    for _ in range(2):
-        page.panel.sampling.carved.click()
+    for method in ("hull", "carved"):
+        page.panel.sampling.method.activated.emit(METHODS.index(method))
         settle()
         scores.append(stepper.result.score)
         legends.append(page.panes[1].legend.text())

@@ -115,7 +115,7 @@ def test_a_region_is_tinted_and_a_click_inside_picks_it(window, settle, svg, y):
     settle()
     window.state.set_stage("hypergraph")
     inside = QPointF(*window.state.current.outline.to_sheet(np.array([20, 20])))
-    assert sum(tint.path().contains(inside) for tint in window.page.sheet.layers["REGIONS"][1]) == 1
+    assert sum(tint.path().contains(inside) for tint in window.page.sheet.groups["REGIONS"]) == 1
     document, nodes = window.state.current, []
     for point in ([20, 20], [70, 32], [-10, 20]):
         pick = pick_at(document, document.outline.to_sheet(np.array(point)), 0.001)
@@ -148,7 +148,7 @@ def test_threshold_and_class_ticks_filter_at_once(window, state):
         Qt.CheckState.Unchecked
     )
     assert window.page.items.model.rowCount() == sum(d.label != "door" for d in detections) < len(detections)
-    assert "door" not in window.page.sheet.layers["DETECTIONS"][1][-1].captions
+    assert "door" not in window.page.sheet.groups["DETECTIONS"][-1].captions
 
 
 def test_file_shows_before_the_network_runs_and_the_job_can_be_cancelled(qtbot, window, settle, sample, held):

@@ -255,7 +255,7 @@ def test_a_sheet_is_taken_for_views_and_can_be_switched_to_a_scan_that_is_measur
     assert "has no strokes" in window.page.items.note.text()
     window.page.reviewer.add_measure(rendscope.Measure(((0, 0), (30, 40))))
     window.page.reviewer.set_scale(2, "m")
-    assert window.page.measures.measures.pairs == [("Distance 1", "2.000 m")]
+    assert [row.texts for row in window.page.measures.measures.rows] == [("Distance 1", "2.000 m")]
     assert len(window.state.documents) == 1
 
 

@@ -24,13 +24,7 @@ def add_commands(commands: Commands) -> None:
     features.add_argument("path", metavar="PATH", help="a drawing or a part")
     features.add_argument("-o", "--out", type=Path, required=True, help="a .npz file")
     features.add_argument("--model", metavar="NAME|FILE", help="default: the one that detect uses")
-    features.add_argument(
-        "--off",
-        action="append",
-        default=[],
-        choices=STREAMS,
-        help="switch a stream off",
-    )
+    features.add_argument("--off", action="append", default=[], choices=STREAMS, help="switch a stream off")
     features.set_defaults(run=run_features)
 
     compare = commands.add_parser("compare", parents=[device], help="open feature maps side by side")

@@ -60,15 +60,8 @@ def run_index(options: Namespace) -> int:
         raise WrongCall(f"{options.out}: {error}; it was left as it is") from error
     try:
         with progress_bar() as progress:
-            report = index(
-                options.folder,
-                options.out,
-                options.model,
-                options.device,
-                progress,
-                options.scheduler,
-                options.jobs,
-            )
+            settings = options.model, options.device, progress, options.scheduler, options.jobs
+            report = index(options.folder, options.out, *settings)
     except RendscopeError as error:
         report_failure(options.out, cause_of(error))
         return 1
@@ -116,13 +109,8 @@ def run_search(options: Namespace) -> int:
         for query, matches in answers.items():
             if options.json:
                 found = [
-                    {
-                        "file": match.file,
-                        "score": round(match.score, 6),
-                        "kind": match.kind,
-                        **page_fields(match.pages),
-                    }
-                    for match in matches
+                    {"file": m.file, "score": round(m.score, 6), "kind": m.kind, **page_fields(m.pages)}
+                    for m in matches
                 ]
                 line = {"file": path, **page_fields(pages_of(query)), "results": found}
                 print(json.dumps(line | omission_fields(left_out)), flush=True)

@@ -23,7 +23,7 @@ def count(text: str) -> int:
 
 def names(text: str) -> list[str]:
     if not (given := [name.strip() for name in text.split(",") if name.strip()]):
-        raise argparse.ArgumentTypeError("no name was given")
+        raise argparse.ArgumentTypeError("nothing was named")
     return given
 
 
@@ -36,7 +36,7 @@ model.add_argument(
     "--model", metavar="NAME|FILE", help="a bundled model or a file (default: the one for that kind of input)"
 )
 model.add_argument(
-    "--threshold", type=share, default=DEFAULT_THRESHOLD, help="the least score (default %(default)s)"
+    "--threshold", type=share, default=DEFAULT_THRESHOLD, help="the minimum score (default %(default)s)"
 )
 output = argparse.ArgumentParser(add_help=False)
 output.add_argument(

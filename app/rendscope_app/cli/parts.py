@@ -53,5 +53,5 @@ def print_features(path: str, features: list[rendscope.Feature]) -> None:
         (f"{len(rows)} ×", caption, f"{min(features[row].score for row in rows):.2f}")
         for caption, rows in like_features(features).items()
     ]
-    title = f"{path}: {len(features) or 'no'} feature{'s' * (len(features) != 1)}"
-    print_table(title, [("count", "feature", "least score"), *rows] if rows else [])
+    title = f"{path}: 1 feature" if len(features) == 1 else f"{path}: {len(features) or 'no'} features"
+    print_table(title, [("count", "feature", "lowest score"), *rows] if rows else [])

@@ -100,11 +100,7 @@ def _outputs(options: Namespace) -> tuple[dict[str, Path], list[Omission]]:
                 document.relative_to(given) if document != Path(given) else Path(document.resolve().name)
             )
             stem = str(relative if document.is_dir() else relative.with_suffix(""))
-            name = next(
-                name
-                for n in range(len(taken) + 1)
-                if (name := stem + f"-{n + 1}" * (n > 0)).lower() not in taken
-            )
+            name = _unused_name(stem, "", taken)
             taken.add(name.lower())
             outputs[given if document == Path(given) else str(document)] = (
                 options.out / f"{name}.{options.format}"
@@ -202,12 +198,17 @@ def _reconstruct_each(
 def _object_output(
     source: Path, whole: Path, page: int, result: rendscope.Reconstruction, taken: set[str]
 ) -> Path:
-    """Such as set-page2.ply for a file, and scans/bracket.ply for a folder."""
+    """The file for one object of a set, such as set-page2.ply for a file, and scans/bracket.ply for a folder."""
     stem = f"{whole.with_suffix('')}-page{page}"
     if source.is_dir():
         stem = str(whole.with_suffix("") / result.solution.figures[min(result.solution.poses)].page.path.stem)
-    names = (stem + f"-{n + 1}" * (n > 0) + whole.suffix for n in range(len(taken) + 1))
-    return Path(next(name for name in names if name.lower() not in taken))
+    return Path(_unused_name(stem, whole.suffix, taken))
+
+
+def _unused_name(stem: str, suffix: str, taken: set[str]) -> str:
+    """With -2, -3 and so on added if need be. `taken` is in lower case, as some file systems ignore case."""
+    names = (f"{stem}-{n}{suffix}" if n > 1 else stem + suffix for n in range(1, len(taken) + 2))
+    return next(name for name in names if name.lower() not in taken)
 
 
 def _saved(result: rendscope.Reconstruction, out: Path, write: Callable[[Path, bytes], None]) -> Report:

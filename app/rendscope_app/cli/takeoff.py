@@ -18,14 +18,8 @@ from rendscope.omissions import Omission, omission_fields, report_omissions
 from rendscope.progress import Progress
 from rendscope.readers.kinds import Input
 from rendscope_app.cli.drawings import Found, check_out, pages_of, report
-from rendscope_app.cli.options import Commands, as_json, device, output, page
+from rendscope_app.cli.options import Commands, as_json, device, names, output, page
 from rendscope_app.cli.terminal import WrongCall, check_call, each_input, printable, progress_bar
-
-
-def ids(text: str) -> list[str]:
-    if not (names := [name.strip() for name in text.split(",") if name.strip()]):
-        raise ArgumentTypeError("no id was given")
-    return names
 
 
 def box(text: str) -> list[float]:
@@ -57,7 +51,7 @@ def add_commands(commands: Commands) -> None:
     given = find.add_mutually_exclusive_group()
     again = "; repeat it for more examples of the class"
     given.add_argument(
-        "--like", type=ids, action="append", default=[], metavar="ID,ID,...", help="source ids" + again
+        "--like", type=names, action="append", default=[], metavar="ID,ID,...", help="source ids" + again
     )
     given.add_argument(
         "--box", type=box, action="append", default=[], metavar="X0,Y0,X1,Y1", help="a box" + again
@@ -72,7 +66,7 @@ def add_commands(commands: Commands) -> None:
         "--threshold",
         type=likeness,
         default=DEFAULT_LIKENESS,
-        help=f"from {LEAST_LIKENESS}, alike, to 1, identical (default %(default)s)",
+        help=f"from {LEAST_LIKENESS}, similar, to 1, identical (default %(default)s)",
     )
     find.add_argument("--model", metavar="NAME|FILE", help="whose features propose look-alikes")
     find.set_defaults(run=run_find)

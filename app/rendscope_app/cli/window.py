@@ -43,15 +43,8 @@ def add_commands(commands: Commands) -> None:
 def _request(options: Namespace, **more: Any) -> "Request":
     from rendscope_app.shell.launch import Request
 
-    settings = (
-        options.paths,
-        options.model,
-        options.threshold,
-        options.device,
-        options.taken_as or "",
-        options.page,
-    )
-    return replace(Request(*settings), **more)
+    settings = options.paths, options.model, options.threshold, options.device
+    return replace(Request(*settings, options.taken_as or "", options.page), **more)
 
 
 def run_open(options: Namespace) -> int:
@@ -88,13 +81,10 @@ def run_snapshot(options: Namespace) -> int:
     if picture:
         write_whole(options.out, picture)
         pages = {"page": options.page} if options.page else {}
+        record = {"picture": str(options.out), **pages, **omission_fields(left_out)}
         for path in options.paths if options.json else ():
-            if path not in failures:  # one picture shows them all, so each has all that it lacks
-                print(
-                    json.dumps(
-                        {"file": path, "picture": str(options.out), **pages, **omission_fields(left_out)}
-                    )
-                )
+            if path not in failures:  # one picture shows all the files, so each line lists every omission
+                print(json.dumps({"file": path, **record}))
         if not options.json:
             print(f"Saved {options.out}")
     return int(bool(failures))

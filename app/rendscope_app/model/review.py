@@ -14,6 +14,7 @@ from rendscope_app.model.selection import Pick
 from rendscope_app.model.state import State
 
 ORIGINS = {"model": "the model", "example": "an example", "person": "you"}
+STATUSES = {"open": "not reviewed", "accepted": "accepted", "rejected": "rejected"}
 MARKS = {"open": "", "accepted": "✓", "rejected": "✕"}
 
 

@@ -40,6 +40,10 @@ def listed(names: Sequence[object], most: int = 6, between: str = ", ") -> str:
     return between.join(map(str, names[:most])) + more
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def and_more(first: object, total: int) -> str:
     """One name that stands for `total` things."""
     return f"{first} and {total - 1:,} more" if total > 1 else str(first)

@@ -201,11 +201,9 @@ class Session(QObject):
         self.changed.emit()
         if not self.unsaved:
             return self._disk.submit(self._copy.unlink, missing_ok=True)
-        make, copy, lock = (
-            self._snapshot(workspace=self.path and str(self.path.absolute()), version=self._version),
-            self._copy,
-            self._lock,
-        )
+        make = self._snapshot(workspace=self.path and str(self.path.absolute()), version=self._version)
+        copy = self._copy
+        lock = self._lock
 
         def write() -> None:
             try:

@@ -12,7 +12,7 @@ EVERY_STAGE = SOURCE, HYPERGRAPH, FRAGMENTS, BLOCK, DETECTIONS
 
 @dataclass(frozen=True, eq=False)
 class LayerSpec:
-    """One layer of a page. What its functions are given is that page's affair."""
+    """One layer of a page. The page decides which arguments its functions get."""
 
     name: str
     title: str  # in the Show menu; a layer with none cannot be switched off
@@ -21,7 +21,11 @@ class LayerSpec:
     pick: Callable[..., Pick | None] | None = None
     legend: Callable[..., str] | None = None  # rich text
     key: Callable[..., Hashable] = lambda _: None  # what was drawn is kept while this stays the same
-    needs_results: bool = False
+    without_results: bool = False  # the layers of the source stage need none either
+
+    @property
+    def needs_results(self) -> bool:
+        return not self.without_results and SOURCE not in self.stages
 
 
 def stage_names(blocks: int) -> list[str]:

@@ -102,9 +102,8 @@ class State(QObject):
 
     def open_entries(self, entries: Sequence[Entry], recovered: bool) -> None:
         for entry in entries:
-            self._add(self._kind_holding(entry), Address.of(entry), entry).recovered = (
-                recovered and entry.has_work
-            )
+            document = self._add(self._kind_holding(entry), Address.of(entry), entry)
+            document.recovered = recovered and entry.has_work
         self.show(self.current or next(iter(self.documents), None))
 
     def _add(
@@ -284,9 +283,12 @@ class State(QObject):
         by_itself = stages.family_of(self.stage) in layer.stages
         if self.current and self.current.results:
             return self.ticks.get(layer.name, by_itself)
-        return not layer.needs_results and self.ticks.get(
-            layer.name, by_itself or stages.SOURCE in layer.stages
-        )
+        by_itself = by_itself or stages.SOURCE in layer.stages
+        return not layer.needs_results and self.ticks.get(layer.name, by_itself)
+
+    def from_top(self, layers: Sequence[LayerSpec]) -> list[LayerSpec]:
+        """The layers that show, the topmost first."""
+        return list(filter(self.shows, layers[::-1]))
 
     def set_layer(self, name: str, visible: bool) -> None:
         self.ticks[name] = visible

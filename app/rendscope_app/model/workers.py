@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -114,6 +115,18 @@ def warm_up(lane: str, *modules: str) -> None:
             process.call(_load, modules)
 
     threading.Thread(target=load, daemon=True).start()
+
+
+def warming_up(progress: Progress, when: Callable[[str], bool], lane: str, *modules: str) -> Progress:
+    """Passes progress on, and warms up the lane's worker at the first step that `when` accepts."""
+    start = cache(partial(warm_up, lane, *modules))
+
+    def report(step: str, share: float) -> None:
+        if when(step):
+            start()
+        progress(step, share)
+
+    return report
 
 
 def hold(lane: str, wanted: bool) -> None:

@@ -129,11 +129,9 @@ class Commands(QObject):
         self.modes[mode].setChecked(True)
         for name, action in self.panels.items():
             action.setChecked(name in page.panels and not page.panels[name].isHidden())
+        can_export = mode or (state.current and state.current.loaded)
         enable(
-            *(
-                (action, mode or (state.current and state.current.loaded))
-                for action in (self.export, self.figure)
-            ),
+            *((action, can_export) for action in (self.export, self.figure)),
             *((action, state.documents) for action in (self.save, self.save_as, *self.follows.values())),
             *((self.modes[name], name == mode or each.is_available(state)) for name, each in MODES.items()),
             *((action, name in page.panels) for name, action in self.panels.items()),

@@ -25,7 +25,7 @@ class Dialogs:
         state.workspace_chosen.connect(lambda path: session.open(path, self.may_close_all, self._may_reach))
 
     def save(self) -> None:
-        """Some work goes beside its document. All else needs a workspace."""
+        """Corrections of views are saved beside their pages. All other work needs a workspace."""
         saved = self._state.current and self._state.current.save_beside()
         if not saved or self._session.path or self._session.unsaved:
             self.save_workspace(self._session.path)
@@ -33,9 +33,8 @@ class Dialogs:
     def save_workspace(self, path: Path | None = None) -> bool:
         state = self._state
         stem = state.current.path.absolute().stem if state.current else "untitled"
-        if not (
-            path := path or ask_output(self._window, state, "Save the workspace", stem, [WORKSPACE_SUFFIX])
-        ):
+        path = path or ask_output(self._window, state, "Save the workspace", stem, [WORKSPACE_SUFFIX])
+        if not path:
             return False
         try:
             saved = self._session.save(path)
@@ -87,10 +86,8 @@ class Dialogs:
         """Asks about work that is not saved."""
         if not (unsaved := [document for document in documents if document.unsaved]):
             return True
-        answer = self._ask(
-            f"Save your work on {and_more(unsaved[0].name, len(unsaved))}?",
-            {_Button.Save: "", _Button.Discard: ""},
-        )
+        question = f"Save your work on {and_more(unsaved[0].name, len(unsaved))}?"
+        answer = self._ask(question, {_Button.Save: "", _Button.Discard: ""})
         if answer != _Button.Save:
             return answer == _Button.Discard
         for document in unsaved:

@@ -152,10 +152,8 @@ def take_picture(request: Request, position: tuple[int, int] | None) -> tuple[by
         else:
             panes = results.panes if (results := _comparison(window).results) else []
             causes |= {Path(each.pane.file): each.problem for each in panes if each.problem}
-            blocks, is_worth_taking = (
-                max((len(each.stages) - 1 for each in panes), default=0),
-                len(causes) < len(given),
-            )
+            blocks = max((len(each.stages) - 1 for each in panes), default=0)
+            is_worth_taking = len(causes) < len(given)
         if blocks > 0 and request.stage not in stage_names(blocks):
             raise RendscopeError(f"no stage {request.stage}: the model has {blocks} blocks")
         if is_worth_taking:

@@ -14,14 +14,14 @@ from rendscope_app.model.state import State
 from rendscope_app.ui.icons import icon
 from rendscope_app.ui.page import Page
 from rendscope_app.ui.theme import Theme
-from rendscope_app.ui.widgets import action_button, as_tip, button, column, label, make, row
+from rendscope_app.ui.widgets import action_button, as_tip, column, label, make, row
 from rendscope_resources import preview_of, samples
 
 _CARD = QSize(264, 170)
 
 
 def open_recent(state: State, paths: list[Path]) -> None:
-    """Several files were one object's views."""
+    """An entry of several files is the views of one object."""
     state.open(paths, "views" if len(paths) > 1 else "")
 
 
@@ -38,13 +38,13 @@ class StartPage(Page):
         opening = label("or drop files here", "muted"), action_button("Open…", self.choose_files, "Ctrl+O")
         purposes = [self._purpose(kind, *kind.PURPOSE) for kind in state.kinds if kind.PURPOSE]
         title = row(None, label("Rendscope", "title"), None, *opening[::-1])
-        column(body, title, row(None, *purposes, spacing=24), self._heading, self.recent, spacing=12)
+        column(body, title, row(None, *purposes, spacing=24), self._heading, self.recent, spacing=16)
         column(self, None, row(None, None, body, None), None)
         state.content_changed.connect(self._list_recent)
 
     def _purpose(self, kind: type[Document], heading: str, sentence: str) -> QBoxLayout:
         first, *others = own = [path for path in samples() if self.state.kind_of(path) is kind]
-        self.cards |= {path.name: button(path.name, partial(self.state.open, [path])) for path in own}
+        self.cards |= {path.name: action_button(path.name, partial(self.state.open, [path])) for path in own}
         card, about = self.cards[first.name], label(sentence, "muted", wrap=True)
         card.setObjectName("card")
         card.setText(f"Try {first.name}")
@@ -64,12 +64,11 @@ class StartPage(Page):
             return
         self.recent.clear()
         for paths in self.state.recent:
-            # A file is not looked at, as its drive may be away.
+            # The icon goes by the suffix alone, as looking at a file on an absent drive could hang.
             kinds = [kind.ICON for kind in self.state.kinds if paths[0].suffix.lower() in kind.SUFFIXES]
             name = "save" if paths[0].suffix.lower() == WORKSPACE_SUFFIX else next(iter(kinds), "folder-open")
-            item = QListWidgetItem(
-                icon(name), f"{and_more(paths[0].name, len(paths))}    in {paths[0].parent}", self.recent
-            )
+            title = f"{and_more(paths[0].name, len(paths))}    in {paths[0].parent}"
+            item = QListWidgetItem(icon(name), title, self.recent)
             item.setToolTip(as_tip(*map(str, paths)))
         self.recent.setFixedHeight(min(6, self.recent.count()) * max(0, self.recent.sizeHintForRow(0)) + 6)
         for widget in (self._heading, self.recent):

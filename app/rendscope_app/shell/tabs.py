@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QTabBar
 
 from rendscope_app.model.document import Document
@@ -38,6 +38,7 @@ class DocumentTabs(QTabBar):
                 self.removeTab(self.count() - 1)
             while self.count() < len(documents):
                 closer = button("", tip="Close (Ctrl+W)", icon="x")
+                closer.setIconSize(QSize(12, 12))
                 closer.clicked.connect(partial(self._close_tab, closer))
                 self.setTabButton(self.addTab(""), QTabBar.ButtonPosition.RightSide, closer)
             for number, document in enumerate(documents):

@@ -43,22 +43,18 @@ class Window(QMainWindow):
         self.page_layout = Layout(state, self.pages, lambda document: self.page_of(document.PAGE))
         self.session = Session(state, self.page_layout, Path(settings.fileName()).parent / "recovery")
         self.dialogs = Dialogs(self, state, self.session)
-        self.start, self._waiting, self._stack = (
-            StartPage(state, self.theme),
-            Page(state, self.theme),
-            QStackedWidget(),
-        )
+        self.start = StartPage(state, self.theme)
+        self._waiting = Page(state, self.theme)
+        self._stack = QStackedWidget()
         self._note = label(name="muted")
         column(self._waiting, None, row(None, None, self._note, None), None)
         self._stack.addWidget(self.start)
         self._stack.addWidget(self._waiting)
         self.page: Page = self.start
         self.commands = commands = Commands(self)
-        self.tabs, self.banner, self.progress = (
-            DocumentTabs(state, self.dialogs.close),
-            Banner(),
-            JobProgress(state),
-        )
+        self.tabs = DocumentTabs(state, self.dialogs.close)
+        self.banner = Banner()
+        self.progress = JobProgress(state)
 
         buttons, top, centre = toolbar("main"), make(QFrame, objectName="paneBar"), QWidget()
         buttons.addActions([commands.open, commands.save, commands.export, commands.undo, commands.redo])
@@ -106,7 +102,7 @@ class Window(QMainWindow):
         return bool(self.state.jobs.active) or self.page.busy
 
     def set_mode(self, mode: str, follow: bool = True) -> None:
-        """With `follow`, the mode takes up the current document. No mode shows that document's own page."""
+        """An empty `mode` shows the current document's own page. With `follow`, a mode takes up that document."""
         if self.mode and mode != self.mode:
             self.page.leave()
         self.mode, self._followed = mode, self.state.current
@@ -124,13 +120,9 @@ class Window(QMainWindow):
 
     def _show_page(self) -> None:
         current, before = self.state.current, self._followed
-        own = (
-            self.page_of(current.PAGE)
-            if current and current.loaded
-            else self._waiting
-            if current
-            else self.start
-        )
+        own = self._waiting if current else self.start
+        if current and current.loaded:
+            own = self.page_of(current.PAGE)
         if self.mode and before and not current:  # the last document was closed
             self.page.leave()
             self.mode = ""
@@ -149,7 +141,7 @@ class Window(QMainWindow):
         self.tabs.refresh()
 
     def choose_theme(self, name: str) -> None:
-        """No name follows the system."""
+        """With an empty name, the window follows the system's theme."""
         self.theme_name = name
         self.state.settings.setValue("theme", name)
         self._apply_theme()

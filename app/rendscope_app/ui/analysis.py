@@ -3,12 +3,11 @@
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QComboBox
 
 from rendscope_app.model.document import Document
 from rendscope_app.ui.choosing import ask_input
 from rendscope_app.ui.page import Page
-from rendscope_app.ui.widgets import add_action, label, make
+from rendscope_app.ui.widgets import add_action, choice, label
 
 
 class AnalysisActions(QObject):
@@ -21,12 +20,11 @@ class AnalysisActions(QObject):
             self.menu, "&Detect", self._detect, "Ctrl+R", icon="scan-search", tip="Run the model"
         )
         add_action(self.menu, "Load a &model…", self._load)
-        self.models = make(QComboBox, accessibleName="Model", toolTip="Analysis › Load a model takes a file")
-        self.models.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.models = choice("Model", tip="For a model of your own, choose Analysis › Load a model")
         for name in dict.fromkeys(bundled):
             self.models.addItem(name, name)
         self.models.activated.connect(
-            lambda n: page.state.set_model(kind.MODEL_SETTING, self.models.itemData(n))
+            lambda: page.state.set_model(kind.MODEL_SETTING, self.models.currentData())
         )
         if page.toolbar.actions():
             page.toolbar.addSeparator()

@@ -7,17 +7,16 @@ import numpy as np
 from numpy import ndarray
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 from vispy import gloo, scene, visuals
 
 from rendscope_app.ui.items import draw_image
 from rendscope_app.ui.marks import SpaceScene, screen_axes
+from rendscope_app.ui.pointing import ARROWS, CLICK_SLOP
 from rendscope_app.ui.screen import Caption, ScreenCanvas
 from rendscope_app.ui.theme import Theme
 from rendscope_app.ui.view_cube import STANDARD_VIEWS, ViewCube
-
-_TURNS = {Qt.Key.Key_Left: (8, 0), Qt.Key.Key_Right: (-8, 0), Qt.Key.Key_Up: (0, -6), Qt.Key.Key_Down: (0, 6)}
-_CLICK_SLOP = 4
+from rendscope_app.ui.widgets import column
 
 _VERTEX = """
 varying vec3 v_colour;
@@ -89,9 +88,7 @@ class Canvas(QWidget):
         self.canvas = ScreenCanvas(theme.paper, samples)
         self.canvas.native.captions = self._captions
         self.canvas.native.setFocusProxy(self)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.canvas.native)
+        column(self, self.canvas.native)
         view = self.canvas.central_widget.add_view()
         view.camera = self.camera = scene.TurntableCamera(fov=0)
         # The default range is so deep that a sheet and its card would fall on one step of the depth buffer.
@@ -157,8 +154,8 @@ class Canvas(QWidget):
         self.camera.scale_factor /= factor
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if turn := _TURNS.get(Qt.Key(event.key())):
-            self.camera.orbit(*turn)
+        if way := ARROWS.get(event.key()):
+            self.camera.orbit(-8 * way[0], 6 * way[1])
         else:
             event.ignore()
 
@@ -178,7 +175,7 @@ class Canvas(QWidget):
         return points @ (mapped[:3] - mapped[3]) + mapped[3]
 
     def _captions(self) -> list[Caption]:
-        """Each at the rightmost of its places."""
+        """A label goes beside the rightmost of its places."""
         captions = []
         for text, places, colour in self.scene.labels:
             pixels = self.to_screen(places).clip(-1e5, 1e5)
@@ -187,11 +184,8 @@ class Canvas(QWidget):
         return captions
 
     def _released(self, event: Any) -> None:
-        if (
-            event.button == 1
-            and event.press_event
-            and abs(event.pos - event.press_event.pos).max() <= _CLICK_SLOP
-        ):
+        pressed = event.press_event
+        if event.button == 1 and pressed and abs(event.pos - pressed.pos).max() <= CLICK_SLOP:
             self.clicked.emit(event.pos)
 
     def _moved(self, event: Any) -> None:

@@ -9,23 +9,18 @@ from rendscope_app.model.state import State
 
 
 def _filters(groups: Mapping[str, Sequence[str]]) -> str:
-    # Compressed STEP is usually spelt .stpZ.
-    patterns = {
-        title: " ".join(
-            f"*{spelt}"
-            for each in own
-            for spelt in dict.fromkeys([each, each.upper(), each.replace("z", "Z")])
-        )
-        for title, own in groups.items()
-    }
-    return ";;".join([*(f"{title} ({own})" for title, own in patterns.items()), "All files (*)"])
+    filters = []
+    for title, suffixes in groups.items():
+        # Compressed STEP is usually spelt .stpZ.
+        spellings = (spelt for each in suffixes for spelt in (each, each.upper(), each.replace("z", "Z")))
+        filters.append(f"{title} (*{' *'.join(dict.fromkeys(spellings))})")
+    return ";;".join([*filters, "All files (*)"])
 
 
 def ask_inputs(parent: QWidget, state: State, title: str, groups: Mapping[str, Sequence[str]]) -> list[Path]:
     """`groups` are titles, each with its suffixes."""
-    return list(
-        map(Path, QFileDialog.getOpenFileNames(parent, title, str(state.folder()), _filters(groups))[0])
-    )
+    names = QFileDialog.getOpenFileNames(parent, title, str(state.folder()), _filters(groups))[0]
+    return list(map(Path, names))
 
 
 def ask_input(parent: QWidget, state: State, title: str, groups: Mapping[str, Sequence[str]]) -> Path | None:

@@ -4,22 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import (
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QListWidget,
-    QListWidgetItem,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
 from rendscope.errors import RendscopeError, cause_of
 from rendscope_app.model.exports import Export
 from rendscope_app.model.state import State
 from rendscope_app.ui.choosing import ask_output
 from rendscope_app.ui.figures import DEFAULT_WIDTH
-from rendscope_app.ui.widgets import column, label, make, row
+from rendscope_app.ui.widgets import choice, column, label, make, row
 
 _Button = QDialogButtonBox.StandardButton
 
@@ -44,30 +36,20 @@ class ExportDialog(QDialog):
             title = row(None, label(each.title, "heading" if each.obstacle else "strong"), None, formats)
             column(line, title, label(each.obstacle or each.about, "muted"), margins=(8, 4, 8, 4), spacing=1)
             item.setData(Qt.ItemDataRole.AccessibleTextRole, each.title)
-            item.setSizeHint(QSize(0, line.sizeHint().height()))
+            item.setSizeHint(QSize(0, line.sizeHint().height() + 6))
             self.list.setItemWidget(item, line)
             if each.obstacle:
                 item.setFlags(Qt.ItemFlag.NoItemFlags)
-        self.format = make(QComboBox, accessibleName="Format")
-        self.pixels = make(
-            QSpinBox,
-            minimum=200,
-            maximum=12_000,
-            singleStep=200,
-            suffix=" pixels wide",
-            accessibleName="Width",
-        )
+        self.format = choice("Format")
+        self.pixels = make(QSpinBox, minimum=200, maximum=12_000, singleStep=200, accessibleName="Width")
+        self.pixels.setSuffix(" pixels wide")
         self.pixels.setValue(DEFAULT_WIDTH)
-        buttons = QDialogButtonBox(_Button.Save | _Button.Cancel)
+        buttons = QDialogButtonBox(_Button.Save | _Button.Cancel, parent=self)
         self._save = buttons.button(_Button.Save)
         self._save.setText("Export…")
-        column(
-            self,
-            self.list,
-            row(None, label("Format"), self.format, self.pixels, None, buttons),
-            margins=(12,) * 4,
-        )
-        self.resize(640, min(12, len(exports)) * self.list.sizeHintForRow(0) + 80)
+        bottom = row(None, label("Format"), self.format, self.pixels, None, buttons)
+        column(self, self.list, bottom, margins=(12, 12, 12, 12))
+        self.resize(640, min(12, len(exports)) * self.list.sizeHintForRow(0) + 64)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.list.itemDoubleClicked.connect(self.accept)
@@ -90,9 +72,8 @@ class ExportDialog(QDialog):
         self._show_width()
 
     def _show_width(self) -> None:
-        self.pixels.setVisible(
-            bool(self._chosen and self._chosen.is_figure and self.format.currentText() == "PNG")
-        )
+        is_figure = bool(self._chosen and self._chosen.is_figure)
+        self.pixels.setVisible(is_figure and self.format.currentText() == "PNG")
 
     def run(self, inputs: Sequence[Path]) -> None:
         state = self._state

@@ -93,10 +93,8 @@ def render_figure(plates: Sequence[Plate], suffix: str, width: int = DEFAULT_WID
         else:
             painter.fillRect(whole, Qt.GlobalColor.white)
         for number, plate in enumerate(plates):
-            x, y = (
-                cell.width() * (number % columns) + _MARGIN,
-                cell.height() * (number // columns) + _MARGIN / 2,
-            )
+            x = cell.width() * (number % columns) + _MARGIN
+            y = cell.height() * (number // columns) + _MARGIN / 2
             write(painter, QRectF(x, y, _PLATE, _TITLE), titles[number], LIGHT.text, pixels=14)
             view = QRectF(x, y + _TITLE, _PLATE, round(_PLATE * plate.aspect))
             plate.draw(painter, view)

@@ -45,10 +45,6 @@ def set_icon(target: QAction | QAbstractButton, name: str) -> None:
 
 def recolour_icons(root: QObject) -> None:
     """Call after the theme has changed."""
-    targets: list[QAction | QAbstractButton] = [
-        *root.findChildren(QAction),
-        *root.findChildren(QAbstractButton),
-    ]
-    for target in targets:
-        if name := target.property("iconName"):
-            target.setIcon(icon(name, on_button=True))
+    for target in root.findChildren(QObject):
+        if isinstance(target, QAction | QAbstractButton) and (name := target.property("iconName")):
+            set_icon(target, name)

@@ -9,7 +9,6 @@ from numpy import ndarray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
-    QFont,
     QFontMetricsF,
     QImage,
     QPainter,
@@ -24,6 +23,7 @@ from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsPixmapItem, QWidget
 
 from rendscope.geometry.plane import as_complex
 from rendscope_app.ui.segments import extents_of
+from rendscope_app.ui.theme import Theme
 
 # Smoothing costs several times the paint itself, so it is left to views that have few segments in sight.
 _SMOOTH_SEGMENTS = 25_000
@@ -34,9 +34,8 @@ _AREA_AT_ONCE, _LENGTH_AT_ONCE = 100_000, 2000  # pixels
 
 def as_path(segments: ndarray) -> QPainterPath:
     """Segments (S, 2, 2), joined where one starts at the end of the last."""
-    joined = np.append(abs(segments[1:, 0] - segments[:-1, 1]).max(1, initial=0) < 1e-7, False)[
-        : len(segments)
-    ]
+    joined = np.zeros(len(segments), bool)
+    joined[:-1] = abs(segments[1:, 0] - segments[:-1, 1]).max(1) < 1e-7
     connect = np.column_stack([np.ones_like(joined), joined]).ravel()
     return pg.arrayToQPath(*segments.reshape(-1, 2).T, connect=connect, finiteCheck=False)
 
@@ -48,8 +47,14 @@ def area(segments: ndarray, colour: QColor) -> QGraphicsPathItem:
     return item
 
 
+def set_font_size(painter: QPainter, pixels: int) -> QFontMetricsF:
+    (font := painter.font()).setPixelSize(pixels)
+    painter.setFont(font)
+    return QFontMetricsF(font)
+
+
 def draw_image(painter: QPainter, corner: QPointF, image: QImage) -> None:
-    """In strips, as Qt holds the interpreter's lock while it draws. Opaque ones overlap, so that no seam shows."""
+    """Draws in strips, as Qt holds the interpreter's lock meanwhile. Opaque ones overlap, so that no seam shows."""
     rows, ratio = max(1, _AREA_AT_ONCE // image.width()), image.devicePixelRatio()
     overlap = 0 if image.hasAlphaChannel() else 12
     for top in range(0, image.height(), rows):
@@ -115,10 +120,9 @@ def _in_sight(low: ndarray, high: ndarray, zoom: ndarray, shift: ndarray, screen
 
 
 def _premultiplied(colour: QColor) -> int:
-    red, green, blue = (
-        part * colour.alpha() // 255 for part in (colour.red(), colour.green(), colour.blue())
-    )
-    return qRgba(red, green, blue, colour.alpha())
+    *channels, alpha = colour.red(), colour.green(), colour.blue(), colour.alpha()
+    red, green, blue = (each * alpha // 255 for each in channels)
+    return qRgba(red, green, blue, alpha)
 
 
 class _Raster:
@@ -149,7 +153,7 @@ class Strokes(ScreenItem):
         width: float = 1,
         extents: ndarray | None = None,
     ) -> None:
-        """Those of a whole drawing have their `extents` worked out in its job."""
+        """The `extents` of a whole drawing are slow to work out, so its job passes them in."""
         super().__init__()
         group = np.zeros(len(segments), np.int32) if group is None else group.astype(np.int32)
         if (group[1:] < group[:-1]).any():
@@ -177,9 +181,8 @@ class Strokes(ScreenItem):
             speck = self._size < 1 / abs(zoom[0] * ratio)
             specks = np.flatnonzero(seen & speck)
             palette = np.array([_premultiplied(QColor(colour)) for colour in self._colours], np.uint32)
-            raster.pixels[raster.places(self._low, specks, zoom, shift)] = palette.take(
-                self._group.take(specks)
-            )
+            places = raster.places(self._low, specks, zoom, shift)
+            raster.pixels[places] = palette.take(self._group.take(specks))
             with QPainter(raster.image) as own:
                 self._draw_lines(own, np.flatnonzero(seen & ~speck), zoom, shift - raster.corner.toTuple(), 1)
             crowd = self._crowd = view, raster
@@ -216,9 +219,9 @@ class Strokes(ScreenItem):
 class Pens(ScreenItem):
     """A few segments that change often, each set with a round pen of its own. One of no length is a dot."""
 
-    def __init__(self) -> None:
+    def __init__(self, *lines: tuple[ndarray, str, float]) -> None:
         super().__init__()
-        self.lines: list[tuple[ndarray, str, float]] = []
+        self.lines = list(lines)
 
     def set_lines(self, lines: list[tuple[ndarray, str, float]]) -> None:
         self.lines = lines
@@ -248,9 +251,8 @@ class Dots(ScreenItem):
             return
         raster = _Raster(screen, _ratio(painter), pad, QImage.Format.Format_ARGB32)
         # Of the points on one pixel, only the last is stamped.
-        raster.pixels[raster.places(self.points, rows, zoom, shift)] = self._colours.take(rows) | np.uint32(
-            1 << 24
-        )
+        places = raster.places(self.points, rows, zoom, shift)
+        raster.pixels[places] = self._colours.take(rows) | np.uint32(1 << 24)
         at = np.flatnonzero(raster.pixels != 0)
         colours = raster.pixels[at] & np.uint32(0xFFFFFF)
         dy, dx = np.indices((2 * pad - 1, 2 * pad - 1)).reshape(2, -1) - pad + 1
@@ -276,6 +278,27 @@ class Markers(ScreenItem):
         Dots(self._centres[small], self._colours[small], 0, (3, 3)).draw(painter, zoom, shift, screen)
 
 
+class Rings(ScreenItem):
+    """A ring around each of the boxes (B, 2, 2) that are too small at this zoom for a frame to be noticed."""
+
+    def __init__(self, boxes: ndarray, theme: Theme) -> None:
+        super().__init__()
+        self._centres, self._sizes, self._theme = boxes.mean(1), np.ptp(boxes, axis=1).max(1), theme
+
+    def draw(self, painter: QPainter, zoom: ndarray, shift: ndarray, screen: QRectF) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for x, y in (self._centres[self._sizes * abs(zoom[0]) < 2 * _MARKED_PIXELS] * zoom + shift).tolist():
+            draw_ring(painter, QPointF(x, y), self._theme.selected, self._theme.paper, 13)
+
+
+def draw_ring(
+    painter: QPainter, at: QPointF, colour: str, paper: str, radius: int = 7, dotted: bool = False
+) -> None:
+    for shade, width in ((paper, 4), (colour, 2)):
+        painter.setPen(QPen(QColor(shade), width, Qt.PenStyle.DotLine if dotted else Qt.PenStyle.SolidLine))
+        painter.drawEllipse(at, radius, radius)
+
+
 class Tags(ScreenItem):
     """Captions on coloured tabs above boxes (B, 2, 2). One that would cover an earlier one is left out."""
 
@@ -283,22 +306,14 @@ class Tags(ScreenItem):
         self, boxes: ndarray, captions: Sequence[str], colours: Sequence[str], least_pixels: float = 0
     ) -> None:
         super().__init__()
-        self._least = least_pixels
-        self.set_tags(boxes, captions, colours)
-
-    def set_tags(self, boxes: ndarray, captions: Sequence[str], colours: Sequence[str]) -> None:
-        self._boxes, self.captions, self._colours = boxes, captions, colours
-        self.update()
+        self._boxes, self.captions, self._colours, self._least = boxes, captions, colours, least_pixels
 
     def draw(self, painter: QPainter, zoom: ndarray, shift: ndarray, screen: QRectF) -> None:
-        font = QFont(painter.font())
-        font.setPixelSize(11)
-        painter.setFont(font)
+        metrics = set_font_size(painter, 11)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         (low, high), captions, colours = self._boxes.swapaxes(0, 1), self.captions, self._colours
         rows = np.flatnonzero(_in_sight(low, high, zoom, shift, screen))
         rows = rows[(high - low)[rows].max(1) * abs(zoom[0]) >= self._least][:_MOST_CAPTIONS]
-        metrics = QFontMetricsF(font)
         width_of = {text: metrics.horizontalAdvance(text) + 8 for text in {captions[row] for row in rows}}
         widths = np.array([width_of[captions[row]] for row in rows])
         x, y = low[rows, 0] * zoom[0] + shift[0], high[rows, 1] * zoom[1] + shift[1]
@@ -327,10 +342,7 @@ class Lettering(ScreenItem):
         self._reach = (self._height * [len(text.text) for text in texts])[:, None]
 
     def draw(self, painter: QPainter, zoom: ndarray, shift: ndarray, screen: QRectF) -> None:
-        font = QFont(painter.font())
-        font.setPixelSize(40)
-        painter.setFont(font)
-        metrics, outer = QFontMetricsF(font), painter.transform()
+        metrics, outer = set_font_size(painter, 40), painter.transform()
         rows = np.flatnonzero(
             _in_sight(self._anchors - self._reach, self._anchors + self._reach, zoom, shift, screen)
         )

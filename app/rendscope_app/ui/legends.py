@@ -1,10 +1,11 @@
 """Text and legends, drawn by the same code on the screen and in a figure."""
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter, qGray
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, qGray
 
 from rendscope.features.legends import Legend
+from rendscope_app.ui.items import set_font_size
 from rendscope_app.ui.theme import Theme
 
 LEGEND_HEIGHT = 46
@@ -21,14 +22,17 @@ def write(
     pixels: int = 12,
 ) -> float:
     """One line, cut to fit. Returns its width."""
-    font = painter.font()
-    font.setPixelSize(pixels)
-    painter.setFont(font)
+    metrics = set_font_size(painter, pixels)
     painter.setPen(QColor(colour))
-    metrics = QFontMetricsF(font)
     text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
     painter.drawText(box, align | _Align.AlignVCenter, text)
     return metrics.horizontalAdvance(text)
+
+
+def draw_note(painter: QPainter, box: QRect, text: str, theme: Theme) -> None:
+    """A message in the middle of a view that has nothing to show."""
+    painter.setPen(QColor(theme.muted))
+    painter.drawText(box.adjusted(24, 0, -24, 0), _Align.AlignCenter | Qt.TextFlag.TextWordWrap, text)
 
 
 def short_number(value: float) -> str:
@@ -54,9 +58,8 @@ def draw_legend(painter: QPainter, box: QRectF, legend: Legend, theme: Theme) ->
         add_text(short_number(legend.ends[1]), 14)
     if legend.explained:
         shades, whole = _SHADES[::-1] if theme.dark else _SHADES, min(110, box.width() / 4)
-        painter.fillRect(
-            QRectF(x, y + 3, whole, 10), QColor(theme.border).lighter(100 if theme.dark else 107)
-        )
+        groove = QColor(theme.border).lighter(100 if theme.dark else 107)
+        painter.fillRect(QRectF(x, y + 3, whole, 10), groove)
         for share, before, colour in zip(legend.explained, np.cumsum([0, *legend.explained]), shades):
             painter.fillRect(QRectF(x + whole * before, y + 3, whole * share, 10), QColor(colour))
         x += whole + 12

@@ -1,6 +1,7 @@
 """What a 3D canvas shows, as arrays."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from numpy import ndarray
@@ -18,11 +19,8 @@ class Marks:
         self.colours.append(np.broadcast_to(colours, positions.shape).reshape(-1, 3))
 
     def arrays(self) -> tuple[ndarray, ndarray]:
-        positions, colours = (
-            np.vstack([np.zeros((0, 3)), *parts], dtype=np.float32)
-            for parts in (self.positions, self.colours)
-        )
-        return positions, colours
+        stacked = partial(np.vstack, dtype=np.float32)
+        return stacked([np.zeros((0, 3)), *self.positions]), stacked([np.zeros((0, 3)), *self.colours])
 
 
 @dataclass
@@ -30,9 +28,13 @@ class SpaceScene:
     cards: Marks = field(default_factory=Marks)  # triangles
     lines: Marks = field(default_factory=Marks)
     dots: Marks = field(default_factory=Marks)
-    labels: list[tuple[str, ndarray, str]] = field(
-        default_factory=list
-    )  # text, its possible places (K, 3), colour
+    # Each has a text, the places (K, 3) where it may stand, and a colour.
+    labels: list[tuple[str, ndarray, str]] = field(default_factory=list)
+
+
+def z_up(points: ndarray) -> ndarray:
+    """Turns points (..., 3) of meshes and views, which have Y up, to the canvas's Z up."""
+    return points[..., [0, 2, 1]] * [1, -1, 1]
 
 
 def screen_axes(azimuth: float, elevation: float) -> ndarray:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QSplitter, QToolBar, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QToolBar, QWidget
 
 from rendscope import WORKSPACE_SUFFIX
 from rendscope_app.model.document import Redirect
@@ -25,6 +25,7 @@ from rendscope_app.ui.theme import Theme
 from rendscope_app.ui.widgets import (
     add_action,
     button,
+    choice,
     column,
     label,
     legend,
@@ -35,7 +36,7 @@ from rendscope_app.ui.widgets import (
 )
 
 _PANEL_WIDTH = 350
-_INSET_SHARE = 0.3
+_INSET_SHARES = 0.26, 0.37  # of the 3D view's width and height
 
 
 def toolbar(name: str) -> QToolBar:
@@ -95,12 +96,19 @@ class Page(QWidget):
         self._splitters[name] = splitter(*parts, sizes=sizes, vertical=vertical), sizes
         return self._splitters[name][0]
 
+    def beside_panel(self, main: QWidget, panel: QWidget) -> None:
+        """Fill the page under its toolbar. The side panel keeps its width when the window is resized."""
+        self.panels["side panel"] = panel
+        panel.setMinimumWidth(_PANEL_WIDTH - 50)
+        (across := self.split("panel", main, panel, sizes=[900, _PANEL_WIDTH])).setStretchFactor(0, 1)
+        column(self, self.toolbar, across, spacing=0).setStretch(1, 1)
+
     def record(self) -> dict[str, Any]:
         sizes = {name: widget.sizes() for name, (widget, _) in self._splitters.items()}
         return sizes | {"hidden": [name for name, panel in self.panels.items() if panel.isHidden()]}
 
     def restore(self, saved: Mapping[str, Any]) -> None:
-        """What `saved` lacks goes back to how it began."""
+        """Panels and splitters that `saved` does not name go back to their defaults."""
         for name, panel in self.panels.items():
             panel.setHidden(name in saved.get("hidden", ()))
         for name, (widget, usual) in self._splitters.items():
@@ -130,7 +138,7 @@ class Page(QWidget):
 
     @property
     def files(self) -> list[Path]:
-        """Those that it shows besides the open documents, which no export may replace."""
+        """The files that it shows besides the open documents. No export may replace them."""
         return []
 
     def choose_files(self) -> None:
@@ -151,16 +159,15 @@ class Page(QWidget):
         self.state.step_stage(by)
 
     def go_to(self, sample: int, step: int) -> None:
-        """For a page whose timeline goes through samples."""
+        """Show a step of a sample, if the page's timeline goes through samples."""
 
     def fit(self) -> None:
         for view in self.views:
             view.fit()
 
     def zoom_by(self, factor: float) -> None:
-        shown = sorted(self.views, key=lambda view: (not view.hasFocus(), -view.width()))
-        for view in shown[:1]:
-            view.zoom_by(factor)
+        if self.views:
+            max(self.views, key=lambda view: (view.hasFocus(), view.width())).zoom_by(factor)
 
     def escape(self) -> None:
         self.state.select(None)
@@ -190,7 +197,7 @@ class SplitPage(Page):
         """With a share of 0, the 2D view is an inset in the 3D view."""
         self.panes = [flat, space] if space else [flat]
         self.views, self._inset = [pane.view for pane in self.panes], None
-        self.panels = {"second view": space or _without_opengl(), "side panel": panel, "timeline": timeline}
+        self.panels = {"second view": space or _without_opengl(), "timeline": timeline}
         views: QWidget
         if space and not flat_share:
             self.panels["second view"], self._inset, views = flat, flat, space
@@ -200,21 +207,19 @@ class SplitPage(Page):
         else:
             sizes = [round(10_000 * share) for share in (flat_share or 0.6, 1 - (flat_share or 0.6))]
             views = self.split("views", flat, self.panels["second view"], sizes=sizes)
-        panel.setMinimumWidth(_PANEL_WIDTH - 50)
-        across = self.split("panel", views, panel, sizes=[900, _PANEL_WIDTH])
-        across.setStretchFactor(0, 1)
-        column(self, self.toolbar, across, timeline, spacing=0).setStretch(1, 1)
+        column(left := QWidget(), views, timeline, spacing=0).setStretch(0, 1)
+        self.beside_panel(left, panel)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize and self._inset and isinstance(watched, QWidget):
-            width, height = max(240, round(_INSET_SHARE * watched.width())), round(0.4 * watched.height())
+            across, down = _INSET_SHARES
+            width, height = max(240, round(across * watched.width())), round(down * watched.height())
             self._inset.setGeometry(8, watched.height() - height - 8, width, height)
         return False
 
     def add_switch(self, menu: QMenu, kind: str, title: str) -> QAction:
         """An action that takes the current file for another kind, and a choice among its other documents."""
-        state, self.siblings = self.state, make(QComboBox, accessibleName="Page", maxVisibleItems=20)
-        self.siblings.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        state, self.siblings = self.state, choice("Page")
         chooser = self.toolbar.insertWidget(self.toolbar.actions()[0], self.siblings)
 
         def switch() -> None:
@@ -244,35 +249,29 @@ class SplitPage(Page):
 
     def layers_button(self) -> QWidget:
         """A menu of the layers that can be switched."""
-        self.show_menu, state = QMenu("&Show", self), self.state
-        self._ticks: dict[LayerSpec, QAction] = {}
-        for layer in self.LAYERS:
-            if layer.title:
-                action = self._ticks[layer] = add_action(
-                    self.show_menu, layer.title, partial(self._tick, layer)
-                )
-                action.setCheckable(True)
+        self.show_menu, state = self.add_menu("&Show"), self.state
+        titled = [layer for layer in self.LAYERS if layer.title]
+        self._ticks = {
+            each: add_action(self.show_menu, each.title, partial(self._tick, each)) for each in titled
+        }
+        for action in self._ticks.values():
+            action.setCheckable(True)
         for signal in (state.look_changed, state.content_changed):
             signal.connect(self._show_ticks)
-        self.menus.append(self.show_menu)
         return menu_button("Show", self.show_menu)
 
     def _tick(self, layer: LayerSpec) -> None:
         self.state.set_layer(layer.name, not self.state.shows(layer))
 
     def _show_ticks(self) -> None:
+        has_results = bool(self.state.current and self.state.current.results)
         for layer, action in self._ticks.items():
             action.setChecked(self.state.shows(layer))
-            action.setEnabled(
-                not layer.needs_results or bool(self.state.current and self.state.current.results)
-            )
+            action.setEnabled(has_results or not layer.needs_results)
 
     def legend_of(self, subject: Any) -> str:
-        """That of the topmost layer in sight that has one."""
-        legends = (
-            each.legend(subject) for each in self.LAYERS[::-1] if each.legend and self.state.shows(each)
-        )
-        return next(legends, "")
+        """The legend of the topmost layer in sight that has one."""
+        return next((each.legend(subject) for each in self.state.from_top(self.LAYERS) if each.legend), "")
 
     def exports(self) -> list[Export]:
         def plates(pane: Pane, width: int) -> list[Plate]:

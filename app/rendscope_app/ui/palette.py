@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
@@ -39,7 +39,6 @@ def _plain(text: str) -> str:
 
 
 def _menu_commands(menu: QMenu | QMenuBar, path: str = "") -> Iterator[Command]:
-    action: QAction
     for action in menu.actions():
         title = path + _plain(action.text())
         if isinstance(inner := action.menu(), QMenu):
@@ -60,7 +59,11 @@ def _choose(box: QComboBox, number: int) -> None:
 def commands_of(window: QMainWindow) -> list[Command]:
     """Every entry of its menus, and every button and choice in sight."""
     commands = list(_menu_commands(window.menuBar()))
-    for widget in [*window.findChildren(QAbstractButton), *window.findChildren(QComboBox)]:
+    widgets: list[QAbstractButton | QComboBox] = [
+        *window.findChildren(QAbstractButton),
+        *window.findChildren(QComboBox),
+    ]
+    for widget in widgets:
         if widget.window() is not window or not widget.isVisible() or not widget.isEnabled():
             continue
         if isinstance(widget, QComboBox):
@@ -68,15 +71,10 @@ def commands_of(window: QMainWindow) -> list[Command]:
                 Command(f"{widget.accessibleName()}: {widget.itemText(n)}", "", partial(_choose, widget, n))
                 for n in range(widget.count())
             ]
-        elif isinstance(widget, QAbstractButton) and not (
-            isinstance(widget, QToolButton) and widget.defaultAction()
-        ):
-            text, name = _plain(widget.text()), widget.accessibleName()
-            title = (
-                name
-                if text.lower() in name.lower() or len(text) < 3
-                else ": ".join(filter(None, [text, name]))
-            )
+        elif not (isinstance(widget, QToolButton) and widget.defaultAction()):  # the menus have those
+            text, title = _plain(widget.text()), widget.accessibleName()
+            if len(text) >= 3 and text.lower() not in title.lower():
+                title = f"{text}: {title}" if title else text
             commands += [Command(" ".join(title.split()), "", widget.click)] if title else []
     return commands
 

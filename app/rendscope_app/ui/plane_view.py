@@ -1,38 +1,53 @@
 """A 2D view that pans and zooms, by mouse and by key."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QKeyEvent, QPainter
-from PySide6.QtWidgets import QStyleOptionGraphicsItem
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
 
 from rendscope_app.ui.items import ScreenItem
-
-_ARROWS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, 1),
-    Qt.Key.Key_Down: (0, -1),
-}
-
-
-PICK_PIXELS = 8
+from rendscope_app.ui.pointing import ARROWS
+from rendscope_app.ui.theme import Theme
 
 
 class PlaneView(pg.GraphicsView):
-    behind = False  # its picture is never on its way
+    behind = False  # unlike a 3D view, it is painted at once
 
-    def __init__(self, box: pg.ViewBox) -> None:
+    def __init__(self, box: pg.ViewBox, theme: Theme) -> None:
         super().__init__()
         self.setAccessibleName("2D view")
         self.setAcceptDrops(False)  # so that a dropped file reaches the window
         self.viewport().setAcceptDrops(False)
-        self.box = box
+        self.box, self.theme = box, theme
+        self.groups: dict[str, Sequence[QGraphicsItem]] = {}
+        self.setBackground(theme.paper)
         box.setAspectLocked()
         box.disableAutoRange()
         self.setCentralItem(box)
+
+    def rebuild(self) -> None:
+        raise NotImplementedError
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self.setBackground(theme.paper)
+        self.rebuild()
+
+    def set_group(self, name: str, items: Sequence[QGraphicsItem], depth: int = 0) -> None:
+        """The items take the place of those that had this name. Those of greater `depth` lie on top."""
+        for item in self.groups.get(name, ()):
+            self.box.removeItem(item)
+        self.groups[name] = items
+        for item in items:
+            item.setZValue(depth)
+            self.box.addItem(item, ignoreBounds=True)
+
+    def frame(self, points: np.ndarray, padding: float | None = None) -> None:
+        """Zoom to these points (N, 2)."""
+        self.box.setRange(QRectF(QPointF(*points.min(0)), QPointF(*points.max(0))), padding=padding)
 
     def viewpoint(self) -> list[float]:
         return np.ravel(self.box.viewRange()).tolist()
@@ -68,7 +83,7 @@ class PlaneView(pg.GraphicsView):
         self.box.scaleBy((1 / factor, 1 / factor))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if way := _ARROWS.get(Qt.Key(event.key())):
-            self.box.translateBy(np.multiply(way, self.box.viewRect().width() / 10))
+        if way := ARROWS.get(event.key()):
+            self.box.translateBy(np.multiply(way, [1, -1]) * self.box.viewRect().width() / 10)
         else:
             event.ignore()

@@ -1,35 +1,41 @@
 """The menu and the inspector with which the items of any document are reviewed."""
 
 from functools import partial
+from html import escape
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QMenu, QTextBrowser, QWidget
 
 from rendscope_app.model.review import Reviewer
+from rendscope_app.model.selection import Description
 from rendscope_app.model.state import State
-from rendscope_app.ui.facts import Facts
-from rendscope_app.ui.widgets import ShareSlider, action_button, add_action, enable, label, make, row
+from rendscope_app.ui.widgets import ShareSlider, action_button, add_action, column, enable, label, make, row
 
-_LEAST_SCORE = 0.05
+_MINIMUM_SCORE = 0.05
 
 
 def score_slider(state: State) -> ShareSlider:
     tip = "What the model scores lower is left out, unless you have accepted it."
-    slider = ShareSlider("Minimum score", _LEAST_SCORE, state.set_threshold, tip)
+    slider = ShareSlider("Minimum score", _MINIMUM_SCORE, state.set_threshold, tip)
     for signal in (state.content_changed, state.filter_changed):
         signal.connect(lambda: slider.show_value(state.threshold))
     return slider
 
 
-class Inspector(Facts):
+class Inspector(QWidget):
     """The facts about the selection, and what can be done with it."""
 
-    typed = Signal()  # a field is done with, and should not swallow the review's keys
+    typed = Signal()  # typing has ended, so the view should take the focus back for the review's keys
 
     def __init__(self, reviewer: Reviewer[Any], hint: str) -> None:
-        super().__init__(reviewer.state, hint)
-        self._reviewer, self._was_picking = reviewer, False
+        """The `hint` is shown while nothing is selected."""
+        super().__init__()
+        self._reviewer, self._hint, self._was_picking = reviewer, hint, False
+        self.title = label(name="strong")
+        self.facts = make(QTextBrowser, accessibleName="Selection", frameShape=QFrame.Shape.NoFrame)
+        self.facts.viewport().setAutoFillBackground(False)
+        self.facts.document().setDocumentMargin(0)
         self.label = make(QComboBox, editable=True, accessibleName="Class", minimumContentsLength=8)
         self.label.setLineEdit(typed := QLineEdit())
         self.label.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
@@ -37,12 +43,14 @@ class Inspector(Facts):
         self.add = action_button("Add as one item", lambda: reviewer.add(self.name), "Count what is selected")
         self.accept = action_button("Accept", reviewer.accept, "Count it whatever its score (A)")
         self.reject = action_button("Reject", reviewer.reject, "Never count it (X)")
-        self.reopen = action_button("Reset", reviewer.reopen, "Take the choice back (U)")
+        self.reopen = action_button("Reset", reviewer.reopen, "Mark it as not reviewed (U)")
         self._naming = QWidget()
         self.naming_row = row(self._naming, label("Class"), self.label)
         self.naming_row.setStretch(1, 1)
-        self.rows.addWidget(self._naming)
-        self.rows.addLayout(row(None, self.accept, self.reject, self.reopen, self.add, None))
+        choices = row(None, self.accept, self.reject, self.reopen, self.add, None)
+        self.rows = column(
+            self, self.title, self.facts, self._naming, choices, margins=(10, 6, 10, 6), spacing=4
+        )
         typed.returnPressed.connect(self._named)
         self.label.textActivated.connect(self._listed)
         for signal in (reviewer.state.selection_changed, reviewer.tool_changed):
@@ -70,8 +78,19 @@ class Inspector(Facts):
         if any(item.label != name for item in self._reviewer.items):
             self._reviewer.relabel(name)
 
+    def _show_facts(self, about: Description | None) -> None:
+        self.facts.setMinimumHeight(self.fontMetrics().lineSpacing() * (4 if about else 2) + 10)
+        self.title.setText(about.title if about else "Nothing selected")
+        rows = "".join(
+            f'<tr><td width="76" style="color:gray">{escape(name)}</td><td>{escape(value)}</td></tr>'
+            for name, value in (about.facts if about else ())
+        )
+        hint = f'<p style="color:gray">{escape(self._hint)}</p>'
+        self.facts.setHtml(f'<table cellspacing="2">{rows}</table>' if about else hint)
+
     def refresh(self) -> None:
         reviewer = self._reviewer
+        self._show_facts(reviewer.state.described)
         items, can_add, picking = reviewer.items, reviewer.can_add, reviewer.is_picking
         self._naming.setVisible(bool(items or can_add or picking))
         self.add.setVisible(can_add)

@@ -20,6 +20,7 @@ from vispy.gloo.glir import GlirParser
 
 from rendscope import limits
 from rendscope.errors import RendscopeError
+from rendscope_app.ui.items import set_font_size
 
 _TOOLKIT = app.Application("pyside6")
 from vispy.app.backends._qt import QtBaseCanvasBackend  # noqa: E402  (it loads only once a toolkit is chosen)
@@ -43,7 +44,7 @@ class Caption(NamedTuple):
 
 @cache
 def _surface() -> QOffscreenSurface:
-    """Only the interface thread may make it."""
+    """Qt lets only the interface thread make a surface."""
     surface = QOffscreenSurface()
     surface.create()
     return surface
@@ -58,7 +59,7 @@ def _context() -> QOpenGLContext:
 
 @cache
 def _function(name: str, *arguments: type) -> Callable[..., None]:
-    """One that vispy lacks. Qt has them too, but would hold the interpreter's lock while they work."""
+    """An OpenGL function that vispy lacks. Qt has them too, but would hold the interpreter's lock while they work."""
     convention = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
     if not (address := _context().getProcAddress(name.encode())):
         raise RendscopeError("the 3D view needs OpenGL 3; update the graphics driver")
@@ -73,7 +74,7 @@ class _Target:
         self._stores = {kind: gl.glCreateRenderbuffer() for kind in (_RGB, _DEPTH_AND_STENCIL)}
 
     def bind(self, *shape: int) -> None:
-        """With its samples, width and height."""
+        """`shape` is the number of samples, the width and the height."""
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self.handle)
         if shape != self._shape:
             self._shape = shape
@@ -92,7 +93,7 @@ def _targets() -> tuple[_Target, _Target]:
 
 
 def _render(surface: QOffscreenSurface, commands: list[tuple[Any, ...]], size: QSize, samples: int) -> QImage:
-    """On OpenGL's thread."""
+    """Runs on OpenGL's thread."""
     whole, image = (0, 0, size.width(), size.height()), QImage(size, QImage.Format.Format_RGB32)
     pixels = np.empty((size.height(), size.width()), np.uint32)
     if not _context().makeCurrent(surface):
@@ -121,11 +122,9 @@ def _render(surface: QOffscreenSurface, commands: list[tuple[Any, ...]], size: Q
 
 def _write(image: QImage, captions: Sequence[Caption]) -> None:
     with QPainter(image) as painter:
-        font = painter.font()
-        font.setPixelSize(11)
-        painter.setFont(font)
+        metrics = set_font_size(painter, 11)
         for text, x, y, colour in captions:
-            width = painter.fontMetrics().horizontalAdvance(text)
+            width = metrics.horizontalAdvance(text)
             left = min(x, image.deviceIndependentSize().width() - width - 2)
             painter.setPen(QColor(colour))
             painter.drawText(QRectF(left, y - 10, width + 2, 20), Qt.AlignmentFlag.AlignVCenter, text)

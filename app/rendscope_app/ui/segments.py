@@ -10,6 +10,11 @@ def extents_of(segments: ndarray) -> ndarray:
     return np.vstack([np.minimum(start, end), np.maximum(start, end), np.maximum(*abs(end - start))])
 
 
+def as_dots(points: ndarray) -> ndarray:
+    """(N, 2) -> (N, 2, 2): segments of no length, or boxes of no size."""
+    return points[:, None].repeat(2, 1)
+
+
 def box_segments(boxes: ndarray) -> ndarray:
     """(B, 2, 2) low and high corners -> (4 B, 2, 2)."""
     corners = np.stack([boxes[:, [0, 1, 1, 0], 0], boxes[:, [0, 0, 1, 1], 1]], -1)

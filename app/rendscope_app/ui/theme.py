@@ -9,6 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QWidget
 
+from rendscope.colours import channels
+
 
 @dataclass(frozen=True)
 class Theme:
@@ -60,7 +62,7 @@ QToolButton#card {{ border-radius: 8px; padding: 8px; }}
 QToolButton#action:hover, QToolButton#action:focus, QToolButton#card:hover, QToolButton#card:focus
     {{ border-color: {accent}; }}
 #segments {{ background: {paper}; border: 1px solid {border}; border-radius: 6px; }}
-QListView, QTableView, QTreeView {{ border: 1px solid {border}; border-radius: 5px; }}
+QListView, QTableView, QTreeView {{ border: 1px solid {border}; }}
 QListView::item {{ padding: 2px; }}
 QTableView::indicator:unchecked, QCheckBox::indicator:unchecked
     {{ border: 1px solid {muted}; border-radius: 2px; width: 12px; height: 12px; }}
@@ -84,7 +86,8 @@ QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 #paneBar, #pageBar {{ background: {window}; border-bottom: 1px solid {border}; }}
 #inset {{ border: 1px solid {muted}; }}
 #panes {{ background: {border}; }}
-#documents::tab {{ padding: 8px 4px 7px 10px; }}
+#documents::tab {{ padding: 8px 0 7px 6px; }}
+#documents::tear {{ width: 0; border: 0; }}
 #switch {{ color: {muted}; border-color: {border}; padding: 2px 3px; text-decoration: line-through; }}
 #switch:checked {{ color: {text}; background: {chosen_row}; text-decoration: none; }}
 #switch:focus {{ border-color: {accent}; }}
@@ -131,7 +134,12 @@ def faded(colour: str | QColor, opacity: float) -> QColor:
 
 def rgb(colour: str) -> ndarray:
     """(3,) from 0 to 1."""
-    return np.frombuffer(bytes.fromhex(colour[1:]), np.uint8) / 255
+    return np.divide(channels(colour), 255)
+
+
+def blend(colour: str, ground: str, share: float) -> ndarray:
+    """(3,) from 0 to 1: the colour as it shows with this opacity on the ground."""
+    return share * rgb(colour) + (1 - share) * rgb(ground)
 
 
 def legible(colour: int, theme: Theme) -> QColor:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF, QTransform
 from PySide6.QtWidgets import QWidget
 
+from rendscope_app.ui.items import set_font_size
 from rendscope_app.ui.marks import screen_axes
 
 # Azimuth and elevation. Z is up, as in most CAD programs, and the front faces -Y.
@@ -40,7 +41,7 @@ class ViewCube(QWidget):
         return ways @ screen_axes(camera.azimuth, camera.elevation).T * [1, -1, 1]
 
     def faces(self) -> dict[str, QTransform]:
-        """Those in sight, each with the map from its own square to the widget."""
+        """The faces in sight, each with the map from its own square to the widget."""
         faces = {}
         for name, angles in list(STANDARD_VIEWS.items())[1:]:
             right, up, out = self._on_screen(screen_axes(*angles))
@@ -52,8 +53,7 @@ class ViewCube(QWidget):
         theme = self._canvas.theme
         with QPainter(self) as painter:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
-            (font := painter.font()).setPixelSize(10)
-            painter.setFont(font)
+            set_font_size(painter, 10)
             middle = QPointF(_SIDE, _SIDE) / 2
             for letter, colour, (x, y, _) in zip("XYZ", _AXIS_COLOURS, self._on_screen(self._axes).tolist()):
                 painter.setPen(QPen(QColor(colour), 1.5))

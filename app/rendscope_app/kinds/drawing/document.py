@@ -79,35 +79,30 @@ class DrawingDocument(ReviewedDocument):
     @property
     def siblings(self) -> dict[str, tuple[int, ...]]:
         drawing = self.takeoff.drawing
-        return (
-            {f"Page {n} of {drawing.pages}": (n,) for n in range(1, drawing.pages + 1)}
-            if drawing.page
-            else {}
-        )
+        numbers = range(1, drawing.pages + 1) if drawing.page else ()
+        return {f"Page {n} of {drawing.pages}": (n,) for n in numbers}
 
     def read(self, progress: Progress) -> Content | Redirect:
         numbers, is_pdf = self.address.numbers, self.path.suffix.lower() == ".pdf"
-        if (
-            is_pdf
-            and self.is_guess
-            and run_in_worker("read", partial(kind_shown, self.path), progress) != self.NAME
-        ):
+        if is_pdf and self.is_guess and self._kind_shown("read", progress) != self.NAME:
             return Redirect(_VIEWS, numbers)
         if is_pdf != bool(numbers):
             return Redirect(self.NAME, (1,) if is_pdf else ())
         return read_drawing(self.path, next(iter(numbers), None), self.entry, progress)
 
+    def _kind_shown(self, lane: str, progress: Progress) -> str:
+        return run_in_worker(lane, partial(kind_shown, self.path), progress)
+
     def _tell_kind(self) -> None:
-        """A vector file is on the screen before it is known whether it is a sheet of views."""
+        """Switch to views if the file turns out to be a sheet of them, unless a person has begun work on it."""
 
         def done(kind: str) -> None:
-            if kind != self.NAME and not (
-                self.has_work or (self is self.state.current and self.state.selection)
-            ):
+            is_in_use = self.has_work or (self is self.state.current and self.state.selection)
+            if kind != self.NAME and not is_in_use:
                 self.state.redirect(self, Redirect(_VIEWS, ()))
 
         if self.is_guess and not self.address.numbers:
-            self.start("tell", partial(run_in_worker, "tell", partial(kind_shown, self.path)), done)
+            self.start("tell", partial(self._kind_shown, "tell"), done)
         self.is_guess = False
 
     def fill(self, content: Content) -> str:
@@ -124,7 +119,7 @@ class DrawingDocument(ReviewedDocument):
         return entry.is_drawing
 
     def read_again(self, entry: Entry | None = None) -> None:
-        """It stays on the screen meanwhile."""
+        """The drawing stays on the screen while it is read."""
         if not self.loaded:
             super().read_again(entry)
         elif entry:
@@ -166,9 +161,7 @@ class DrawingDocument(ReviewedDocument):
 
         if not takeoff.needs_search(state.likeness, analysis is not None):
             state.jobs.cancel(self, "find")
-        elif not state.jobs.of(
-            self, "find"
-        ):  # one that is under way ends first, and then this is asked again
+        elif not state.jobs.of(self, "find"):  # a search that is under way calls this again when it ends
             self.start("find", partial(takeoff.search, state.likeness, analysis), done, "Finding copies")
 
     @property
@@ -184,7 +177,7 @@ class DrawingDocument(ReviewedDocument):
 
     @property
     def counted(self) -> list[Item]:
-        """Past their threshold or accepted, and of a class that is ticked."""
+        """The items that pass their threshold or are accepted, in the classes that are ticked."""
         state = self.state
         items = self.takeoff.items(state.threshold, state.likeness) if self.loaded else []
         return [
@@ -248,7 +241,7 @@ class DrawingDocument(ReviewedDocument):
         return sorted({*(names.get(label, label) for label in known), *self.shown.colours}, key=str.casefold)
 
     def pick_of(self, items: Sequence[Item]) -> Pick | None:
-        """A choice keeps its item's own array of curves. After another search, only the box is the same."""
+        """An item is matched by its array of curves, which a review keeps, or after a new search by its box."""
         rows = {key: row for row, item in enumerate(self.items) for key in (item.box, id(item.curves))}
         return Pick.of("item", [rows.get(id(i.curves), rows[i.box]) for i in items if i.box in rows])
 
@@ -270,7 +263,7 @@ class DrawingDocument(ReviewedDocument):
 
 
 def _fragments_within(subject: Any, cover: Any, item: Item) -> ndarray:
-    """A wall that draws one of its sides is cut to its box."""
+    """The fragments of an item. A long wall that draws one of its sides counts only inside its box."""
     rows = subject.fragments_of(np.unique(cover[:, item.curves].indices))
     (low, high), points = np.reshape(item.box, (2, 2)), subject.cloud.points[rows]
     return rows[abs(points - points.clip(low, high)).max(1) <= 0.02 * (high - low).max()]

@@ -3,8 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
 import rendscope
@@ -12,7 +11,8 @@ from rendscope_app.kinds.drawing.document import DrawingDocument
 from rendscope_app.kinds.drawing.reviewer import DrawingReviewer, Tool
 from rendscope_app.model.exports import by_worker
 from rendscope_app.ui.choosing import ask_input, ask_output
-from rendscope_app.ui.widgets import action_button, column, enable, label, make, row, thumbnail
+from rendscope_app.ui.tables import thumbnail
+from rendscope_app.ui.widgets import PANEL_MARGINS, action_button, column, enable, label, make, row
 
 _THUMBNAIL = 44
 _HINT = "Every copy of an example is counted, however it is turned or drawn. Examples with one name make one class."
@@ -26,7 +26,7 @@ class ExamplesPanel(QWidget):
         self.list = make(QListWidget, accessibleName="Examples", iconSize=QSize(_THUMBNAIL, _THUMBNAIL))
         self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         new = action_button("New", lambda: reviewer.set_tool(Tool.STROKES), "Pick an example's strokes (F)")
-        self.remove = action_button("Remove", self._remove)
+        self.remove = action_button("Remove", lambda: reviewer.remove_examples(self._chosen))
         self.save = action_button("Save…", self.save_examples, "Keep these examples for other drawings")
         self.load = action_button("Load…", self.load_examples, "Look for saved examples")
         self.share = action_button("Use on all open drawings", self._share)
@@ -40,16 +40,13 @@ class ExamplesPanel(QWidget):
             buttons,
             row(None, self.share, None),
         )
-        column(self, *parts, margins=(10, 10, 10, 6))
+        column(self, *parts, margins=PANEL_MARGINS)
         for signal in (state.content_changed, state.filter_changed, self.list.itemSelectionChanged):
             signal.connect(self._refresh)
 
     @property
     def _chosen(self) -> list[int]:
         return [index.row() for index in self.list.selectedIndexes()]
-
-    def _remove(self) -> None:
-        self._reviewer.remove_examples(self._chosen)
 
     def _set_same_size(self, wanted: bool) -> None:
         for place in self._chosen:
@@ -79,16 +76,16 @@ class ExamplesPanel(QWidget):
         if examples != self._listed:
             place = self.list.currentRow() if len(examples) == self.list.count() else len(examples) - 1
             self._listed = examples
-            self.list.blockSignals(True)
-            self.list.clear()
-            for example in examples:
-                segments = example.curves.segments()[0] * np.sign(document.outline.scale if document else 1)
-                size = _THUMBNAIL, _THUMBNAIL, self.devicePixelRatioF()
-                icon = QIcon(thumbnail(segments, rendscope.class_colour(example.label), *size))
-                title = f"{example.label}, same size" if example.same_size else example.label
-                self.list.addItem(QListWidgetItem(icon, title))
-            self.list.setCurrentRow(place)
-            self.list.blockSignals(False)
+            with QSignalBlocker(self.list):
+                self.list.clear()
+                for example in examples:
+                    segments = example.curves.segments()[0] * np.sign(
+                        document.outline.scale if document else 1
+                    )
+                    icon = thumbnail(segments, rendscope.class_colour(example.label), self.list)
+                    title = f"{example.label}, same size" if example.same_size else example.label
+                    self.list.addItem(QListWidgetItem(icon, title))
+                self.list.setCurrentRow(place)
         self.same_size.setChecked(any(examples[place].same_size for place in self._chosen))
         enable(
             (self.remove, self._chosen),

@@ -20,23 +20,12 @@ def exports_of(document: DrawingDocument, every: Sequence[DrawingDocument]) -> l
     takeoff, results = copy.copy(document.takeoff), {document.takeoff.input: document.counted}
     marked = by_worker(partial(rendscope.export_detections, results=results, drawing=takeoff.drawing))
     quantities = by_worker(partial(takeoff.export_quantities, unit=document.state.unit))
+    about_marked = "The drawing with a box and a name on each item, and a layer for each class."
+    about_quantities = "The CAD blocks' counts, each layer's length, and your measures."
     return [
         *_tables([document], "", ""),
-        Export(
-            "Marked copy",
-            "The drawing with a box and a name on each item, and a layer for each class.",
-            "marked",
-            MARKED,
-            marked,
-            document.unfinished,
-        ),
-        Export(
-            "Blocks, lengths and measures",
-            "The CAD blocks' counts, each layer's length, and your measures.",
-            "quantities",
-            [".csv"],
-            quantities,
-        ),
+        Export("Marked copy", about_marked, "marked", MARKED, marked, document.unfinished),
+        Export("Blocks, lengths and measures", about_quantities, "quantities", [".csv"], quantities),
         *(_tables(every, " of all open drawings", "all-") if len(every) > 1 else ()),
     ]
 
@@ -51,13 +40,6 @@ def _tables(documents: Sequence[DrawingDocument], scope: str, prefix: str) -> li
     items = by_worker(partial(rendscope.export_detections, results=results, left_out=left_out))
     about = "A row for each, with its class, score, box and source ids."
     return [
-        Export(
-            f"Counts{scope}",
-            "How many there are of each class.",
-            f"{prefix}counts",
-            [".csv"],
-            counts,
-            obstacle,
-        ),
+        Export(f"Counts{scope}", "The number of each class.", f"{prefix}counts", [".csv"], counts, obstacle),
         Export(f"Items{scope}", about, f"{prefix}items", TABLES, items, obstacle),
     ]

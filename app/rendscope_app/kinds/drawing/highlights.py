@@ -14,7 +14,7 @@ from numpy import ndarray
 from rendscope.geometry.curves import Kind
 from rendscope_app.kinds.drawing.outline import Outline, Results, rows_among
 from rendscope_app.kinds.drawing.shown import Shown
-from rendscope_app.model.review import ORIGINS
+from rendscope_app.model.review import ORIGINS, STATUSES
 from rendscope_app.model.selection import Description, Pick, listed
 from rendscope_app.ui.segments import box_segments
 
@@ -128,10 +128,8 @@ def _fragment(row: int, outline: Outline, results: Results) -> Highlight:
 
 def _region(row: int, outline: Outline, results: Results) -> Highlight:
     hyperedges, rows = results.sheet.graph.hyperedges, np.array([row])
-    nodes, strokes = (
-        np.unique(hyperedges.node[rows_among(hyperedges.surface, rows)]),
-        results.region_outlines(rows),
-    )
+    nodes = np.unique(hyperedges.node[rows_among(hyperedges.surface, rows)])
+    strokes = results.region_outlines(rows)
     facts = [("Nodes", listed([str(node) for node in nodes]))]
     return Highlight(f"Region {row}", facts, _centre(strokes), strokes, nodes)
 
@@ -153,7 +151,7 @@ def _items(
     low, high = np.reshape(item.box, (2, 2))
     facts = [
         ("Score", f"{item.score:.3f}, found by {ORIGINS[item.origin]}"),
-        ("Status", item.status),
+        ("Review", STATUSES[item.status]),
         ("Size", " × ".join(map(quantity, high - low))),
         ("Centre", _place((low + high) / 2)),
         ("Layers", _layers(outline, item.curves)),

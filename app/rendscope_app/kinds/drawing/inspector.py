@@ -32,18 +32,15 @@ class DrawingInspector(Inspector):
         self.length = make(QDoubleSpinBox, decimals=3, maximum=1e9, accessibleName="True length")
         self.length.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self.length.setMinimumWidth(60)
-        self.unit = make(_Units, accessibleName="Its unit")
+        self.unit = make(_Units, accessibleName="Unit")
         self.unit.addItems(list(UNITS))
         self.find_copies = action_button("Find copies", self.use_as_example, "Use this as an example (Enter)")
         self.scale = action_button(
             "Set scale", self._set_scale, "Scale the drawing so that this is its length"
         )
         self.naming_row.addWidget(self.find_copies)
-        self._scaling, scaling = (
-            QWidget(),
-            row(None, label("True length"), self.length, self.unit, self.scale),
-        )
-        scaling.setStretch(1, 1)
+        self._scaling = QWidget()
+        (scaling := row(None, label("True length"), self.length, self.unit, self.scale)).setStretch(1, 1)
         column(
             self._scaling,
             scaling,
@@ -62,10 +59,9 @@ class DrawingInspector(Inspector):
 
     def refresh(self) -> None:
         super().refresh()
-        reviewer, unit, measures = self._reviewer, self._state.unit, self._state.rows("measure")
-        self.find_copies.setVisible(
-            (len(reviewer.rows) == 1 and len(reviewer.items[0].curves) > 0) or bool(reviewer.pieces)
-        )
+        reviewer, items = self._reviewer, self._reviewer.items
+        unit, measures = reviewer.state.unit, reviewer.state.rows("measure")
+        self.find_copies.setVisible(bool(reviewer.pieces) or (len(items) == 1 and len(items[0].curves) > 0))
         self._scaling.setVisible(bool(measures))
         if measures and reviewer.document:
             takeoff = reviewer.document.takeoff

@@ -20,21 +20,13 @@ from rendscope import LEAST_LIKENESS
 from rendscope_app.kinds.drawing.reviewer import DrawingReviewer
 from rendscope_app.kinds.drawing.shown import Shown
 from rendscope_app.model.review import MARKS
-from rendscope_app.model.selection import Pick
+from rendscope_app.model.selection import Pick, counted
 from rendscope_app.model.state import State
 from rendscope_app.ui.review import score_slider
-from rendscope_app.ui.widgets import (
-    Check,
-    CheckTable,
-    ShareSlider,
-    column,
-    label,
-    plain_table,
-    splitter,
-    thumbnail,
-)
+from rendscope_app.ui.tables import ROW_HEIGHT, Row, Table, plain_table, thumbnail
+from rendscope_app.ui.widgets import PANEL_MARGINS, ShareSlider, column, label, splitter
 
-_THUMBNAIL = 30
+_THUMBNAIL = 26
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _COLUMNS = {"label": "Symbol", "score": "Score", "status": "Review"}
@@ -43,7 +35,7 @@ _COLUMNS = {"label": "Symbol", "score": "Score", "status": "Review"}
 class ItemTable(QAbstractTableModel):
     """Thumbnails are drawn when their row first comes into sight."""
 
-    def __init__(self, state: State, view: QWidget) -> None:
+    def __init__(self, state: State, view: QTableView) -> None:
         super().__init__(view)
         self._state, self._view, self._shown = state, view, Shown()
         self._thumbnails: dict[int, QIcon] = {}
@@ -83,8 +75,7 @@ class ItemTable(QAbstractTableModel):
         if role == roles.DecorationRole and not index.column():
             if number not in self._thumbnails:
                 colour = "gray" if rejected else self._shown.colours[item.label]
-                size = _THUMBNAIL, _THUMBNAIL, self._view.devicePixelRatioF()
-                self._thumbnails[number] = QIcon(thumbnail(self._shown.strokes([number])[0], colour, *size))
+                self._thumbnails[number] = thumbnail(self._shown.strokes([number])[0], colour, self._view)
             return self._thumbnails[number]
         return None
 
@@ -92,30 +83,29 @@ class ItemTable(QAbstractTableModel):
 class ItemsPanel(QWidget):
     def __init__(self, reviewer: DrawingReviewer) -> None:
         super().__init__()
-        self._reviewer, self._state, self._labels, state = (
-            reviewer,
-            reviewer.state,
-            list[str](),
-            reviewer.state,
-        )
+        self._reviewer, self._labels = reviewer, list[str]()
+        self._state = state = reviewer.state
         self.heading, self.note = label(name="heading"), label(name="muted", wrap=True)
         self.score = score_slider(state)
-        tip = "How like its example a copy must be. 1 is identical; under 0.9, look-alikes count too."
+        tip = (
+            "How closely a copy must match its example. 1 is identical; under 0.9, similar symbols count too."
+        )
         self.likeness = ShareSlider("Minimum likeness", LEAST_LIKENESS, state.set_likeness, tip)
-        self.counts = CheckTable("Counts by class", ["Class", "Count", "Accepted"], [56, 72])
+        self.counts = Table("Counts by class", ["Class", "Count", "Accepted"], 56, 72)
+        self.counts.setSelectionMode(Table.SelectionMode.NoSelection)
         self.counts.setToolTip("Untick a class to leave it out, or double-click to rename it")
         self.table = QTableView()
         self.model = ItemTable(state, self.table)
         self.table.setModel(self.model)
-        plain_table(self.table, "Items", _THUMBNAIL + 4, (58, 62))
+        plain_table(self.table, "Items", _THUMBNAIL + 2, (58, 62))
         self.table.setIconSize(QSize(_THUMBNAIL, _THUMBNAIL))
         self.table.horizontalHeader().setSortIndicator(1, Qt.SortOrder.DescendingOrder)
         self.table.setSortingEnabled(True)
-        self.tables = splitter(self.counts, self.table, sizes=[1000, 1000], vertical=True)
+        self.tables = splitter(self.counts, self.table, sizes=[1200, 1000], vertical=True)
         self.tables.setHandleWidth(5)
         self.tables.setStyleSheet("QSplitter::handle { background: none; }")
         parts = self.heading, self.score, self.likeness, self.note, self.tables
-        column(self, *parts, margins=(10, 8, 10, 6), spacing=4).setStretch(4, 1)
+        column(self, *parts, margins=PANEL_MARGINS, spacing=4).setStretch(4, 1)
 
         self._following = self._choosing = False
         self.counts.toggled.connect(lambda number, on: state.set_class(self._labels[number], on))
@@ -139,26 +129,16 @@ class ItemsPanel(QWidget):
         self.table.verticalScrollBar().setValue(place)
         accepted = Counter(item.label for item in shown.items if item.status == "accepted")
         self._labels = sorted(shown.counts, key=str.casefold)
-        self.counts.set_rows(
-            [
-                Check(
-                    (name, f"{shown.counts[name]:,}", f"{accepted[name]:,}" if accepted[name] else ""),
-                    name not in state.hidden_classes,
-                    shown.colours[name],
-                )
-                for name in self._labels
-            ]
-        )
-        self.counts.setMaximumHeight(
-            22 * len(self._labels) + self.counts.horizontalHeader().sizeHint().height() + 4
-        )
-        self.counts.setVisible(bool(self._labels))
-        counted = int((~shown.rejected).sum())
-        clauses = (
-            f"{counted:,} item" if counted == 1 else f"{counted:,} items",
-            f"{accepted.total():,} accepted",
-        )
-        self.heading.setText(", ".join(clauses if accepted else clauses[:1]))
+        rows = []
+        for name in self._labels:
+            texts = name, f"{shown.counts[name]:,}", f"{accepted[name]:,}" if accepted[name] else ""
+            rows.append(Row(texts, shown.colours[name], name not in state.hidden_classes))
+        self.counts.set_rows(rows)
+        header = self.counts.horizontalHeader().sizeHint().height()
+        self.counts.setMaximumHeight(ROW_HEIGHT * len(rows) + header + 4)
+        self.counts.setVisible(bool(rows))
+        total = counted(int((~shown.rejected).sum()), "item")
+        self.heading.setText(f"{total}, {accepted.total():,} accepted" if accepted else total)
         self.likeness.show_value(state.likeness)
         self.likeness.setVisible(bool(document and document.takeoff.review.examples))
         self._show_notes()

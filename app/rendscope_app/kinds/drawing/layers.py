@@ -27,9 +27,9 @@ from rendscope_app.model.stages import (
     SOURCE,
     LayerSpec,
 )
-from rendscope_app.ui.items import Dots, Lettering, Markers, Picture, Strokes, Tags, area
-from rendscope_app.ui.segments import box_segments
-from rendscope_app.ui.theme import Theme, category, faded, legible, rgb, swatches
+from rendscope_app.ui.items import Dots, Lettering, Markers, Pens, Picture, Rings, Strokes, Tags, area
+from rendscope_app.ui.segments import as_dots, box_segments
+from rendscope_app.ui.theme import Theme, blend, category, faded, legible, rgb, swatches
 
 COLOURINGS = ("One colour", "File colours", "Layer", "Curve type")
 Items = list[QGraphicsItem]
@@ -37,7 +37,7 @@ Items = list[QGraphicsItem]
 # Filling is slow, and beyond this many the areas are specks at the zoom that shows them all.
 _MOST_AREAS = 3000
 _MOST_BORDER_SEGMENTS = 100_000
-_REGION_SHADES = 8
+_REGION_SHADES, _MOST_RINGS = 8, 50
 
 
 def _shades(ink: Ink, colouring: str, theme: Theme) -> tuple[list[QColor], ndarray]:
@@ -52,16 +52,15 @@ def _shades(ink: Ink, colouring: str, theme: Theme) -> tuple[list[QColor], ndarr
     return [QColor(category(number)) for number in range(group.max(initial=0) + 1)], group
 
 
-def _ink(
-    ink: Ink,
-    segments: ndarray,
-    curve: ndarray,
-    hidden: frozenset[int],
-    colouring: str,
-    theme: Theme,
-    opacity: float,
-    extents: ndarray | None = None,
-) -> Items:
+def _ink(document: DrawingDocument, theme: Theme, is_annotation: bool) -> Items:
+    outline, hidden, colouring = document.outline, document.hidden_layers, document.state.colouring
+    ink, segments, curve = outline.drawing.ink, outline.ink, outline.ink_curve
+    extents: ndarray | None = outline.ink_extents
+    if is_annotation:
+        ink = outline.drawing.annotation
+        segments = outline.annotation
+        curve = outline.annotation_curve
+        extents = None
     if hidden:
         visible = ~np.isin(ink.layer, list(hidden))[curve]
         segments, curve, extents = segments.compress(visible, 0), curve[visible], None
@@ -70,13 +69,10 @@ def _ink(
     firsts = np.flatnonzero(np.diff(ink.area, prepend=-2, append=-2))
     runs = np.searchsorted(curve, np.column_stack([firsts[:-1], firsts[1:]])[ink.area[firsts[:-1]] >= 0])
     runs = runs[runs[:, 0] < runs[:, 1]]
-    areas = [
-        area(segments[a:b], faded(colours[group[curve[a]]], 0.13))
-        for a, b in runs
-        if len(runs) <= _MOST_AREAS
-    ]
-    pens, shade = [faded(colour, opacity) for colour in colours], group[curve] if len(colours) > 1 else None
-    return [*areas, Strokes(segments, pens, shade, extents=extents)]
+    runs = runs if len(runs) <= _MOST_AREAS else runs[:0]
+    areas = [area(segments[a:b], faded(colours[group[curve[a]]], 0.13)) for a, b in runs]
+    pens = [faded(colour, 0.45 if is_annotation else 1) for colour in colours]
+    return [*areas, Strokes(segments, pens, group[curve] if len(colours) > 1 else None, extents=extents)]
 
 
 def _results(document: DrawingDocument) -> Results:
@@ -89,10 +85,7 @@ def _pens(document: DrawingDocument) -> Hashable:
 
 
 def _drawing(document: DrawingDocument, theme: Theme) -> Items:
-    outline, hidden, colouring = document.outline, document.hidden_layers, document.state.colouring
-    return _ink(
-        outline.drawing.ink, outline.ink, outline.ink_curve, hidden, colouring, theme, 1, outline.ink_extents
-    )
+    return _ink(document, theme, is_annotation=False)
 
 
 def _drawing_legend(document: DrawingDocument) -> str:
@@ -108,16 +101,13 @@ def _annotation(document: DrawingDocument, theme: Theme) -> Items:
         pixmap = QPixmap()
         if picture.layer not in hidden and pixmap.loadFromData(picture.data):
             if theme.dark:
-                image = pixmap.toImage()
-                image.invertPixels()
+                (image := pixmap.toImage()).invertPixels()
                 pixmap = QPixmap.fromImage(image)
             u, v = picture.matrix[:, :2].T * outline.scale / [[pixmap.width()], [pixmap.height()]]
             item = Picture(pixmap, QTransform(*u, *v, *outline.to_sheet(picture.matrix[:, 2])))
             item.setOpacity(0.35 if len(source.ink) else 1)  # a scan is the drawing itself
             items.append(item)
-    items += _ink(
-        source.annotation, outline.annotation, outline.annotation_curve, hidden, colouring, theme, 0.45
-    )
+    items += _ink(document, theme, is_annotation=True)
     if texts := [text for text in source.texts if text.layer not in hidden and not text.drawn]:
         anchors, baselines = as_points(np.array([(text.anchor, text.baseline) for text in texts]).T)
         colours = [
@@ -171,20 +161,15 @@ def _detections(document: DrawingDocument, theme: Theme) -> Items:
     colours, counted, (segments, shade) = list(shown.colours.values()), ~shown.rejected, shown.counted_strokes
     marks = counted & np.array([not len(item.curves) for item in shown.items], bool)  # on a picture
     struck = shown.boxes[shown.rejected]
-    captions = [
-        f"{MARKS[item.status]} {item.label}".strip() for item in shown.items if item.status != "rejected"
-    ]
+    kept, boxes = [item for item in shown.items if item.status != "rejected"], shown.boxes[counted]
+    captions = [f"{MARKS[item.status]} {item.label}".strip() for item in kept]
     return [
         Strokes(np.vstack([box_segments(struck), struck]), [faded(theme.muted, 0.7)]),
-        Strokes(
-            box_segments(shown.boxes[counted]),
-            [faded(colour, 0.45) for colour in colours],
-            shown.shade[counted].repeat(4),
-        ),
+        Strokes(box_segments(boxes), [faded(each, 0.45) for each in colours], shown.shade[counted].repeat(4)),
         Strokes(segments, colours, shade, 1.6),
         Strokes(box_segments(shown.boxes[marks]), colours, shown.shade[marks].repeat(4), 2),
-        Markers(shown.boxes[counted], shown.palette[shown.shade[counted]]),
-        Tags(shown.boxes[counted], captions, [colours[n] for n in shown.shade[counted]], 30),
+        Markers(boxes, shown.palette[shown.shade[counted]]),
+        Tags(boxes, captions, [shown.colours[item.label] for item in kept], 30),
     ]
 
 
@@ -196,21 +181,13 @@ def _marks(document: DrawingDocument, theme: Theme) -> Items:
         inner = np.sort(outline.to_sheet(np.reshape(review.area, (1, 2, 2))), axis=1)
         frames = box_segments(np.vstack([inner, [[[-9, -9], [9, 9]]]]))
         items += [area(frames, faded(theme.muted, 0.16)), Strokes(frames[:4], [theme.accent])]
-    if review.measures:
-        paths = [outline.to_sheet(measure.segments) for measure in review.measures]
-        items += [
-            area(path, faded(theme.accent, 0.12)) for path, m in zip(paths, review.measures) if m.closed
-        ]
-        segments = np.vstack(paths)
-        places = [
-            p.mean((0, 1)) if m.closed else p[len(p) // 2].mean(0) for p, m in zip(paths, review.measures)
-        ]
-        captions = [takeoff.size_of(measure, unit) for measure in review.measures]
-        items += [
-            Strokes(segments, [theme.accent], width=2),
-            Dots(segments.reshape(-1, 2), rgb(theme.accent), 0, (3, 3)),
-            Tags(np.array(places)[:, None].repeat(2, 1), captions, [theme.accent] * len(captions)),
-        ]
+    for measure in review.measures:
+        path = outline.to_sheet(measure.segments)
+        place = path.mean((0, 1)) if measure.closed else path[len(path) // 2].mean(0)
+        if measure.closed:
+            items.append(area(path, faded(theme.accent, 0.12)))
+        items.append(Pens((path, theme.accent, 2), (as_dots(path.reshape(-1, 2)), theme.accent, 6)))
+        items.append(Tags(as_dots(place[None]), [takeoff.size_of(measure, unit)], [theme.accent]))
     return items
 
 
@@ -224,8 +201,8 @@ def _selection_key(document: DrawingDocument) -> Hashable:
 
 
 def _halo(document: DrawingDocument, theme: Theme) -> Items:
-    """It lies under the features, so their colours stay in sight."""
-    glow = QColor.fromRgbF(*(0.45 * rgb(theme.selected) + 0.55 * rgb(theme.paper)))
+    """A glow that marks the selection from under the PCA colours, and so leaves them in sight."""
+    glow = QColor.fromRgbF(*blend(theme.selected, theme.paper, 0.45))
     chosen = document.highlight if document.state.shows(_FEATURES) else None
     return [Strokes(chosen.strokes, [glow], width=16)] if chosen else []
 
@@ -237,6 +214,8 @@ def _selection(document: DrawingDocument, theme: Theme) -> Items:
     boxes = document.shown.boxes[rows]
     frames = boxes + 0.04 * np.ptp(boxes, axis=1).max(1)[:, None, None] * [[-1], [1]]
     items.append(Strokes(box_segments(frames), [theme.selected], width=2))
+    if not len(chosen.reaches):
+        items.append(Rings(boxes if 0 < len(rows) <= _MOST_RINGS else chosen.extent[None], theme))
     if not (rows or document.state.shows(_FEATURES)):
         items.append(Strokes(chosen.strokes, [theme.selected], width=2))
     if len(chosen.reaches):
@@ -244,60 +223,44 @@ def _selection(document: DrawingDocument, theme: Theme) -> Items:
         items.append(Strokes(spokes, [faded(theme.selected, 0.6)]))
     if results:
         marked = results.fragments[chosen.fragments] if len(chosen.reaches) else np.zeros((0, 2))
-        for points, fill, radius in (
-            (marked, theme.paper, 3.0),
-            (results.nodes[chosen.nodes], theme.accent, 4.0),
-        ):
-            items += [
-                Dots(points, rgb(colour), 0, (r, r))
-                for colour, r in ((theme.selected, radius + 2), (fill, radius))
-            ]
+        nodes = results.nodes[chosen.nodes]
+        for points, fill, radius in ((marked, theme.paper, 3), (nodes, theme.accent, 4)):
+            items.append(Dots(points, rgb(theme.selected), 0, (radius + 2, radius + 2)))
+            items.append(Dots(points, rgb(fill), 0, (radius, radius)))
     if chosen.captions:
-        items.append(
-            Tags(
-                chosen.reaches[:, None].repeat(2, 1), chosen.captions, [theme.selected] * len(chosen.captions)
-            )
-        )
+        items.append(Tags(as_dots(chosen.reaches), chosen.captions, [theme.selected] * len(chosen.captions)))
     return items
 
 
 _WITH_SOURCE = SOURCE, DETECTIONS
 _FEATURES = LayerSpec(
     "FEATURES", "PCA colours", [BLOCK], _features, picking.fragment_at, attrgetter("variance_legend"),
-    lambda document: document.state.feature_stage, needs_results=True,
+    key=attrgetter("state.feature_stage"),
 )  # fmt: skip
 # From the bottom up.
 LAYERS = (
     LayerSpec("ANNOTATION", "Text, hatches and pictures", _WITH_SOURCE, _annotation, key=_pens),
-    LayerSpec(
-        "REGIONS", "Regions (hyperedges)", [HYPERGRAPH], _regions, picking.region_at, needs_results=True
-    ),
+    LayerSpec("REGIONS", "Regions (hyperedges)", [HYPERGRAPH], _regions, picking.region_at),
     LayerSpec("HALO", "", EVERY_STAGE, _halo, key=_selection_key),
     LayerSpec("DRAWING", "Drawing", _WITH_SOURCE, _drawing, picking.curve_at, _drawing_legend, _pens),
-    LayerSpec("DETECTIONS", "Items", [DETECTIONS], _detections, picking.item_at, key=lambda each: each.shown),
+    LayerSpec(
+        "DETECTIONS",
+        "Items",
+        [DETECTIONS],
+        _detections,
+        picking.item_at,
+        key=attrgetter("shown"),
+        without_results=True,
+    ),
     LayerSpec("MARKS", "", EVERY_STAGE, _marks, picking.measure_at, key=_marks_key),
     _FEATURES,
-    LayerSpec("FRAGMENTS", "Fragments", [FRAGMENTS], _fragments, picking.fragment_at, needs_results=True),
-    LayerSpec(
-        "GRAPH",
-        "Nodes and edges",
-        [HYPERGRAPH, FRAGMENTS],
-        _graph,
-        picking.node_at,
-        _graph_legend,
-        needs_results=True,
-    ),
-    LayerSpec(
-        "SELECTION",
-        "",
-        EVERY_STAGE,
-        _selection,
-        key=_selection_key,
-    ),
+    LayerSpec("FRAGMENTS", "Fragments", [FRAGMENTS], _fragments, picking.fragment_at),
+    LayerSpec("GRAPH", "Nodes and edges", [HYPERGRAPH, FRAGMENTS], _graph, picking.node_at, _graph_legend),
+    LayerSpec("SELECTION", "", EVERY_STAGE, _selection, key=_selection_key),
 )
 
 
 def pick_at(document: DrawingDocument, point: ndarray, radius: float) -> Pick | None:
-    """From the topmost layer in sight that has something within `radius` of a point on the sheet."""
-    pickers = (layer.pick for layer in LAYERS[::-1] if layer.pick and document.state.shows(layer))
-    return next(filter(None, (pick(document, point, radius) for pick in pickers)), None)
+    """What the topmost layer in sight has within `radius` of a point on the sheet."""
+    picks = (layer.pick(document, point, radius) for layer in document.state.from_top(LAYERS) if layer.pick)
+    return next(filter(None, picks), None)

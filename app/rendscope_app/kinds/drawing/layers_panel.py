@@ -2,28 +2,26 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from rendscope_app.kinds.drawing.layers import COLOURINGS
 from rendscope_app.kinds.drawing.reviewer import DrawingReviewer
+from rendscope_app.ui.tables import Row, Table
 from rendscope_app.ui.theme import category
-from rendscope_app.ui.widgets import Check, CheckTable, action_button, column, label, make, row
+from rendscope_app.ui.widgets import PANEL_MARGINS, action_button, choice, column, label, row
 
 
 class LayersPanel(QWidget):
     def __init__(self, reviewer: DrawingReviewer) -> None:
         super().__init__()
         self._reviewer, state = reviewer, reviewer.state
-        self.layers, self._skipped = (
-            CheckTable("The file's layers", ["Layer"]),
-            label(name="muted", wrap=True),
-        )
-        self.colouring = make(QComboBox, accessibleName="Colour by")
-        self.colouring.addItems(COLOURINGS)
+        self.layers, self._skipped = Table("The file's layers", ["Layer"]), label(name="muted", wrap=True)
+        self.layers.setSelectionMode(Table.SelectionMode.NoSelection)
+        self.colouring = choice("Colour by", COLOURINGS)
         self.all = action_button("All", partial(self._show_all, True), "Show and analyse every layer")
         self.none = action_button("None", partial(self._show_all, False), "Hide every layer")
         controls = row(None, label("Colour by"), self.colouring, None, self.all, self.none)
-        column(self, controls, self.layers, self._skipped, margins=(10, 10, 10, 6))
+        column(self, controls, self.layers, self._skipped, margins=PANEL_MARGINS)
         self.layers.toggled.connect(lambda number, on: reviewer.show_layers([number], on))
         self.colouring.textActivated.connect(state.set_colouring)
         for signal in (state.content_changed, state.look_changed, state.edited):
@@ -35,17 +33,11 @@ class LayersPanel(QWidget):
     def _refresh(self) -> None:
         if not (document := self._reviewer.document):
             return
-        drawing, hidden, colouring = (
-            document.outline.drawing,
-            document.hidden_layers,
-            document.state.colouring,
-        )
-        self.colouring.setCurrentText(colouring)
+        drawing, hidden = document.outline.drawing, document.hidden_layers
+        self.colouring.setCurrentText(document.state.colouring)
+        swatch = category if document.state.colouring == "Layer" else lambda _: None
         self.layers.set_rows(
-            [
-                Check([name], n not in hidden, category(n) if colouring == "Layer" else None)
-                for n, name in enumerate(drawing.layers)
-            ]
+            [Row([name], swatch(n), n not in hidden) for n, name in enumerate(drawing.layers)]
         )
         skipped = ", ".join(f"{count} × {what}" for what, count in drawing.skipped.items())
         self._skipped.setText(f"Skipped: {skipped}")

@@ -53,11 +53,7 @@ class Outline:
             as_points(np.array([t.anchor, t.anchor + t.baseline * len(t.text) * (0.7 - t.align[0])])).T
             for t in drawing.texts
         ]
-        boxes = [
-            curve_boxes,
-            drawing.annotation.curves.boxes(),
-            *(np.tile(c.T, 2) for c in corners),
-        ]
+        boxes = [curve_boxes, drawing.annotation.curves.boxes(), *(np.tile(c.T, 2) for c in corners)]
         # Stray text far from the strokes should not shrink them to a speck.
         boxes += [] if len(drawing.ink) else [np.tile(pair.T, 2) for pair in ends]
         every = np.vstack(boxes)
@@ -71,7 +67,7 @@ class Outline:
         ink, notes = (ink - centre) * scale, (notes - centre) * scale
         extents = extents_of(ink)
         return Outline(
-            drawing, centre, scale, size, ink, extents, ink_curve, notes, note_curve, _longest_first(extents)
+            drawing, centre, scale, size, ink, extents, ink_curve, notes, note_curve, np.argsort(-extents[4])
         )
 
     @cached_property
@@ -129,7 +125,7 @@ class Results:
             segments,
             extents,
             edge,
-            _longest_first(extents),
+            np.argsort(-extents[4]),
             float(np.median(steps[fragments.edge]) * outline.scale[0]),
             project_stages(fragments, analysis.stages),
         )
@@ -149,10 +145,6 @@ class Results:
         backward = (half & 1).astype(bool)[owner]
         segments = self.edges[np.where(backward, last[owner] - 1 - place, first[owner] + place)]
         return np.where(backward[:, None, None], segments[:, ::-1], segments)
-
-
-def _longest_first(extents: ndarray) -> ndarray:
-    return np.argsort(-extents[4])
 
 
 def rows_among(owners: ndarray, chosen: ndarray) -> ndarray:

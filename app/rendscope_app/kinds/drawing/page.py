@@ -25,7 +25,7 @@ from rendscope_app.ui.choosing import ask_output
 from rendscope_app.ui.page import Pane, SplitPage
 from rendscope_app.ui.review import ReviewActions
 from rendscope_app.ui.theme import Theme
-from rendscope_app.ui.timeline import Timeline
+from rendscope_app.ui.timeline import StageTimeline
 from rendscope_app.ui.widgets import add_action, button, enable, segments
 from rendscope_resources import bundled_models
 
@@ -48,10 +48,8 @@ class DrawingPage(SplitPage):
         self.items, self.examples = ItemsPanel(reviewer), ExamplesPanel(reviewer)
         self.blocks, self.measures = BlocksPanel(reviewer), MeasuresPanel(reviewer)
         self.layers, self.inspector = LayersPanel(reviewer), DrawingInspector(reviewer)
-        self.tabs, self.timeline = (
-            QTabWidget(documentMode=True, usesScrollButtons=False),
-            Timeline(state, _CAPTIONS),
-        )
+        self.tabs = QTabWidget(documentMode=True, usesScrollButtons=False)
+        self.timeline = StageTimeline(state, _CAPTIONS)
         self.tabs.tabBar().setDrawBase(False)
         # Saved layouts hold a tab's place, so new ones go last.
         panels = self.items, self.examples, self.blocks, self.measures, self.layers
@@ -74,13 +72,10 @@ class DrawingPage(SplitPage):
         self.space.hovered.connect(self.hover)
         self.sheet.box.sigRangeChanged.connect(lambda _, ranges: self.space.follow(np.transpose(ranges)))
         self.modes = QButtonGroup(self)
-        for number, (text, tip) in enumerate(
-            [
-                ("Stages", "What the 2D view shows, at every stage"),
-                ("PCA space", "The fragments by their features"),
-            ]
-        ):
-            self.modes.addButton(button(text, tip=tip, checkable=True), number)
+        self.modes.addButton(
+            button("Stages", tip="What the 2D view shows, at every stage", checkable=True), 0
+        )
+        self.modes.addButton(button("PCA space", tip="The fragments by their features", checkable=True), 1)
         self.modes.button(0).setChecked(True)
         self.modes.button(1).toggled.connect(self.space.show_pca_space)
         return Pane("3D", self.space, *self.modes.buttons())
@@ -159,11 +154,9 @@ class DrawingPage(SplitPage):
             return
         self.tools[tool].setChecked(True)
         self.panes[0].legend.setText(self.legend_of(document) if tool == Tool.SELECT else tool.hint)
+        has_example = reviewer.is_picking or reviewer.pieces or len(reviewer.rows) == 1
         enable(
-            (
-                self.enter_key,
-                tool in MEASURING or reviewer.is_picking or reviewer.pieces or len(reviewer.rows) == 1,
-            ),
+            (self.enter_key, tool in MEASURING or has_example),
             (self._back, tool in MEASURING),
             (self.rename, reviewer.rows),
             (self._save_examples, document.takeoff.review.examples),

@@ -8,15 +8,16 @@ from rendscope.geometry.plane import as_complex
 from rendscope.ragged import take_rows
 from rendscope_app.kinds.drawing.document import DrawingDocument
 from rendscope_app.model.selection import Pick
+from rendscope_app.ui.pointing import nearest
 
 
 def _point_at(kind: str, points: ndarray, point: ndarray, radius: float) -> Pick | None:
-    squared = np.square(points[:, 0] - point[0]) + np.square(points[:, 1] - point[1])
-    return Pick(kind, int(squared.argmin())) if squared.min() <= radius**2 else None
+    row = nearest(points, point, radius)
+    return None if row is None else Pick(kind, row)
 
 
 def node_at(document: DrawingDocument, point: ndarray, radius: float) -> Pick | None:
-    """Its reach is short, so that the fragments beside it can be picked too."""
+    """A node is picked from close by only, so that the fragments beside it can be picked too."""
     return _point_at("node", document.results.nodes, point, 0.6 * radius) if document.results else None
 
 
@@ -32,7 +33,7 @@ def measure_at(document: DrawingDocument, point: ndarray, radius: float) -> Pick
 
 
 def item_at(document: DrawingDocument, point: ndarray, radius: float) -> Pick | None:
-    """The smallest there."""
+    """The smallest item whose box holds the point."""
     low, high = document.shown.boxes.swapaxes(0, 1)
     inside = np.flatnonzero(((low - radius <= point) & (point <= high + radius)).all(1))
     return Pick("item", int(inside[(high - low)[inside].prod(1).argmin()])) if len(inside) else None

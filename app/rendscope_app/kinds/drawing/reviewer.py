@@ -36,7 +36,12 @@ class Tool(Enum):
         "Pick strokes", "F", "square-dashed-mouse-pointer",
         "Drag a box around a symbol, or click its strokes. Enter finds its copies.",
     )  # fmt: skip
-    LIMIT = "Count in a box", "L", "scan", "Drag a box: only the items in it count. A click removes the box."
+    COUNTING_BOX = (
+        "Count in a box",
+        "L",
+        "scan",
+        "Drag a box: only the items in it count. A click removes the box.",
+    )
     DISTANCE = "Distance", "D", "ruler", "Click the points. Enter ends; Backspace takes one back."
     AREA = "Area", "M", "pentagon", "Click the corners. Enter closes; Backspace takes one back."
 
@@ -65,10 +70,9 @@ class DrawingReviewer(Reviewer[DrawingDocument]):
         return bool(self.pieces or self.state.rows("box"))
 
     def unused_label(self) -> str:
-        """On a scan one class is marked many times over."""
-        return (
-            self._last_mark if self.outline and self.outline.drawing.pictures else ""
-        ) or super().unused_label()
+        """On a scan the last name is offered again, as each symbol there is marked by hand."""
+        is_scan = self.outline and self.outline.drawing.pictures
+        return self._last_mark if is_scan and self._last_mark else super().unused_label()
 
     def add(self, label: str) -> None:
         self.state.jobs.finish("pick")
@@ -92,7 +96,7 @@ class DrawingReviewer(Reviewer[DrawingDocument]):
         self.relabel(label) if self.items else self.find(label)
 
     def rename(self, old: str, new: str) -> None:
-        """In every open drawing, as they share their classes."""
+        """Rename a class in every open drawing, as they share their classes."""
         for document in DrawingDocument.all_in(self.state) if new else ():
             self._edit(lambda takeoff: takeoff.rename(old, new), document)
 
@@ -141,7 +145,7 @@ class DrawingReviewer(Reviewer[DrawingDocument]):
 
         document.start("pick", lambda _: takeoff.finder.curves_in(box, hidden), done, "Picking strokes")
 
-    def limit_to(self, box: Sequence[float] | None) -> None:
+    def set_counting_box(self, box: Sequence[float] | None) -> None:
         self._edit(lambda takeoff: takeoff.change(area=tuple(box) if box else None))
 
     def show_layers(self, layers: Sequence[int], visible: bool) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy import ndarray
 from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtWidgets import QGraphicsItem
 
 from rendscope.geometry.measuring import Measure, Snap, snap
 from rendscope_app.kinds.drawing.layers import pick_at
@@ -13,9 +14,9 @@ from rendscope_app.kinds.drawing.picking import curve_at, curves_near
 from rendscope_app.kinds.drawing.reviewer import MEASURING, DrawingReviewer, Tool
 from rendscope_app.model.selection import Pick
 from rendscope_app.ui.items import Pens, Tags
-from rendscope_app.ui.plane_view import PICK_PIXELS
-from rendscope_app.ui.segments import box_segments
-from rendscope_app.ui.theme import Theme
+from rendscope_app.ui.plane_view import PlaneView
+from rendscope_app.ui.pointing import PICK_PIXELS
+from rendscope_app.ui.segments import as_dots, box_segments
 
 
 def _adds(event: Any) -> bool:
@@ -27,15 +28,11 @@ class SheetTools(pg.ViewBox):
 
     hovered = Signal(object, str)  # the pick or None, and the place in words
 
-    def __init__(self, reviewer: DrawingReviewer, theme: Theme) -> None:
+    def __init__(self, reviewer: DrawingReviewer, view: PlaneView) -> None:
         super().__init__(enableMenu=False, defaultPadding=0.03)
-        self._state, self._reviewer, self.theme = reviewer.state, reviewer, theme
+        self._state, self._reviewer, self._view = reviewer.state, reviewer, view
         self.points: list[tuple[float, float]] = []  # of the measure in hand, in the file's coordinates
         self._boxing, self._outline = False, reviewer.outline
-        self._pens, self._tag = Pens(), Tags(np.zeros((0, 2, 2)), [], [])
-        for item in (self._pens, self._tag):
-            item.setZValue(100)
-            self.addItem(item, ignoreBounds=True)
         reviewer.tool_changed.connect(self.abandon)
         reviewer.state.content_changed.connect(self._follow_drawing)
 
@@ -59,7 +56,7 @@ class SheetTools(pg.ViewBox):
             self.abandon()
 
     def _point(self, position: QPointF) -> tuple[ndarray, float]:
-        """On the sheet, with the reach of the pointer there."""
+        """The point on the sheet, and how far the pointer reaches there."""
         return np.array(self.mapSceneToView(position).toTuple()), PICK_PIXELS * self.viewPixelSize()[0]
 
     def _pick(self, position: QPointF) -> Pick | None:
@@ -82,37 +79,31 @@ class SheetTools(pg.ViewBox):
             self.hovered.emit(None if measuring else self._pick(position), place)
 
     def _draw(self, pointer: Snap | None) -> None:
-        """The measure in hand, out to the pointer."""
+        """Draw the unfinished measure, out to the pointer."""
         document, points = self._reviewer.document, self.points + ([pointer.point] if pointer else [])
         if not (points and document):
-            self._pens.set_lines([])
-            self._tag.set_tags(np.zeros((0, 2, 2)), [], [])
-            return
+            return self._show()
+        theme = self._view.theme
         measure = Measure(tuple(points), self._reviewer.tool == Tool.AREA and len(points) > 2)
-        dots = document.outline.to_sheet(np.array(points))[:, None].repeat(2, 1)
-        lines = [
-            (document.outline.to_sheet(measure.segments), self.theme.accent, 2.0),
-            (dots, self.theme.accent, 6),
-        ]
+        dots = as_dots(document.outline.to_sheet(np.array(points)))
+        pens = Pens((document.outline.to_sheet(measure.segments), theme.accent, 2), (dots, theme.accent, 6))
+        words = [document.takeoff.size_of(measure, self._state.unit)] if len(points) > 1 else []
         if pointer and pointer.kind:
-            lines.append((dots[-1:], self.theme.selected, 9))
-        self._pens.set_lines(lines)
-        words = [
-            document.takeoff.size_of(measure, self._state.unit) if len(points) > 1 else "",
-            pointer.kind if pointer else "",
-        ]
-        caption = " · ".join(filter(None, words))
-        self._tag.set_tags(
-            dots[-1:][: len(caption)] + 6 * self.viewPixelSize()[0], [caption], [self.theme.accent]
-        )
+            pens.lines.append((dots[-1:], theme.selected, 9))
+            words.append(pointer.kind)
+        tag = Tags(dots[-1:] + 6 * self.viewPixelSize()[0], [" · ".join(words)], [theme.accent])
+        self._show(pens, tag) if words else self._show(pens)
+
+    def _show(self, *items: QGraphicsItem) -> None:
+        self._view.set_group("tool", items, depth=100)
 
     def mouseClickEvent(self, event: Any) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
             return
         event.accept()
         tool = self._reviewer.tool
-        if tool == Tool.LIMIT:
-            self._reviewer.limit_to(None)
+        if tool == Tool.COUNTING_BOX:
+            self._reviewer.set_counting_box(None)
         elif tool in MEASURING:
             self._add_point(event)
         elif tool == Tool.STROKES or _adds(event):
@@ -129,11 +120,9 @@ class SheetTools(pg.ViewBox):
             self._state.toggle("curve", [pick.row, *np.flatnonzero(source == source[pick.row]).tolist()])
 
     def _add_point(self, event: Any) -> None:
-        if (
-            event.double()
-            or not (pointer := self._snap(event.scenePos()))
-            or (self._reviewer.tool == Tool.AREA and len(self.points) > 2 and pointer.point == self.points[0])
-        ):
+        pointer = self._snap(event.scenePos())
+        can_close = self._reviewer.tool == Tool.AREA and len(self.points) > 2
+        if event.double() or not pointer or (can_close and pointer.point == self.points[0]):
             self.finish()
         elif self.points[-1:] != [pointer.point]:
             self.points.append(pointer.point)
@@ -142,23 +131,21 @@ class SheetTools(pg.ViewBox):
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         tool, document = self._reviewer.tool, self._reviewer.document
         if event.isStart():
-            wanted = tool in (Tool.STROKES, Tool.LIMIT) or (tool == Tool.SELECT and _adds(event))
+            wanted = tool in (Tool.STROKES, Tool.COUNTING_BOX) or (tool == Tool.SELECT and _adds(event))
             self._boxing = wanted and event.button() == Qt.MouseButton.LeftButton
         if not self._boxing or document is None:
             super().mouseDragEvent(event, axis)
             return
         event.accept()
         corners = np.sort([self._point(p)[0] for p in (event.buttonDownScenePos(), event.scenePos())], axis=0)
-        self._pens.set_lines(
-            [] if event.isFinish() else [(box_segments(corners[None]), self.theme.accent, 1.5)]
-        )
         if not event.isFinish():
-            return
+            return self._show(Pens((box_segments(corners[None]), self._view.theme.accent, 1.5)))
+        self._show()
         box = np.sort(document.outline.to_file(corners), axis=0).ravel().tolist()
         if tool == Tool.STROKES:
             self._reviewer.pick_strokes(box, _adds(event))
-        elif tool == Tool.LIMIT:
-            self._reviewer.limit_to(box)
+        elif tool == Tool.COUNTING_BOX:
+            self._reviewer.set_counting_box(box)
             self._reviewer.set_tool(Tool.SELECT)
         else:
             centres = document.shown.boxes.mean(1)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Shown:
-    """In the table's order. Rejected items are among them, so that a choice can be taken back."""
+    """The items in the table's order. Rejected items are among them, so that a choice can be taken back."""
 
     outline: Outline | None = None
     results: Results | None = None
@@ -66,9 +66,8 @@ class Shown:
         curves, row = np.concatenate(groups), np.repeat(rows, [len(group) for group in groups])
         owner, place = take_rows(self.outline.ink_starts, curves)
         segments, row = self.outline.ink.take(place, 0), row[owner]
-        boxes = (self.boxes + 0.01 * np.ptp(self.boxes, axis=1).sum(1)[:, None, None] * [[-1], [1]]).take(
-            row, 0
-        )
+        margins = 0.01 * np.ptp(self.boxes, axis=1).sum(1)[:, None, None] * [[-1], [1]]
+        boxes = (self.boxes + margins).take(row, 0)
         out = np.flatnonzero(segments != segments.clip(boxes[:, :1], boxes[:, 1:])) // 4
         segments[out] = cut(segments[out], boxes[out])[0]
         return segments, row

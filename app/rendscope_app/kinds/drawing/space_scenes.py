@@ -14,7 +14,7 @@ from rendscope_app.kinds.drawing.outline import Results
 from rendscope_app.model import stages
 from rendscope_app.ui.marks import SpaceScene
 from rendscope_app.ui.segments import box_segments, cut, extents_of
-from rendscope_app.ui.theme import Theme, category, rgb
+from rendscope_app.ui.theme import Theme, blend, category, rgb
 
 if TYPE_CHECKING:
     from rendscope.features.pca import Projection
@@ -24,6 +24,7 @@ _BUDGET = 40_000
 _BACKGROUND_SHARE = 0.1
 # The gap above the current sheet is this many times wider, so that no other sheet hides it.
 _OPENING = 3.5
+_ABOVE = np.array([0, 0, 0.004])  # dots and the selection lie this far over the lines, and cards as far under
 Coloured = list[tuple[ndarray, ndarray]]  # points or segments on the sheet, with their colours
 
 
@@ -61,10 +62,9 @@ class Stack:
         return (extents[2] >= x0) & (extents[0] <= x1) & (extents[3] >= y0) & (extents[1] <= y1)
 
     def _longest(self, segments: ndarray, extents: ndarray, by_length: ndarray) -> ndarray:
-        """Those within the crop, longest first. Thinning by length keeps the walls, and so the look of a plan."""
-        pieces, kept = cut(
-            segments.take(by_length[self._meets(extents)[by_length]][:_BUDGET], 0), self.crop[None]
-        )
+        """The segments within the crop, longest first. Thinning by length keeps the walls."""
+        rows = by_length[self._meets(extents)[by_length]][:_BUDGET]
+        pieces, kept = cut(segments.take(rows, 0), self.crop[None])
         return pieces[kept]
 
     def scene(self, theme: Theme) -> SpaceScene:
@@ -74,28 +74,26 @@ class Stack:
             current, rim = name == self._current, self.lifted(frame, name)
             title = stages.title_of(name).replace("Network block", "Network")
             scene.labels.append((title, rim[:, 0], theme.accent if current else theme.muted))
-            scene.lines.add(rim, rgb(theme.accent) if current else (paper + rgb(theme.muted)) / 2)
+            scene.lines.add(rim, rgb(theme.accent) if current else blend(theme.muted, theme.paper, 0.5))
             # Just under the marks, an opaque card keeps the sheets below from showing through.
-            scene.cards.add(
-                rim[[0, 1, 2, 2, 3, 0], 0] - [0, 0, 0.004], paper if current else rgb(theme.window)
-            )
-            for marks, parts in ((scene.lines, lines), (scene.dots, dots)):
+            card = rim[[0, 1, 2, 2, 3, 0], 0] - _ABOVE
+            scene.cards.add(card, paper if current else rgb(theme.window))
+            for marks, parts, lift in ((scene.lines, lines, 0), (scene.dots, dots, _ABOVE)):
                 for points, colours in parts:
                     marks.add(
-                        self.lifted(points, name), colours if current else paper + 0.7 * (colours - paper)
+                        self.lifted(points, name) + lift, paper + (1 if current else 0.7) * (colours - paper)
                     )
         return scene
 
     def _sheets(self, theme: Theme) -> dict[str, tuple[Coloured, Coloured]]:
         """The lines and the dots of each stage."""
         document, ink = self._document, rgb(theme.ink)
-        outline, results, faint = document.outline, document.results, (ink + 2 * rgb(theme.paper)) / 3
+        outline, results, faint = document.outline, document.results, blend(theme.ink, theme.paper, 1 / 3)
         share = {name: 1 if name == self._current else _BACKGROUND_SHARE for name in self.heights}
         most = {name: int(_BUDGET * each) for name, each in share.items()}
         source = self._longest(outline.ink, outline.ink_extents, outline.by_length)
-        sheets: dict[str, tuple[Coloured, Coloured]] = {
-            stages.SOURCE: ([(source[: most[stages.SOURCE]], ink)], [])
-        }
+        sheets: dict[str, tuple[Coloured, Coloured]] = {}
+        sheets[stages.SOURCE] = [(source[: most[stages.SOURCE]], ink)], []
         if not results:
             return sheets
         edges = self._longest(results.edges, results.edge_extents, results.by_length)
@@ -106,28 +104,28 @@ class Stack:
             rows = _thinned(fragments, share[name])
             colours = _colours(results.projections[stage], rows) if stage else rgb(category(1))
             sheets[name] = [], [(results.fragments[rows], colours)]
-        segments, shade = document.shown.counted_strokes
+        shown, (segments, shade) = document.shown, document.shown.counted_strokes
         rows = _thinned(np.flatnonzero(self._meets(extents_of(segments))), share[stages.DETECTIONS] / 2)
-        found = cut(segments[rows], self.crop[None])[0], document.shown.palette[shade[rows], None]
+        found = cut(segments[rows], self.crop[None])[0], shown.palette[shade[rows], None]
+        # A small item also gets a dot, as on a large plan its strokes are smaller than a pixel.
+        rows = self._points_within(centres := shown.boxes.mean(1))
+        rows = rows[~shown.rejected[rows] & (np.ptp(shown.boxes[rows], axis=1).max(1) < 0.03 * self.side)]
+        dots = centres[rows], shown.palette[shown.shade[rows]]
         # Of lines at one depth, the first that is drawn shows.
-        sheets[stages.DETECTIONS] = [found, (edges[: most[stages.DETECTIONS]], faint)], []
+        sheets[stages.DETECTIONS] = [found, (edges[: most[stages.DETECTIONS]], faint)], [dots]
         return sheets
 
     def selection(self, chosen: Highlight, theme: Theme) -> SpaceScene:
-        """A frame around it on every sheet, which leaves its colours in sight, and a line through them all."""
+        """A frame around the selection on every sheet, which leaves its colours in sight, and a line through all."""
         scene, colour = SpaceScene(), rgb(theme.selected)
-        frame = cut(
-            box_segments((chosen.extent + np.array([[-0.01], [0.01]]) * self.side)[None]), self.crop[None]
-        )
-        scene.lines.add(
-            np.array([self.lifted(frame[0][0, 0], name) for name in self.heights])[[0, -1]], colour
-        )
+        around = chosen.extent + np.array([[-0.01], [0.01]]) * self.side
+        sides, kept = cut(box_segments(around[None]), self.crop[None])
+        scene.lines.add(np.array([self.lifted(sides[0, 0], name) for name in self.heights])[[0, -1]], colour)
         for name in self.heights:
-            scene.lines.add(self.lifted(frame[0][frame[1]], name), colour)
+            scene.lines.add(self.lifted(sides[kept], name) + _ABOVE, colour)
         if len(chosen.reaches):
-            scene.lines.add(
-                self.lifted(np.stack(np.broadcast_arrays(chosen.focus, chosen.reaches), 1)), colour
-            )
+            spokes = np.stack(np.broadcast_arrays(chosen.focus, chosen.reaches), 1)
+            scene.lines.add(self.lifted(spokes) + _ABOVE, colour)
             scene.dots.add(self.lifted(np.vstack([chosen.focus, chosen.reaches])), colour)
         return scene
 

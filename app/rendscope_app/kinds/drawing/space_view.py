@@ -11,10 +11,10 @@ from rendscope_app.kinds.drawing.space_scenes import Stack, in_pca_space, pca_sp
 from rendscope_app.model.selection import Pick
 from rendscope_app.ui.canvas import Canvas
 from rendscope_app.ui.marks import SpaceScene
-from rendscope_app.ui.plane_view import PICK_PIXELS
+from rendscope_app.ui.pointing import PICK_PIXELS, nearest
 from rendscope_app.ui.theme import Theme, rgb
 
-_SPAN = 1.7  # sheet widths across the pane
+_SPAN = 1.8  # sheet widths across the pane
 _LAG, _MOST_AT_ONCE = 80, 20_000  # milliseconds, and the segments of a drawing that needs no lag
 _SMALL = 0.25  # of the 2D view: the stack closes in on a selection whose surroundings are smaller
 
@@ -28,6 +28,7 @@ class SpaceView(Canvas):
         self._outline, self._in_pca_space = reviewer.outline, False
         self._seen = np.array([[-1.0, -1], [1, 1]])
         self.stack: Stack | None = None
+        self.selected_lines.update_gl_state(depth_test=True)  # a sheet hides the frames on those below it
         # Rebuilding waits for the 2D view to be painted, and for it or a slider to come to rest.
         self._later = QTimer(self, singleShot=True, interval=_LAG)
         self._later.timeout.connect(self.rebuild)
@@ -50,7 +51,7 @@ class SpaceView(Canvas):
 
     def fit(self) -> None:
         self.camera.set_state(
-            {"center": (0.16, 0.04, 0), "azimuth": 12, "elevation": 30, "scale_factor": _SPAN}
+            {"center": (0.26, 0.04, 0), "azimuth": 8, "elevation": 30, "scale_factor": _SPAN}
         )
 
     def _rebuild_soon(self) -> None:
@@ -106,7 +107,7 @@ class SpaceView(Canvas):
         self.show_overlay(marked)
 
     def _pick(self, pixel: ndarray) -> Pick | None:
-        """On the current stage's sheet, or among the fragments in PCA space."""
+        """What lies at a pixel on the current stage's sheet, or among the fragments in PCA space."""
         document, stack = self._reviewer.document, self.stack
         if document and stack:
             origin, *ends = self.to_screen(stack.lifted(stack.crop.mean(0) + stack.side * np.eye(3, 2, -1)))
@@ -117,6 +118,5 @@ class SpaceView(Canvas):
             return pick_at(document, point, radius) if on_card else None
         if document and document.results and self._in_pca_space:
             pixels = self.to_screen(in_pca_space(document.results, self._state.feature_stage))
-            distances = np.linalg.norm(pixels - pixel, axis=1)
-            return Pick("fragment", int(distances.argmin())) if distances.min() <= PICK_PIXELS else None
+            return None if (row := nearest(pixels, pixel, PICK_PIXELS)) is None else Pick("fragment", row)
         return None

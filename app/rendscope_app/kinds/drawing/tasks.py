@@ -16,7 +16,7 @@ from rendscope import DEFAULT_MODEL
 from rendscope.geometry.drawing import Drawing
 from rendscope.progress import Progress
 from rendscope_app.kinds.drawing.outline import Outline, Results
-from rendscope_app.model.workers import run_in_worker, warm_up
+from rendscope_app.model.workers import run_in_worker, warming_up
 
 if TYPE_CHECKING:
     from rendscope.workspace.saving import Entry
@@ -30,21 +30,12 @@ class Content(NamedTuple):
 
 
 def read_drawing(path: Path, page: int | None, entry: Entry | None, progress: Progress) -> Content:
-    # This process needs it for the answer, and can load it while the other reads.
+    # The answer is unpickled with this module, which can load here while the worker reads.
     threading.Thread(target=import_module, args=["rendscope.workspace.takeoff"]).start()
-    return run_in_worker("read", partial(_read, path, page, entry), _warming_up(progress))
-
-
-def _warming_up(progress: Progress) -> Progress:
-    """Starts the network's worker once there is real reading to do. What is in the cache may never need it."""
-    start = cache(partial(warm_up, "analyse", "rendscope.recognition.analysis", "rendscope.features.pca"))
-
-    def report(step: str, share: float) -> None:
-        if step == "Reading":
-            start()
-        progress(step, share)
-
-    return report
+    # A drawing that comes from the cache has no such step, and may never need the network's worker.
+    modules = "rendscope.recognition.analysis", "rendscope.features.pca"
+    progress = warming_up(progress, lambda step: step == "Reading", "analyse", *modules)
+    return run_in_worker("read", partial(_read, path, page, entry), progress)
 
 
 def _read(path: Path, page: int | None, entry: Entry | None, progress: Progress) -> Content:
@@ -54,7 +45,9 @@ def _read(path: Path, page: int | None, entry: Entry | None, progress: Progress)
     notice = entry.lay_on(takeoff) if entry else ""
     drawing = takeoff.drawing
     key = [takeoff.digest, page, *(picture.matrix.tolist() for picture in drawing.pictures)]
-    arrays = _kept(drawing, key, lambda: vars(Outline.of(drawing, takeoff.boxes)) | {"drawing": None})
+    arrays = _cached_fields(
+        drawing, key, lambda: vars(Outline.of(drawing, takeoff.boxes)) | {"drawing": None}
+    )
     outline = replace(Outline(**arrays), drawing=drawing)
     return Content(takeoff, outline, notice)
 
@@ -65,24 +58,17 @@ def analyse_drawing(
     """`digest` is that of the drawing's files. Results in the cache need no other process."""
     from rendscope.runtime.cache import model_digest
 
-    key = [
-        digest,
-        sorted(hidden),
-        outline.centre.tolist(),
-        outline.scale.tolist(),
-        model_digest(model or DEFAULT_MODEL),
-        device,
-    ]
+    frame = outline.centre.tolist(), outline.scale.tolist()
+    key = [digest, sorted(hidden), *frame, model_digest(model or DEFAULT_MODEL), device]
     work = partial(_analyse, outline, hidden, model, device)
-    fields = _kept(outline.drawing, key, partial(run_in_worker, "analyse", work, progress))
-    return (
-        Results(**fields | {"analysis": replace(fields["analysis"], drawing=outline.drawing)})
-        if fields
-        else None
-    )
+    if not (
+        fields := _cached_fields(outline.drawing, key, partial(run_in_worker, "analyse", work, progress))
+    ):
+        return None
+    return Results(**fields | {"analysis": replace(fields["analysis"], drawing=outline.drawing)})
 
 
-def _kept(drawing: Drawing, key: list[Any], make: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+def _cached_fields(drawing: Drawing, key: list[Any], make: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     """The fields of an `Outline` or of `Results`, which also depend on the code that makes them."""
     from rendscope.runtime.cache import cached, digest, file_digest
 

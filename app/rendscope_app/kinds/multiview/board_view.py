@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy import ndarray
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QImage, QPixmap, QTransform, qRgb
 from PySide6.QtWidgets import QGraphicsItem
 
@@ -15,7 +15,7 @@ from rendscope_app.kinds.multiview.stepper import Stepper
 from rendscope_app.kinds.multiview.tiles import SHADES, Tile
 from rendscope_app.ui.items import Pens, Picture, Strokes, Tags
 from rendscope_app.ui.plane_view import PlaneView
-from rendscope_app.ui.segments import box_segments, cut
+from rendscope_app.ui.segments import as_dots, box_segments, cut
 from rendscope_app.ui.theme import Theme, faded, rgb
 
 _DRAGGED_TOOLS = ("crop", "paint", "erase")
@@ -39,14 +39,10 @@ class BoardView(PlaneView):
     hovered = Signal(str)
 
     def __init__(self, stepper: Stepper, theme: Theme) -> None:
-        super().__init__(_ToolBox(enableMenu=False, defaultPadding=0.06))
-        self._stepper, self._tiles = stepper, list[Tile]()
-        self._groups: dict[str, list[QGraphicsItem]] = {}
-        self._path: list[ndarray] = []
-        self.marks = Pens()
-        self.marks.setZValue(3)
-        self.box.addItem(self.marks, ignoreBounds=True)
-        self.set_theme(theme)
+        super().__init__(_ToolBox(enableMenu=False, defaultPadding=0.06), theme)
+        self._stepper, self._tiles, self.marks = stepper, list[Tile](), Pens()
+        self._path: list[ndarray] = []  # of the drag
+        self.set_group("marks", [self.marks], 3)
         stepper.result_changed.connect(self._show_result)
         stepper.editing_changed.connect(self._show_editing)
         stepper.step_changed.connect(self._show_step)
@@ -54,28 +50,18 @@ class BoardView(PlaneView):
         self.scene().sigMouseMoved.connect(self._moved)
         self.box.dragged.connect(self._dragged)
 
-    def set_theme(self, theme: Theme) -> None:
-        self._theme, self._tiles = theme, []
-        self.setBackground(theme.paper)
+    def rebuild(self) -> None:
+        self._tiles = []
         self._show_result()
         self._show_editing()
         self._show_step()
 
     def fit(self) -> None:
         if self._tiles:
-            corners = np.vstack([tile.box for tile in self._tiles])
-            self.box.setRange(QRectF(QPointF(*corners.min(0)), QPointF(*corners.max(0))))
-
-    def _replace(self, group: str, items: list[QGraphicsItem], depth: int) -> None:
-        for item in self._groups.get(group, []):
-            self.box.removeItem(item)
-        self._groups[group] = items
-        for item in items:
-            item.setZValue(depth)
-            self.box.addItem(item, ignoreBounds=True)
+            self.frame(np.vstack([tile.box for tile in self._tiles]))
 
     def _colour(self, tile: Tile) -> str:
-        return self._theme.muted if tile.view is None else drawn.view_colour(tile.view)
+        return self.theme.muted if tile.view is None else drawn.view_colour(tile.view)
 
     def _show_result(self) -> None:
         result, before = self._stepper.result, [tile.box for tile in self._tiles]
@@ -84,12 +70,8 @@ class BoardView(PlaneView):
         self._tiles = tiles = result.tiles if result else []
         boxes = np.array([tile.box for tile in tiles]).reshape(-1, 2, 2)
         titles = Tags(boxes, [tile.title for tile in tiles], [self._colour(tile) for tile in tiles])
-        items: list[QGraphicsItem] = [
-            *map(self._picture, tiles),
-            Strokes(box_segments(boxes), [self._theme.border]),
-            titles,
-        ]
-        self._replace("tiles", items, 0)
+        frames = Strokes(box_segments(boxes), [self.theme.border])
+        self.set_group("tiles", [*map(self._picture, tiles), frames, titles])
         # Painting keeps the zoom; a new layout does not.
         if len(before) != len(boxes) or not np.allclose(np.reshape(before, boxes.shape), boxes, atol=0.05):
             self.fit()
@@ -97,7 +79,7 @@ class BoardView(PlaneView):
     def _picture(self, tile: Tile) -> QGraphicsItem:
         paper, tint, ink = (
             255 * rgb(colour).astype(np.float32)
-            for colour in (self._theme.paper, self._colour(tile), self._theme.ink)
+            for colour in (self.theme.paper, self._colour(tile), self.theme.ink)
         )
         cover, darkness = np.indices(SHADES).reshape(2, -1, 1) / np.subtract(SHADES, 1)[:, None, None]
         ground = paper + 0.2 * cover * (tint - paper)
@@ -111,11 +93,8 @@ class BoardView(PlaneView):
     def _show_editing(self) -> None:
         figure, tool = self._stepper.figure, self._stepper.tool
         chosen = [tile.box for tile in self._tiles if figure is not None and tile.figure == figure]
-        self._replace(
-            "chosen",
-            [Strokes(box_segments(np.array(chosen)), [self._theme.accent], width=2)] if chosen else [],
-            1,
-        )
+        frames = box_segments(np.reshape(chosen, (-1, 2, 2)))
+        self.set_group("chosen", [Strokes(frames, [self.theme.accent], width=2)], 1)
         self.box.draws = tool in _DRAGGED_TOOLS
         self.setCursor(Qt.CursorShape.ArrowCursor if tool == "ray" else Qt.CursorShape.CrossCursor)
 
@@ -125,21 +104,19 @@ class BoardView(PlaneView):
         for tile in self._tiles:
             if tile.view is not None and sample and result and result.sampler:
                 view = result.sampler.rig.views[tile.view]
-                marked = drawn.on_view(sample, tile.view, self._stepper.step, self._theme)
+                marked = drawn.on_view(sample, tile.view, self._stepper.step, self.theme)
                 for ends, colour, width in marked.lines:  # cut, so that no line runs into the next view
                     pieces, kept = cut(tile.to_board(view.project(ends)), tile.box[None])
                     lines.append((pieces[kept], colour, width))
                 lines += [
-                    (tile.to_board(view.project(points))[:, None].repeat(2, 1), colour, 2 * radius)
+                    (as_dots(tile.to_board(view.project(points))), colour, 2 * radius)
                     for points, colour, radius in marked.dots
                 ]
         self.marks.set_lines(lines)
 
     def _tile_at(self, point: ndarray) -> Tile | None:
-        return next(
-            (tile for tile in self._tiles if (tile.box[0] <= point).all() and (point < tile.box[1]).all()),
-            None,
-        )
+        under = (tile for tile in self._tiles if ((tile.box[0] <= point) & (point < tile.box[1])).all())
+        return next(under, None)
 
     def _moved(self, position: QPointF) -> None:
         point = self.point_at(position)
@@ -165,30 +142,23 @@ class BoardView(PlaneView):
         crops, path = self._stepper.tool == "crop", np.array(self._path)
         tile = self._tile_at(path[[0, -1]].mean(0) if crops else path[0])
         if event.isFinish():
-            self._replace("tool", [], 2)
+            self.set_group("tool", [], 2)
             if tile:
                 self._stepper.choose_figure(tile.figure)
                 self._apply(tile, path[[0, -1]] if crops else path)
         elif tile:
-            shape = (
-                box_segments(np.sort(path[None, [0, -1]], axis=1))
-                if crops
-                else np.stack([path[:-1], path[1:]], 1)
-            )
+            shape = box_segments(path[None, [0, -1]]) if crops else np.stack([path[:-1], path[1:]], 1)
             width = 1.5 if crops else 2 * self._brush(tile) * tile.scale / self.box.viewPixelSize()[0]
-            self._replace("tool", [Strokes(shape, [faded(self._theme.selected, 0.6)], width=width)], 2)
+            self.set_group("tool", [Strokes(shape, [faded(self.theme.selected, 0.6)], width=width)], 2)
 
     def _brush(self, tile: Tile) -> float:
-        """Its radius, in the tile's pixels."""
+        """The brush's radius, in the tile's pixels."""
         return self._stepper.brush * max(tile.shape)
 
     def _apply(self, tile: Tile, points: ndarray) -> None:
         if tile.figure is not None and (document := self._stepper.document):
             figure = document.content.drawings.figures[tile.figure]
-            on_page = (tile.pose.to_page(tile.to_pixels(points), tile.shape) + figure.box[:2]) / page_unit(
-                figure
-            )
-            path = tuple((x, y) for x, y in on_page.round(5).tolist())
-            self._stepper.add_stroke(
-                tile.figure, Stroke(self._stepper.tool, path, self._brush(tile) / page_unit(figure))
-            )
+            on_page = tile.pose.to_page(tile.to_pixels(points), tile.shape) + figure.box[:2]
+            path = tuple((x, y) for x, y in (on_page / page_unit(figure)).round(5).tolist())
+            stroke = Stroke(self._stepper.tool, path, self._brush(tile) / page_unit(figure))
+            self._stepper.add_stroke(tile.figure, stroke)

@@ -8,12 +8,12 @@ from numpy import ndarray
 from rendscope.multiview.rig import Rig, View
 from rendscope_app.kinds.multiview import drawn, steps
 from rendscope_app.kinds.multiview.drawn import COLOURINGS, ERROR_COLOURS, LARGEST_ERROR
-from rendscope_app.kinds.multiview.sampling import Result, z_up
+from rendscope_app.kinds.multiview.sampling import Result
 from rendscope_app.kinds.multiview.stepper import Stepper
 from rendscope_app.ui.canvas import Canvas
-from rendscope_app.ui.marks import SpaceScene
-from rendscope_app.ui.plane_view import PICK_PIXELS
-from rendscope_app.ui.theme import Theme, rgb
+from rendscope_app.ui.marks import SpaceScene, z_up
+from rendscope_app.ui.pointing import PICK_PIXELS
+from rendscope_app.ui.theme import Theme, blend, rgb
 
 # While stepping, this much of the cloud still to come is shown faintly, so that the ray has something to hit.
 _GHOST_POINTS = 2500
@@ -32,12 +32,12 @@ class CloudView(Canvas):
         self.clicked.connect(self._go_to_point)
         self.camera.azimuth, self.camera.elevation = 32, 24
         self.add_view_cube(z_up(np.eye(3)))
-        self.canvas.events.resize.connect(lambda _: self.fit() if self._is_fitted else None, position="last")
+        self.canvas.events.resize.connect(self._keep_fitted, position="last")
         self._fitted: list[float] = []
 
-    @property
-    def _is_fitted(self) -> bool:
-        return self.viewpoint() == self._fitted
+    def _keep_fitted(self, _: object) -> None:
+        if self.viewpoint() == self._fitted:  # a person has not moved the camera since
+            self.fit()
 
     def fit(self) -> None:
         """The object fills the view, or the object with its cameras."""
@@ -51,7 +51,7 @@ class CloudView(Canvas):
         self.rebuild()
 
     def show_planes(self, wanted: bool) -> None:
-        """They also show while a sample is stepped through."""
+        """The cameras and their planes also show while a sample is stepped through."""
         self._wants_planes = wanted
         self.rebuild()
 
@@ -96,8 +96,8 @@ class CloudView(Canvas):
         count, sample = min(stepper.points_so_far, len(self._points)), stepper.sample
         if self._shown != (count, sample is not None):
             self._shown, shown = (count, sample is not None), max(count, _GHOST_POINTS)
-            colours, paper = self._colours[:shown].copy(), rgb(self.theme.paper)
-            colours[count:] = paper + 0.25 * (rgb(self.theme.ink) - paper)
+            colours = self._colours[:shown].copy()
+            colours[count:] = blend(self.theme.ink, self.theme.paper, 0.25)
             self.dots.set_data(self._points[:shown], colours)
         if sample and stepper.result and stepper.result.sampler:
             rig = stepper.result.sampler.rig
@@ -108,13 +108,12 @@ class CloudView(Canvas):
                 _add(overlay, on_view, lambda points, view=view: on_plane(view.project(points), view, rig))
             if self._planes and stepper.step >= steps.RAY and marked.lines:
                 start = on_plane(sample.pixel, rig.views[sample.source], rig)
-                overlay.lines.add(
-                    np.array([start, to_scene(marked.lines[0][0][0, 0], rig)]), rgb(drawn.RAY_COLOUR)
-                )
+                end = to_scene(marked.lines[0][0][0, 0], rig)
+                overlay.lines.add(np.array([start, end]), rgb(drawn.RAY_COLOUR))
         self.show_overlay(overlay)
 
     def _go_to_point(self, pixel: ndarray) -> None:
-        """Of the points under the pointer, the nearest to the eye."""
+        """Go to the sample of the point under the pointer that is nearest to the eye."""
         result, points = self._stepper.result, self.dots.positions
         distance = np.linalg.norm(self.to_screen(points) - pixel, axis=1)
         if result and len(points) and distance.min() <= PICK_PIXELS:
@@ -130,7 +129,7 @@ def _ramp(badness: ndarray) -> ndarray:
 
 
 def to_scene(points: ndarray, rig: Rig) -> ndarray:
-    """The bounds become one unit long."""
+    """Points of the world on the canvas, where the rig's bounds are one unit long."""
     return z_up((points - rig.bounds.mean(0)) / np.ptp(rig.bounds, axis=0).max())
 
 
@@ -143,23 +142,18 @@ def on_plane(pixels: ndarray, view: View, rig: Rig, farther: float = 0) -> ndarr
 
 
 def _add_plane(scene: SpaceScene, rig: Rig, number: int, outlines: list[ndarray], theme: Theme) -> None:
-    view, colour, paper = rig.views[number], rgb(drawn.view_colour(number)), rgb(theme.paper)
+    view, colour = rig.views[number], drawn.view_colour(number)
     corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * view.silhouette.shape[::-1]
     middle = corners.mean(0)
     # The camera is a small pyramid that points at the plane.
-    mouth, apex = (
-        on_plane(middle + 0.1 * (corners - middle), view, rig, 0.2),
-        on_plane(middle, view, rig, 0.32),
-    )
-    rings = [(on_plane(outline, view, rig), 0.75) for outline in outlines] + [
-        (on_plane(corners, view, rig), 0.28),
-        (mouth, 0.8),
-    ]
-    for ring, strength in rings:
-        scene.lines.add(np.stack([ring, np.roll(ring, -1, 0)], 1), paper + strength * (colour - paper))
-    scene.lines.add(np.stack(np.broadcast_arrays(mouth, apex), 1), colour)
+    mouth = on_plane(middle + 0.1 * (corners - middle), view, rig, 0.2)
+    apex = on_plane(middle, view, rig, 0.32)
+    rings = [(on_plane(outline, view, rig), 0.75) for outline in outlines]
+    for ring, strength in (*rings, (on_plane(corners, view, rig), 0.28), (mouth, 0.8)):
+        scene.lines.add(np.stack([ring, np.roll(ring, -1, 0)], 1), blend(colour, theme.paper, strength))
+    scene.lines.add(np.stack(np.broadcast_arrays(mouth, apex), 1), rgb(colour))
     if len(rig.views) <= 8:
-        scene.labels.append((view.name, apex[None], drawn.view_colour(number)))
+        scene.labels.append((view.name, np.vstack([apex, mouth]), colour))
 
 
 def _add(overlay: SpaceScene, marked: drawn.Marked, place: Callable[..., ndarray]) -> None:

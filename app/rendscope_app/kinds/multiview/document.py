@@ -26,18 +26,14 @@ if TYPE_CHECKING:
 
 
 class MultiviewDocument(Document):
-    NAME, TITLE, SUFFIXES, ICON = (
-        "views",
-        "Views and meshes",
-        (*kinds.PAGES, ".json", *kinds.MESHES),
-        "images",
-    )
+    NAME, TITLE, ICON = "views", "Views and meshes", "images"
+    SUFFIXES = *kinds.PAGES, ".json", *kinds.MESHES
     PAGE = "rendscope_app.kinds.multiview.page:MultiviewPage"
     PURPOSE = "Turn views into a solid", "Scans, photos or a sheet of an object's views give its shape in 3D."
     content: Views
     results: Result
     edits: History[Corrections]
-    points, method = DEFAULT_POINTS, DEFAULT_METHOD  # as last asked for; the results catch up
+    points, method = DEFAULT_POINTS, DEFAULT_METHOD  # as last asked for; the results may be older
     sample, step = 0, 0  # step 0 shows the whole cloud
     cast: Sample | None = None  # a ray that a person chose, in place of the sample
 
@@ -51,8 +47,8 @@ class MultiviewDocument(Document):
         joined = tuple(
             p for p in files if p.suffix.lower() in kinds.IMAGES + kinds.DRAWINGS and not p.is_dir()
         )
-        apart = [Address(path, (path,)) for path in files if path not in joined]
-        return [Address(joined[0], joined), *apart] if joined else apart
+        separate = [Address(path, (path,)) for path in files if path not in joined]
+        return [Address(joined[0], joined), *separate] if joined else separate
 
     @classmethod
     def holds(cls, entry: Entry) -> bool:
@@ -92,7 +88,7 @@ class MultiviewDocument(Document):
 
     @property
     def corrections(self) -> Corrections:
-        """For every figure, whether or not a person has touched it."""
+        """The pose and strokes of every figure, whether or not a person has touched it."""
         return {**self.results.solution.as_corrections(), **self.edits.value}
 
     def read(self, progress: Progress) -> Views | Redirect:
@@ -125,11 +121,8 @@ class MultiviewDocument(Document):
         self.state.jobs.cancel(self, "sample")
         if self.settings != self.results.settings:
             views, device = self.content, self.state.device
-            self.start(
-                "sample",
-                partial(compute, views.drawings, views.truth, self.settings, self.results, device),
-                done,
-            )
+            work = partial(compute, views.drawings, views.truth, self.settings, self.results, device)
+            self.start("sample", work, done)
 
     def revise(self) -> None:
         if self.loaded:
@@ -179,10 +172,8 @@ class MultiviewDocument(Document):
         from rendscope.export.clouds import SUFFIXES, SURFACE_SUFFIX, export_solid
         from rendscope.multiview.reconstruction import framed
 
-        sampler, busy = (
-            self.results.sampler,
-            "The sampling is still under way." if self.state.jobs.of(self) else "",
-        )
+        sampler = self.results.sampler
+        busy = "The sampling is still under way." if self.state.jobs.of(self) else ""
         points = framed(self.results.cloud.points, sampler.rig) if sampler else self.results.cloud.points
         write = by_worker(partial(export_solid, points=points, sampler=sampler))  # type: ignore[arg-type]
         obstacle = "The views make no solid." if self.problem or not sampler else busy

@@ -2,9 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QMenu, QSlider
-
 from rendscope_app.kinds.multiview.board_view import BoardView
 from rendscope_app.kinds.multiview.drawn import (
     CARVED_COLOUR,
@@ -19,15 +16,10 @@ from rendscope_app.kinds.multiview.stepper import Stepper
 from rendscope_app.model.state import State
 from rendscope_app.ui.page import Pane, SplitPage
 from rendscope_app.ui.theme import LIGHT, Theme, swatches
-from rendscope_app.ui.widgets import add_action, enable, label, make, menu_button, segments
+from rendscope_app.ui.widgets import add_action, choice, enable, label, menu_button, segments, slider
 
-_KEY = " &nbsp;".join(
-    [
-        swatches({"ray": RAY_COLOUR, "hollow": CARVED_COLOUR}, "━"),
-        "○ candidate",
-        swatches({"point": LIGHT.selected}, "●"),
-    ]
-)
+_LINES = swatches({"ray": RAY_COLOUR, "hollow": CARVED_COLOUR}, "━")
+_KEY = f"{_LINES} &nbsp;○ candidate &nbsp;{swatches({'point': LIGHT.selected}, '●')}"
 _TOOLS = {
     "ray": ("Cast a ray", "crosshair", "Click a pixel of any view."),
     "hole": ("Open a hole", "circle-dashed", "Click an enclosed region that one can see through."),
@@ -51,25 +43,24 @@ class MultiviewPage(SplitPage):
             name: add_action(menu, title, partial(stepper.set_tool, name), icon=icon, tip=hint)
             for name, (title, icon, hint) in _TOOLS.items()
         }
-        self._brush = make(QSlider, Qt.Orientation.Horizontal, minimum=2, maximum=80, accessibleName="Brush")
-        self._brush.setValue(round(1000 * stepper.brush))
-        self._brush.setFixedWidth(110)
-        for widget in (segments(self.tools.values()), label("  Brush ", "muted"), self._brush):
-            self.toolbar.addWidget(widget)
+        brush = slider("Brush size", 2, 80, round(1000 * stepper.brush))
+        brush.setFixedWidth(110)
+        self.toolbar.addWidget(segments(self.tools.values()))
+        self._brush = [self.toolbar.addWidget(each) for each in (label("  Brush size ", "muted"), brush)]
         menu = self.add_menu("&Analysis")
         self._play = add_action(menu, "Pla&y or pause", stepper.toggle_play, "Ctrl+P")
         self.as_drawing = self.add_switch(menu, "drawing", "Take as a &drawing")
         self.lay_out(Pane("2D", self.board), self._cloud_pane(), self.panel, self.timeline, 0.5)
         self.board.hovered.connect(state.said)
-        self._brush.valueChanged.connect(lambda value: setattr(stepper, "brush", value / 1000))
+        brush.valueChanged.connect(lambda value: setattr(stepper, "brush", value / 1000))
         for signal in (stepper.editing_changed, stepper.step_changed):
             signal.connect(self._refresh)
 
     def _cloud_pane(self) -> Pane | None:
         if not self.cloud:
             return None
-        self.colouring = make(QComboBox, accessibleName="Colour the cloud by", toolTip="Colour the cloud by")
-        self.menus.append(menu := QMenu("&Show", self))
+        self.colouring = choice("Colour the cloud by", tip="Colour the cloud by")
+        menu = self.add_menu("&Show")
         self.planes, self.mesh = menu.addAction("&Cameras"), menu.addAction("The &mesh")
         for action, show in ((self.planes, self.cloud.show_planes), (self.mesh, self.cloud.show_mesh)):
             action.setCheckable(True)
@@ -86,9 +77,10 @@ class MultiviewPage(SplitPage):
         self.panes[0].legend.setText(_KEY if tool == "ray" and stepper.step else _TOOLS[tool][2])
         enable(
             *((self.tools[name], name == "ray" or document.content.drawings.figures) for name in _TOOLS),
-            (self._brush, tool in ("paint", "erase")),
             (self._play, document.results.sampler),
         )
+        for part in self._brush:
+            part.setVisible(tool in ("paint", "erase"))
         if not self.cloud:
             return
         if self._shown != document.key:

@@ -32,6 +32,7 @@ from rendscope.workspace.corrections import corrections_of, needs_pixels
 from rendscope.workspace.digests import digest_of
 from rendscope_app.kinds.multiview.tiles import Tile, lay_out
 from rendscope_app.model.workers import run_in_worker
+from rendscope_app.ui.marks import z_up
 from rendscope_app.ui.simplifying import shown_triangles
 
 _TRUTH_POINTS = 200_000
@@ -91,14 +92,8 @@ def compute(
     if truth is None:
         return result
     score = f_score(cloud.points[:DEFAULT_POINTS], truth.points.data[:DEFAULT_POINTS])
-    return replace(
-        result, distances=truth.points.query(cloud.points, eps=0.5, distance_upper_bound=0.1)[0], score=score
-    )
-
-
-def z_up(points: ndarray) -> ndarray:
-    """The world's Y is up, and the canvas's Z is."""
-    return points[..., [0, 2, 1]] * [1, -1, 1]
+    distances = truth.points.query(cloud.points, eps=0.5, distance_upper_bound=0.1)[0]
+    return replace(result, distances=distances, score=score)
 
 
 @dataclass(frozen=True)
@@ -131,7 +126,10 @@ class Views:
 def read_views(
     paths: Sequence[Path], numbers: tuple[int, ...], stored: dict[str, Any], device: str, progress: Progress
 ) -> Views | list[tuple[int, ...]]:
-    """With the `stored` corrections of a workspace. For a set of sheets: the pages of each object, and then all."""
+    """The views, with the `stored` corrections of a workspace.
+
+    A set of sheets gives the page numbers of each object instead, and last those of all pages.
+    """
     truth = run_in_worker("read", partial(Truth.read, paths[0]), progress) if is_model(paths) else None
     if truth:
         drawings = drawings_of(truth.mesh, progress)
@@ -140,13 +138,11 @@ def read_views(
             Excerpt(paths, numbers) if numbers else paths, progress, not needs_pixels(stored)
         )
         try:
-            # A workspace's corrections were made on all of a set's pages together, and choose among it.
+            # A workspace's corrections refer to the figures of all pages, and say which of them to use.
             drawings = contents.whole if stored and len(contents.objects) > 1 else contents.only()
         except SeveralObjectsError:
-            return [
-                *(each.numbers for each in contents.objects),
-                tuple(range(1, len(contents.whole.pages) + 1)),
-            ]
+            every_page = tuple(range(1, len(contents.whole.pages) + 1))
+            return [*(each.numbers for each in contents.objects), every_page]
     corrections, unplaced = corrections_of(stored, drawings.figures) if stored else (drawings.saved, [])
     hull = compute(drawings, truth, Settings(corrections, method="hull"), None, device, progress)
     if not hull.tiles:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from rendscope.multiview.sampler import Sample
     from rendscope_app.kinds.multiview.sampling import Result
 
-# Milliseconds a tick, and what a tick does.
+# The milliseconds between ticks at each speed.
 SPEEDS = {"Step by step": 1100, "Sample by sample": 250, "Fill the cloud": 40}
 
 
@@ -46,7 +46,7 @@ class Stepper(QObject):
 
     @property
     def figure(self) -> int | None:
-        """The one that the corrections apply to."""
+        """The chosen figure, which corrections apply to."""
         return next(iter(self.state.rows("figure")), None)
 
     @property
@@ -73,13 +73,10 @@ class Stepper(QObject):
 
     @property
     def sentence(self) -> str:
-        if not self.document or not self.document.results.sampler:
+        if not (document := self.document) or not (sampler := document.results.sampler):
             return ""
-        if not self.sample:
-            return steps.OVERVIEW
-        return steps.sentence(
-            self.sample, self.document.results.sampler, self.step, self.document.cast is not None
-        )
+        by_hand = document.cast is not None
+        return steps.sentence(self.sample, sampler, self.step, by_hand) if self.sample else steps.OVERVIEW
 
     def _announce(self) -> None:
         self._trace()
@@ -102,7 +99,7 @@ class Stepper(QObject):
             self.go_to(document.sample, step, document.cast if step else None)
 
     def move(self, by: int) -> None:
-        """One step on or back, into the next or the last sample at either end."""
+        """Go one step on or back, into the next or the last sample at either end."""
         if document := self.document:
             step = document.step + by
             if steps.PIXEL <= step <= steps.POINT:
@@ -145,10 +142,8 @@ class Stepper(QObject):
         elif pace == 0:
             self.move(1)
         else:
-            self.go_to(
-                min(self.last_sample, document.sample + 1 + (pace == 2) * (document.sample // 20)),
-                steps.POINT,
-            )
+            stride = 1 if pace == 1 else 1 + document.sample // 20
+            self.go_to(min(self.last_sample, document.sample + stride), steps.POINT)
 
     def change(self, points: int | None = None, method: str | None = None) -> None:
         """Ask for a new cloud, with another method or another number of points."""
@@ -171,10 +166,8 @@ class Stepper(QObject):
 
     @property
     def pose(self) -> Pose | None:
-        """Of the chosen figure."""
-        return (
-            self.document.corrections[self.figure].pose if self.document and self.figure is not None else None
-        )
+        document, figure = self.document, self.figure
+        return document.corrections[figure].pose if document and figure is not None else None
 
     def set_pose(self, pose: Pose | None) -> None:
         from rendscope.multiview.corrections import reassigned

@@ -23,8 +23,8 @@ def _listed(names: Sequence[str]) -> str:
     return f"the {', '.join(names[:-1])} and {names[-1]} views" if len(names) > 1 else f"the {names[0]} view"
 
 
-def _counted(count: int, thing: str, plural: str) -> str:
-    return f"{count} {thing if count == 1 else plural}"
+def _stretches(count: int) -> str:
+    return "1 stretch" if count == 1 else f"{count} stretches"
 
 
 def rejection(sample: Sample, rig: Rig) -> str:
@@ -67,10 +67,10 @@ def sentence(sample: Sample, sampler: Sampler, step: int, by_hand: bool) -> str:
             f"Seen from {_listed(others)}, the ray is an epipolar line, or a dot if that view looks along it."
         )
     if step == STRETCHES:
-        count = _counted(sum(map(len, sample.stretches.values())), "stretch", "stretches")
+        count = _stretches(sum(map(len, sample.stretches.values())))
         return f"The object can only be where a line is inside its view's silhouette: {count} in all."
     if step == OVERLAP:
-        count = _counted(len(sample.overlap), "stretch", "stretches")
+        count = _stretches(len(sample.overlap))
         return f"Carried back to the ray, they overlap in {count}. There the ray is inside the hull."
     if step == CANDIDATES and sampler.field:
         taken = 1 - (sample.left @ [-1, 1]).sum() / (sample.overlap @ [-1, 1]).sum()

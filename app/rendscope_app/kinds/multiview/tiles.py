@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -49,44 +50,22 @@ def lay_out(solution: Solution) -> list[Tile]:
     for number, view in enumerate(solution.rig.views if solution.rig else ()):
         figure, pose = posed[number] if number < len(posed) else (None, Pose("front"))
         scale = 1 / (view.scale if view.orthographic else max(view.silhouette.shape))
-        rows.append(
-            (
-                f"{view.name} (implied)" if view.implied else view.name,
-                number,
-                figure,
-                pose,
-                view.silhouette,
-                view.darkness,
-                scale,
-            )
-        )
+        title = f"{view.name} (implied)" if view.implied else view.name
+        rows.append((title, number, figure, pose, view.silhouette, view.darkness, scale))
     rest = [n for n in range(len(solution.figures)) if solution.rig is None or n not in solution.poses]
     for n in rest[:_MOST_UNUSED]:
         found = solution.figures[n]
-        pose, title = (
-            solution.poses.get(n, Pose("front", found.upright)),
-            solution.poses[n].view if n in solution.poses else "unused",
-        )
-        rows.append(
-            (
-                title,
-                None,
-                n,
-                pose,
-                pose.upright(found.silhouette),
-                pose.upright(found.darkness),
-                0.8 / max(found.silhouette.shape),
-            )
-        )
+        pose = solution.poses.get(n, Pose("front", found.upright))
+        mask, darkness = pose.upright(found.silhouette), pose.upright(found.darkness)
+        title = pose.view if n in solution.poses else "unused"
+        rows.append((title, None, n, pose, mask, darkness, 0.8 / max(mask.shape)))
     if not rows:
         return []
 
     sizes = np.array([np.multiply(row[4].shape[::-1], row[6]) for row in rows])
     gap = 0.1 * sizes.max()
-    corners = min(
-        (_shelved(sizes, gap, columns) for columns in range(1, len(rows) + 1)),
-        key=lambda c: _room_needed(c, sizes),
-    )
+    grids = (_shelved(sizes, gap, columns) for columns in range(1, len(rows) + 1))
+    corners = min(grids, key=lambda grid: _room_needed(grid, sizes))
     return [
         Tile(title, view, figure, pose, mask.shape, *_reduced(mask, darkness), corner, scale)
         for (title, view, figure, pose, mask, darkness, scale), corner in zip(rows, corners)
@@ -109,12 +88,9 @@ def _room_needed(corners: ndarray, sizes: ndarray) -> float:
 def _reduced(mask: ndarray, darkness: ndarray | None) -> tuple[ndarray, list[ndarray]]:
     factor = min(1, _PICTURE_SIDE / max(mask.shape))
     size = np.maximum(1, np.multiply(mask.shape[::-1], factor).astype(int))
-    cover = cv2.resize(as_bytes(mask) * 255, size.tolist(), interpolation=cv2.INTER_AREA)
-    ink = (
-        cover * 0
-        if darkness is None
-        else cv2.resize(np.ascontiguousarray(darkness), size.tolist(), interpolation=cv2.INTER_AREA)
-    )
+    reduce = partial(cv2.resize, dsize=size.tolist(), interpolation=cv2.INTER_AREA)
+    cover = reduce(as_bytes(mask) * 255)
+    ink = np.zeros_like(cover) if darkness is None else reduce(np.ascontiguousarray(darkness))
     contours = cv2.findContours(as_bytes(cover > 100), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
     outlines = [
         (cv2.approxPolyDP(contour, 1, True)[:, 0] + 0.5) * mask.shape[::-1] / size for contour in contours

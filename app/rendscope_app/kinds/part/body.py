@@ -41,7 +41,7 @@ class Body:
     rims: ndarray  # (R, 2) vertices: each face's borders, less its seams
     boxes: ndarray  # (F, 2, 3) each face's low and high corner
     triangle_starts: ndarray  # (F + 1,)
-    closed: bool  # nearly: a small face that could not be meshed leaves it so
+    closed: bool  # true also if a small face could not be meshed
 
     @staticmethod
     def of(part: Part) -> Body:
@@ -97,11 +97,10 @@ class PartResults:
             return analysis, cloud, project_stages(cloud, analysis.stages)
 
         content = digest(part.vertices, part.triangles, part.vertex_face, part.body, part.shapes.kind)
-        return PartResults(
-            *cached(
-                lambda: [file_digest(Path(__file__)), content, model and model_digest(model), device], make
-            )
+        fields = cached(
+            lambda: [file_digest(Path(__file__)), content, model and model_digest(model), device], make
         )
+        return PartResults(*fields)
 
 
 def read_body(path: Path, progress: Progress) -> Body:

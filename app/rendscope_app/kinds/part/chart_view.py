@@ -11,12 +11,14 @@ from PySide6.QtCore import QPointF, Signal
 
 from rendscope.geometry.plane import as_complex, as_points
 from rendscope_app.kinds.part.body import Body, PartResults
-from rendscope_app.kinds.part.layers import appearance_of
+from rendscope_app.kinds.part.layers import appearance_of, pick_among
 from rendscope_app.kinds.part.view_model import PartViewModel
 from rendscope_app.model.selection import Pick
 from rendscope_app.ui.items import Dots, Pens, Strokes
-from rendscope_app.ui.plane_view import PICK_PIXELS, PlaneView
-from rendscope_app.ui.theme import Theme, rgb
+from rendscope_app.ui.plane_view import PlaneView
+from rendscope_app.ui.pointing import PICK_PIXELS
+from rendscope_app.ui.segments import as_dots
+from rendscope_app.ui.theme import Theme, blend, rgb
 
 
 @dataclass(frozen=True)
@@ -75,27 +77,21 @@ class ChartView(PlaneView):
     described = Signal(str)
 
     def __init__(self, model: PartViewModel, theme: Theme) -> None:
-        super().__init__(pg.ViewBox(enableMenu=False))
-        self._model, self._marker, self._face = model, Pens(), 0
+        super().__init__(pg.ViewBox(enableMenu=False), theme)
+        self._model, self._face = model, 0
         self.chart: Chart | None = None
-        self.set_theme(theme)
         self.scene().sigMouseClicked.connect(self._clicked)
         self.scene().sigMouseMoved.connect(lambda place: self.hovered.emit(self.pick(place)))
         self.box.sigResized.connect(self.fit)
         model.state.arriving.connect(self._forget)
-        model.changed.connect(self._draw)
+        model.changed.connect(self.rebuild)
         model.state.selection_changed.connect(self._follow)
-
-    def set_theme(self, theme: Theme) -> None:
-        self._theme = theme
-        self.setBackground(theme.paper)
-        self._draw()
 
     def _forget(self) -> None:
         self.chart = None
 
     def _follow(self) -> None:
-        """With nothing picked it keeps its face, or shows the largest."""
+        """Show the selected face. With none selected, keep the last one, or begin with the largest."""
         if (document := self._model.document) and (results := document.results):
             surfaces = results.analysis.prepared.graph.surfaces
             usual = self._face if self.chart else int(np.argmax(surfaces.of_face == surfaces.area.argmax()))
@@ -105,62 +101,44 @@ class ChartView(PlaneView):
             if self.chart is None or self.chart.surface != document.surface_of(self._face):
                 self.chart = Chart.of(document.body, results, document.surface_of(self._face))
                 self.fit()
-        self._draw()
+        self.rebuild()
 
-    def _draw(self) -> None:
-        self.box.clear()
-        chart, theme, document, pick = (
-            self.chart,
-            self._theme,
-            self._model.document,
-            self._model.state.selection,
-        )
+    def rebuild(self) -> None:
+        chart, theme, document = self.chart, self.theme, self._model.document
         if chart is None or document is None:
+            self.set_group("chart", [])
             self.described.emit("")
             return
-        colours = appearance_of(document, theme).fragments
-        tint = (
-            0.45 * rgb(theme.accent) + 0.55 * rgb(theme.paper)
-            if colours is None
-            else colours[chart.fragments]
-        )
+        colours, pick = appearance_of(document, theme).fragments, document.state.selection
+        tint = blend(theme.accent, theme.paper, 0.45) if colours is None else colours[chart.fragments]
         corners = chart.corners.reshape(-1, 2)
         sides = np.stack([corners, np.roll(chart.corners, 1, 1).reshape(-1, 2)], 1)
-        for item in (
+        node, fragment = (pick.row if pick and pick.kind == kind else -1 for kind in ("node", "fragment"))
+        picked = np.vstack([corners[chart.nodes == node], chart.places[chart.fragments == fragment]])
+        items = [
             Dots(chart.places, tint, 0.6 * chart.spacing, (1, 5)),
             Strokes(sides, [theme.muted]),
             Strokes(chart.rims, [theme.text], width=2),
             Dots(corners, rgb(theme.text), 1, (3.5, 3.5)),
-            self._marker,
-        ):
-            self.box.addItem(item)
-        node, fragment = (pick.row if pick and pick.kind == kind else -1 for kind in ("node", "fragment"))
-        picked = np.vstack([corners[chart.nodes == node], chart.places[chart.fragments == fragment]])
-        self._marker.set_lines([(np.repeat(picked[:, None], 2, 1), theme.selected, 11)])
-        self.described.emit(
-            f"{self._face}{', unrolled' if chart.closed else ''} · {len(set(chart.nodes)):,} nodes"
-        )
+            Pens((as_dots(picked), theme.selected, 11)),
+        ]
+        self.set_group("chart", items)
+        unrolled = ", unrolled" if chart.closed else ""
+        self.described.emit(f"{self._face}{unrolled} · {len(set(chart.nodes)):,} nodes")
 
     def pick(self, place: QPointF) -> Pick | None:
         if (chart := self.chart) is None:
             return None
-        point, pixel = self.point_at(place), self.box.viewPixelSize()[0]
-        for kind, rows, places, reach in (
-            ("node", chart.nodes, chart.corners, PICK_PIXELS * pixel),
-            ("fragment", chart.fragments, chart.places, max(chart.spacing, 4 * pixel)),
-        ):
-            if len(rows) and (gaps := np.linalg.norm(places.reshape(-1, 2) - point, axis=1)).min() <= reach:
-                return Pick(kind, int(rows[gaps.argmin()]), on=self._face)
-        return None
+        point, pixel, face = self.point_at(place), self.box.viewPixelSize()[0], self._face
+        node = pick_among("node", face, chart.nodes, chart.corners.reshape(-1, 2), point, PICK_PIXELS * pixel)
+        reach = max(chart.spacing, 4 * pixel)
+        return node or pick_among("fragment", face, chart.fragments, chart.places, point, reach)
 
     def _clicked(self, event: pg.GraphicsScene) -> None:
         if self.chart:
             self._model.state.select(self.pick(event.scenePos()) or Pick("face", self._face))
 
     def fit(self) -> None:
-        if self.chart:
-            points = np.vstack(
-                [self.chart.rims.reshape(-1, 2), self.chart.corners.reshape(-1, 2), self.chart.places]
-            )
-            x, y = np.maximum(abs(points).max(0), 0.01)
-            self.box.setRange(xRange=(-x, x), yRange=(-y, y), padding=0.08)
+        if chart := self.chart:
+            points = np.vstack([chart.rims.reshape(-1, 2), chart.corners.reshape(-1, 2), chart.places])
+            self.frame(np.outer([-1, 1], np.maximum(abs(points).max(0), 0.01)), padding=0.08)

@@ -18,7 +18,7 @@ from rendscope_app.model.document import Work
 from rendscope_app.model.exports import Export, by_worker
 from rendscope_app.model.review import ReviewedDocument
 from rendscope_app.model.selection import Description, Pick
-from rendscope_app.model.workers import run_in_worker, warm_up
+from rendscope_app.model.workers import run_in_worker, warming_up
 
 if TYPE_CHECKING:
     from rendscope.workspace.part_review import PartReview, ReviewedFeature
@@ -48,14 +48,10 @@ class PartDocument(ReviewedDocument):
         from rendscope.workspace.part_review import PartReview
         from rendscope_app.kinds.part.body import read_body
 
-        def report(step: str, share: float) -> None:
-            if not warmed:  # only now, or it might take the worker that is about to read
-                warmed.append(True)
-                warm_up("analyse", read_body.__module__, "rendscope.recognition.part_analysis")
-            progress(step, share)
-
-        warmed: list[bool] = []
-        body = run_in_worker("read", partial(read_body, self.path), report)
+        # Warming up before the first step might take the worker that is about to read.
+        modules = read_body.__module__, "rendscope.recognition.part_analysis"
+        progress = warming_up(progress, lambda _: True, "analyse", *modules)
+        body = run_in_worker("read", partial(read_body, self.path), progress)
         return body, PartReview.of(self.entry.review if self.entry else {}, body.part)
 
     def fill(self, content: tuple[Body, PartReview]) -> str:
@@ -82,17 +78,17 @@ class PartDocument(ReviewedDocument):
         return pick if pick and (same or pick.kind == "face") else None
 
     def surface_of(self, face: int) -> int:
-        """-1 until there are results, and for a face with no mesh."""
+        """The face's hyperedge, or -1 until there are results and for a face with no mesh."""
         return int(self.results.analysis.prepared.graph.surfaces.of_face[face]) if self.results else -1
 
     def faces_with(self, face: int) -> ndarray:
-        """The pieces that an exporter made of one surface are picked together."""
+        """The faces on the same surface, as exporters split one surface into pieces."""
         if self.results is None or self.surface_of(face) < 0:
             return np.array([face])
         return np.flatnonzero(self.results.analysis.prepared.graph.surfaces.of_face == self.surface_of(face))
 
     def faces_of(self, pick: Pick | None) -> list[int]:
-        """The first is the one that the 2D view lays flat."""
+        """The faces of a selection. The 2D view lays the first of them flat."""
         if pick and pick.kind == "item":
             return [face for row in pick.rows for face in self._items[row].faces]
         faces = () if pick is None else pick.rows if pick.kind == "face" else [pick.on]
@@ -125,7 +121,7 @@ class PartDocument(ReviewedDocument):
         return name_of(label) if label in (*CLASSES, UNKNOWN) else label
 
     def rows_under(self, pick: Pick) -> Sequence[int]:
-        """One face stands for its feature."""
+        """A single selected face stands for the feature that it belongs to."""
         if pick.kind == "face" and not pick.more and self.item_of_face[pick.row] >= 0:
             return [int(self.item_of_face[pick.row])]
         return super().rows_under(pick)
@@ -156,23 +152,11 @@ class PartDocument(ReviewedDocument):
         obstacle = "" if self.results else "The model has not run on this part."
         table = by_worker(partial(export_table, results=results, left_out={str(self.path): self.left_out}))
         coloured = by_worker(partial(export_features, results=results))
+        about_table = "A row for each, with its faces, place and sizes."
+        about_copy = "The part with its features' faces coloured and named."
         return [
-            Export(
-                "Features",
-                "A row for each, with its faces, place and sizes.",
-                "features",
-                TABLES,
-                table,
-                obstacle,
-            ),
-            Export(
-                "Marked copy",
-                "The part with its features' faces coloured and named.",
-                "marked",
-                [".step", ".stp"],
-                coloured,
-                obstacle,
-            ),
+            Export("Features", about_table, "features", TABLES, table, obstacle),
+            Export("Marked copy", about_copy, "marked", [".step", ".stp"], coloured, obstacle),
         ]
 
     def stored_work(self) -> Callable[[], dict[str, Any]]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from rendscope.geometry.part import CONE, CYLINDER, SPHERE, SURFACE_NAMES, TORUS
 from rendscope.recognition.cuts import millimetres, name_of
-from rendscope_app.model.review import ORIGINS
+from rendscope_app.model.review import ORIGINS, STATUSES
 from rendscope_app.model.selection import Description, Facts, Pick, listed
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def _feature(feature: ReviewedFeature) -> Facts:
         ("Direction", _point(feature.direction)),
         ("Faces", listed(feature.faces, _MOST_FACES)),
         ("Score", f"{feature.score:.2f}, found by {ORIGINS[feature.origin]}"),
-        ("Status", feature.status),
+        ("Review", STATUSES[feature.status]),
     ]
 
 

@@ -12,6 +12,7 @@ from rendscope_app.kinds.part.body import PartResults
 from rendscope_app.kinds.part.document import PartDocument
 from rendscope_app.model.selection import Pick
 from rendscope_app.model.stages import BLOCK, DETECTIONS, FRAGMENTS, HYPERGRAPH, SOURCE, LayerSpec
+from rendscope_app.ui.pointing import nearest
 from rendscope_app.ui.theme import Theme, category, rgb, swatches
 
 
@@ -48,7 +49,7 @@ def _surfaces_legend(document: PartDocument) -> str:
 def _features(document: PartDocument, look: Appearance) -> None:
     for row, item in enumerate(document.items):
         if item.status != "rejected":
-            look.faces[[face for face in item.faces if document.item_of_face[face] == row]] = rgb(
+            look.faces[[f for f in item.faces if document.item_of_face[f] == row]] = rgb(
                 colour_of(item.label)
             )
 
@@ -67,58 +68,42 @@ def _pca(document: PartDocument, look: Appearance) -> None:
     look.fragments, look.dot_size = _results(document).projections[document.state.feature_stage].colours, 1.5
 
 
-def _nearest(
+def pick_among(
     kind: str, face: int, rows: ndarray, places: ndarray, point: ndarray, radius: float
 ) -> Pick | None:
-    gaps = np.linalg.norm(places - point, axis=1)
-    return Pick(kind, int(rows[gaps.argmin()]), on=face) if len(rows) and gaps.min() <= radius else None
+    """The nearest of a face's nodes or fragments, whose `rows` lie at `places`."""
+    found = nearest(places, point, radius)
+    return None if found is None else Pick(kind, int(rows[found]), on=face)
 
 
 def _node_at(document: PartDocument, face: int, point: ndarray, radius: float) -> Pick | None:
     graph, surface = _results(document).analysis.prepared.graph, document.surface_of(face)
     rows = graph.hyperedges.node[slice(*graph.member_starts[surface : surface + 2])]
-    return _nearest("node", face, rows, document.body.to_view(graph.nodes[rows]), point, radius)
+    return pick_among("node", face, rows, document.body.to_view(graph.nodes[rows]), point, radius)
 
 
 def _fragment_at(document: PartDocument, face: int, point: ndarray, radius: float) -> Pick | None:
     cloud, surface = _results(document).cloud, document.surface_of(face)
     rows = np.arange(*np.searchsorted(cloud.surface, [surface, surface + 1]))
-    return _nearest("fragment", face, rows, document.body.to_view(cloud.points[rows]), point, np.inf)
+    return pick_among("fragment", face, rows, document.body.to_view(cloud.points[rows]), point, np.inf)
+
+
+def _edges(_: PartDocument, look: Appearance) -> None:
+    look.edges = True
+
+
+def _graph(_: PartDocument, look: Appearance) -> None:
+    look.graph = True
 
 
 # From the bottom up.
 LAYERS = (
-    LayerSpec("ANNOTATION", "Edges", [SOURCE, DETECTIONS], lambda _, look: setattr(look, "edges", True)),
-    LayerSpec(
-        "REGIONS",
-        "Surfaces (hyperedges)",
-        [HYPERGRAPH],
-        _surfaces,
-        None,
-        _surfaces_legend,
-        needs_results=True,
-    ),
-    LayerSpec("DETECTIONS", "Machining features", [DETECTIONS], _features, needs_results=True),
-    LayerSpec(
-        "FRAGMENTS", "Fragments", [FRAGMENTS], _fragments, _fragment_at, _fragments_legend, needs_results=True
-    ),
-    LayerSpec(
-        "FEATURES",
-        "PCA colours",
-        [BLOCK],
-        _pca,
-        _fragment_at,
-        attrgetter("variance_legend"),
-        needs_results=True,
-    ),
-    LayerSpec(
-        "GRAPH",
-        "Nodes and edges",
-        [HYPERGRAPH, FRAGMENTS],
-        lambda _, look: setattr(look, "graph", True),
-        _node_at,
-        needs_results=True,
-    ),
+    LayerSpec("ANNOTATION", "Edges", [SOURCE, DETECTIONS], _edges),
+    LayerSpec("REGIONS", "Surfaces (hyperedges)", [HYPERGRAPH], _surfaces, legend=_surfaces_legend),
+    LayerSpec("DETECTIONS", "Machining features", [DETECTIONS], _features),
+    LayerSpec("FRAGMENTS", "Fragments", [FRAGMENTS], _fragments, _fragment_at, _fragments_legend),
+    LayerSpec("FEATURES", "PCA colours", [BLOCK], _pca, _fragment_at, attrgetter("variance_legend")),
+    LayerSpec("GRAPH", "Nodes and edges", [HYPERGRAPH, FRAGMENTS], _graph, _node_at),
 )
 
 
@@ -131,8 +116,6 @@ def appearance_of(document: PartDocument, theme: Theme) -> Appearance:
 
 def pick_on(document: PartDocument, face: int, point: ndarray, radius: float) -> Pick:
     """What the topmost layer in sight has at a point of a face, or else that face."""
-    layers = [
-        layer for layer in LAYERS[::-1] if document.state.shows(layer) and document.surface_of(face) >= 0
-    ]
+    layers = document.state.from_top(LAYERS) if document.surface_of(face) >= 0 else []
     picks = (layer.pick(document, face, point, radius) for layer in layers if layer.pick)
     return next(filter(None, picks), Pick("face", face))

@@ -13,7 +13,7 @@ from rendscope_app.ui.analysis import AnalysisActions
 from rendscope_app.ui.page import Pane, SplitPage
 from rendscope_app.ui.review import Inspector, ReviewActions
 from rendscope_app.ui.theme import Theme
-from rendscope_app.ui.timeline import Timeline
+from rendscope_app.ui.timeline import StageTimeline
 from rendscope_app.ui.view_cube import STANDARD_VIEWS
 from rendscope_app.ui.widgets import add_action, menu_button
 
@@ -35,15 +35,13 @@ class PartPage(SplitPage):
         self.model, self.reviewer = PartViewModel(state), Reviewer(state, PartDocument)
         self.chart, self.space = ChartView(self.model, theme), self.make_space(self.model)
         self.section, self.table = SectionControls(self.model), FeatureTable(self.reviewer)
-        self.inspector, self.timeline = Inspector(self.reviewer, _HINT), Timeline(state, _CAPTIONS)
+        self.inspector, self.timeline = Inspector(self.reviewer, _HINT), StageTimeline(state, _CAPTIONS)
         self.review = ReviewActions(self.reviewer, self.add_menu("&Review"), self.inspector, self.table.tree)
         self.analysis = AnalysisActions(self, PartDocument, ["machining"])
         self.toolbar.addSeparator()
         self.toolbar.addWidget(self.section)
-        flat, side = (
-            Pane("Face", self.chart),
-            self.split("inspector", self.table, self.inspector, sizes=[5500, 4000], vertical=True),
-        )
+        flat = Pane("Face", self.chart)
+        side = self.split("inspector", self.table, self.inspector, sizes=[5800, 4200], vertical=True)
         self.lay_out(flat, self._space_pane(), side, self.timeline, flat_share=0)
         self.chart.described.connect(flat.legend.setText)
         self.inspector.typed.connect(self.views[-1].setFocus)

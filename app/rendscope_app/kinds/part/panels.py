@@ -2,25 +2,18 @@
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QHeaderView,
-    QSlider,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from rendscope.recognition.cuts import colour_of, like_features, millimetres
+from rendscope.recognition.cuts import colour_of, like_features, millimetres, name_of
 from rendscope_app.kinds.part.document import PartDocument
 from rendscope_app.kinds.part.view_model import PartViewModel, Section
 from rendscope_app.model.review import MARKS, Reviewer
-from rendscope_app.model.selection import Pick
+from rendscope_app.model.selection import Pick, counted
 from rendscope_app.ui.review import score_slider
-from rendscope_app.ui.widgets import as_tip, column, label, make, row
+from rendscope_app.ui.widgets import PANEL_MARGINS, as_tip, choice, column, label, make, row, slider
 
 _ROWS = Qt.ItemDataRole.UserRole
+_LONGEST_LINE = 34  # letters that fit across the side panel
 
 
 class SectionControls(QWidget):
@@ -28,22 +21,11 @@ class SectionControls(QWidget):
         super().__init__()
         self._model, self._where = model, label(name="muted")
         self.see_through, self.flip = QCheckBox("See through"), QCheckBox("Keep the other side")
-        self.axis = make(QComboBox, accessibleName="Section")
-        self.axis.addItems(["No section", "Across X", "Across Y", "Across Z"])
-        self.place = make(QSlider, Qt.Orientation.Horizontal, maximum=1000, accessibleName="Section's place")
-        self.place.setValue(500)
+        self.axis = choice("Section", ["No section", "Across X", "Across Y", "Across Z"])
+        self.place = slider("Section's place", 0, 1000, 500)
         self.place.setFixedWidth(180)
-        row(
-            self,
-            self.see_through,
-            self.axis,
-            self.place,
-            self.flip,
-            self._where,
-            None,
-            margins=(4, 0, 0, 0),
-            spacing=10,
-        )
+        controls = self.see_through, self.axis, self.place, self.flip, self._where
+        row(self, *controls, None, margins=(4, 0, 0, 0), spacing=10)
         self.see_through.toggled.connect(model.set_see_through)
         for signal in (self.axis.currentIndexChanged, self.place.valueChanged, self.flip.toggled):
             signal.connect(self._cut)
@@ -74,7 +56,7 @@ class FeatureTable(QWidget):
         self.tree = make(QTreeWidget, accessibleName="Features", indentation=14, headerHidden=True)
         self.tree.header().setStretchLastSection(False)
         self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        column(self, self.heading, score_slider(state), self.note, self.tree, margins=(10, 10, 10, 6))
+        column(self, self.heading, score_slider(state), self.note, self.tree, margins=PANEL_MARGINS)
         self.tree.currentItemChanged.connect(self._row_chosen)
         self.tree.itemDoubleClicked.connect(lambda: state.zoom_requested.emit())
         for signal in (state.content_changed, state.filter_changed):
@@ -89,16 +71,18 @@ class FeatureTable(QWidget):
             self.tree.clear()
             self._rows.clear()
             for caption, rows in like_features(features).items():
-                counted = sum(features[n].status != "rejected" for n in rows)
-                group = self._add(self.tree, f"{counted} × {caption}", document, rows)
+                count = sum(features[n].status != "rejected" for n in rows)
+                if len(caption) > _LONGEST_LINE:  # its sizes go on a second line
+                    caption = caption.replace(
+                        f"{(name := name_of(features[rows[0]].label))} ", f"{name}\n", 1
+                    )
+                group = self._add(self.tree, f"{count} × {caption}", document, rows)
                 group.setData(0, Qt.ItemDataRole.DecorationRole, QColor(colour_of(features[rows[0]].label)))
                 for n in rows if len(rows) > 1 else ():
                     place = ", ".join(f"{round(value, 2) + 0:g}" for value in features[n].position)
                     self._add(group, f"at {place}", document, [n])
         total = sum(each.status != "rejected" for each in features)
-        self.heading.setText(
-            "1 feature" if total == 1 else f"{total:,} features" if document.results else "Features"
-        )
+        self.heading.setText(counted(total, "feature") if document.results else "Features")
         sides = " × ".join(map(millimetres, 2 * document.body.side * document.body.vertices.max(0)))
         notes = [f"{sides} mm, {part.faces:,} faces.", document.note]
         notes += [f"Skipped: {count} × {what}." for what, count in part.skipped.items()]

@@ -14,7 +14,7 @@ from rendscope_app.kinds.part.view_model import PartViewModel
 from rendscope_app.model.selection import Pick
 from rendscope_app.ui.canvas import Canvas
 from rendscope_app.ui.marks import SpaceScene, screen_axes
-from rendscope_app.ui.plane_view import PICK_PIXELS
+from rendscope_app.ui.pointing import PICK_PIXELS
 from rendscope_app.ui.screen import MULTISAMPLE
 from rendscope_app.ui.theme import Theme, rgb
 from rendscope_app.ui.view_cube import STANDARD_VIEWS
@@ -62,36 +62,34 @@ class PartView(Canvas):
             self.fragments.size = np.clip(self._appearance.dot_size * spacing * self._pixels_a_unit, 1.5, 14)
 
     def _is_new(self, what: str, *sources: Any) -> bool:
-        """So that dragging the section plane sends no arrays to the graphics card."""
+        """Whether the sources have changed. Asking spares the graphics card new arrays while a section is dragged."""
         old, self._drawn[what] = self._drawn.get(what), sources
         return old is None or any(a is not b for a, b in zip(old, sources))
 
     def rebuild(self) -> None:
         model, body, results = self._model, self._model.body, self._model.results
         self._appearance = look = appearance_of(model.document, self.theme) if model.document else None
+        nothing = np.zeros((0, 3))
         if self._is_new("body", body):
             self.faces.set_shape(
-                *((body.vertices, body.part.normals, body.part.triangles) if body else (np.zeros((0, 3)),))
+                *((body.vertices, body.part.normals, body.part.triangles) if body else [nothing])
             )
             self.fit()
         graph = results.analysis.prepared.graph if results and look and look.graph else None
         if self._is_new("lines", body, graph):
-            lines = body.vertices[body.rims] if body else np.zeros((0, 3))
+            rims = body.vertices[body.rims] if body else nothing
             self.edges.set_shape(
-                (body.to_view(graph.edges.segments()[0]) if body and graph else lines).reshape(-1, 3)
+                (body.to_view(graph.edges.segments()[0]) if body and graph else rims).reshape(-1, 3)
             )
-            self.nodes.set_shape(body.to_view(graph.nodes) if body and graph else np.zeros((0, 3)))
+            self.nodes.set_shape(body.to_view(graph.nodes) if body and graph else nothing)
         if self._is_new("fragments", body, results):
             cloud = results.cloud if results else None
-            lifted = (
-                body.to_view(cloud.points) + _LIFT * cloud.normals if body and cloud else np.zeros((0, 3))
+            self.fragments.set_shape(
+                body.to_view(cloud.points) + _LIFT * cloud.normals if body and cloud else nothing
             )
-            self.fragments.set_shape(lifted)
         colours = look.fragments if look else None
-        self.fragments.visible, self.edges.visible = (
-            colours is not None,
-            bool(look and (look.graph or look.edges)),
-        )
+        self.fragments.visible = colours is not None
+        self.edges.visible = bool(look and (look.graph or look.edges))
         if colours is not None:
             self.fragments.set_colours(colours)
         self.edges.set_colours(rgb(self.theme.text if graph or model.see_through else "#20242b"))
@@ -115,9 +113,8 @@ class PartView(Canvas):
             self.faces.set_colours(colours[body.part.vertex_face])
             overlay.lines.add(body.vertices[body.rims_of(faces)], colour)
             if (pick := model.state.selection) and pick.on >= 0 and (results := model.results):
-                points = (
-                    results.analysis.prepared.graph.nodes if pick.kind == "node" else results.cloud.points
-                )
+                graph = results.analysis.prepared.graph
+                points = graph.nodes if pick.kind == "node" else results.cloud.points
                 overlay.dots.add(body.to_view(points[pick.row]), rgb(self.theme.text))
         self.show_overlay(overlay)
 

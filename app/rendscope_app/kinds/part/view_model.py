@@ -61,9 +61,8 @@ class PartViewModel(QObject):
         if self.section is None or self.body is None:
             return np.array([0.0, 0, 0, -1])
         axis, reach = self.section.axis, self.body.boxes[:, 1, self.section.axis].clip(max=0.5).max()
-        return np.r_[np.eye(3)[axis], -1.002 * reach * (2 * self.section.place - 1)] * (
-            -1 if self.section.flipped else 1
-        )
+        plane = np.r_[np.eye(3)[axis], -1.002 * reach * (2 * self.section.place - 1)]
+        return -plane if self.section.flipped else plane
 
     @property
     def capped(self) -> bool:

@@ -12,14 +12,14 @@ from PySide6.QtWidgets import QWidget
 from rendscope_app.model.jobs import Job
 from rendscope_app.tools.compare.camera import Camera
 from rendscope_app.tools.compare.model import CompareModel, Viewpoint
-from rendscope_app.tools.compare.pictures import Picture, Spot, draw_ring, shared_frame
+from rendscope_app.tools.compare.pictures import Picture, Spot, shared_frame
+from rendscope_app.ui.items import draw_ring
+from rendscope_app.ui.legends import draw_note
+from rendscope_app.ui.pointing import ARROWS, CLICK_SLOP, PICK_PIXELS
 from rendscope_app.ui.theme import faded
 
 if TYPE_CHECKING:
     from rendscope_app.tools.compare.shapes import Frame
-
-_ARROWS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -1j, Qt.Key.Key_Down: 1j}
-_CLICK_SLOP, _PICK_PIXELS = 4, 6
 
 
 class Canvas(QWidget):
@@ -67,9 +67,10 @@ class Canvas(QWidget):
                 image = picture.image(frame, selection, paper, (round(width * ratio), round(height * ratio)))
                 return image, frame, picture, camera
 
-            comparison.drawing.start(
-                "draw", Job(self, self._show, lambda cause: self.show_picture(None, cause)), work
-            )
+            comparison.drawing.start("draw", Job(self, self._show, self._fail), work)
+
+    def _fail(self, cause: str) -> None:
+        self.show_picture(None, cause)
 
     def _size(self) -> tuple[int, int]:
         """Panes differ by a pixel or so, which should not keep them from sharing a frame."""
@@ -94,21 +95,19 @@ class Canvas(QWidget):
                 self._ring(painter, comparison.picked, comparison.theme.selected)
                 self._ring(painter, comparison.hovered, comparison.theme.text)
             else:
-                painter.setPen(QColor(comparison.theme.muted))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect().adjusted(24, 0, -24, 0), flags, self._note)
+                draw_note(painter, self.rect(), self._note, comparison.theme)
             if self._lassoing:
                 painter.setPen(QPen(QColor(comparison.theme.selected), 1.5))
                 painter.setBrush(faded(comparison.theme.selected, 0.1))
                 painter.drawPolygon(self._path)
 
     def _ring(self, painter: QPainter, at: Spot | None, colour: str) -> None:
-        """Dotted where the fragment is on the far side of a part."""
+        """The ring is dotted where the fragment is on the far side of a part."""
         if self._drawn:
             _, _, picture, camera = self._drawn
             if place := picture.place_of(at, camera, QRectF(0, 0, *self._size())):
                 hidden = picture.shape.hides(place[0], self._row_at(place[1]))
-                draw_ring(painter, place[1], colour, self._comparison.theme.paper, hidden)
+                draw_ring(painter, place[1], colour, self._comparison.theme.paper, dotted=hidden)
 
     def _row_at(self, point: QPointF) -> int:
         """The picture's nearest fragment in sight, or -1."""
@@ -116,7 +115,7 @@ class Canvas(QWidget):
             return -1
         fragment = self._drawn[1].fragment
         scale = fragment.shape[1] / self._size()[0]
-        x, y, reach = int(point.x() * scale), int(point.y() * scale), int(_PICK_PIXELS * scale)
+        x, y, reach = int(point.x() * scale), int(point.y() * scale), int(PICK_PIXELS * scale)
         top, left = max(0, y - reach), max(0, x - reach)
         around = fragment[top : y + reach + 1, left : x + reach + 1]
         rows, columns = np.nonzero(around >= 0)
@@ -146,25 +145,22 @@ class Canvas(QWidget):
             return
         self._path.append(event.position())
         if not self._lassoing:
-            self._drag(
-                self._in_panes(self._path[-1] - self._path[-2]), event.buttons() != Qt.MouseButton.LeftButton
-            )
+            pans = event.buttons() != Qt.MouseButton.LeftButton
+            self._drag(self._in_panes(self._path[-1] - self._path[-2]), pans)
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        comparison, picture, camera, size = (
-            self._comparison,
-            self.picture,
-            self.viewpoint.camera,
-            self._size(),
-        )
+        comparison = self._comparison
+        picture = self.picture
+        camera = self.viewpoint.camera
+        size = self._size()
         path = np.array([point.toTuple() for point in [*self._path, event.position()]])
-        if np.ptp(path, axis=0).max() <= _CLICK_SLOP:
+        if np.ptp(path, axis=0).max() <= CLICK_SLOP:
             if event.button() == Qt.MouseButton.LeftButton:
                 comparison.pick(at := self.fragment_at(event.position()))
                 comparison.select(comparison.selection if at else {})
         elif self._lassoing and picture:
-            job = Job(picture, comparison.select, lambda cause: self.show_picture(None, cause))
+            job = Job(picture, comparison.select, self._fail)
             comparison.drawing.start("draw", job, lambda _: picture.lassoed(path, camera, size))
         self._path, self._lassoing = [], False
         self.update()
@@ -174,8 +170,8 @@ class Canvas(QWidget):
         self.viewpoint.move(self.viewpoint.camera.zoomed(1.002 ** event.angleDelta().y(), about))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if way := _ARROWS.get(Qt.Key(event.key())):
-            self._drag(-0.06 * way, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+        if way := ARROWS.get(event.key()):
+            self._drag(-0.06 * complex(*way), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
         else:
             event.ignore()
 

@@ -45,9 +45,16 @@ class Matrix:
         for (row, column), value in np.ndenumerate(self.values):
             place = QRectF(x + column * cell, y + row * cell, cell - 1, cell - 1)
             painter.fillRect(place, QColor(*colours[row, column].tolist()))
-            if cell >= 24:
+            if cell >= 17:
                 text = f"{value:.2f}".removeprefix("0").replace("1.00", "1")
-                write(painter, place, text, "#10141a" if value > 0.6 else "white", middle, 11)
+                write(
+                    painter,
+                    place,
+                    text,
+                    "#10141a" if value > 0.6 else "white",
+                    middle,
+                    11 if cell >= 24 else 9,
+                )
         for stage in range(max(rows, columns)):
             name = str(stage or "in")
             if stage < rows:
@@ -55,13 +62,8 @@ class Matrix:
             if stage < columns:
                 write(painter, QRectF(x + stage * cell, y - 17, cell, 16), name, theme.muted, middle, 11)
         wide, tall = max(columns * cell, 160), max(rows * cell, 120)
-        write(
-            painter,
-            QRectF(x + (columns * cell - wide) / 2, y - 35, wide, 18),
-            self.names[1],
-            theme.text,
-            middle,
-        )
+        heading = QRectF(x + (columns * cell - wide) / 2, y - 35, wide, 18)
+        write(painter, heading, self.names[1], theme.text, middle)
         painter.save()
         painter.translate(x - 40, y + (rows * cell + tall) / 2)
         painter.rotate(-90)
@@ -97,22 +99,12 @@ class Curves:
             steps, values = steps[np.isfinite(values)], values[np.isfinite(values)]
             if not len(values):
                 continue
-            plot = QRectF(
-                box.left() + 50, box.top() + number * height + 17, box.width() - 58, max(4, height - 21)
-            )
-            now = short_number(np.interp(self.step, steps, values))
-            write(
-                painter, QRectF(plot.left(), plot.top() - 17, plot.width(), 16), f"{name}: {now}", theme.text
-            )
+            top, now = box.top() + number * height, short_number(np.interp(self.step, steps, values))
+            plot = QRectF(box.left() + 50, top + 17, box.width() - 58, max(4, height - 21))
+            write(painter, QRectF(plot.left(), top, plot.width(), 16), f"{name}: {now}", theme.text)
             for value, y in ((values.max(), plot.top()), (values.min(), plot.bottom() - 12)):
-                write(
-                    painter,
-                    QRectF(box.left(), y, 46, 12),
-                    short_number(value),
-                    theme.muted,
-                    _Align.AlignRight,
-                    10,
-                )
+                tick = QRectF(box.left(), y, 46, 12)
+                write(painter, tick, short_number(value), theme.muted, _Align.AlignRight, 10)
             painter.setPen(QPen(QColor(theme.border), 1))
             painter.drawRect(plot)
             xs = plot.left() + plot.width() * np.append(steps, min(self.step, self._last)) / self._last

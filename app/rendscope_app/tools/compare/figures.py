@@ -21,18 +21,11 @@ def figures_of(
         "selection": comparison.selection,
         "picked": comparison.picked if comparison.colouring.kind == "similarity" else None,
     }
-    panes = {
-        f"Pane {letter}": [
-            Plate(
-                f"{letter}   {shown.title}",
-                partial(picture.draw, camera=comparison.viewpoint.camera, **look),
-                picture.legend,
-                aspect,
-            )
-        ]
-        for letter, shown, picture in zip(LETTERS, results.panes, results.pictures)
-        if picture and shown.stages
-    }
+    panes = {}
+    for letter, shown, picture in zip(LETTERS, results.panes, results.pictures):
+        if picture and shown.stages:
+            draw = partial(picture.draw, camera=comparison.viewpoint.camera, **look)
+            panes[f"Pane {letter}"] = [Plate(f"{letter}   {shown.title}", draw, picture.legend, aspect)]
     figures = {"All panes": [plates[0] for plates in panes.values()], **panes}
     if scatter := results.scatter:
         draw = partial(scatter.draw, camera=scatter_camera or Camera(), **look)

@@ -56,7 +56,7 @@ class CompareModel(QObject):
         self.state, self.theme, self._maker = state, theme, Maker(state.device)
         self.jobs, self.drawing, self.viewpoint = state.jobs, Jobs(self), Viewpoint(self)
         self.panes, self.colouring, self.active = list[Pane](), Colouring(), 0
-        self.models: list[str] = []  # on offer, besides the bundled ones
+        self.models: list[str] = []  # that a pane can be given, besides the bundled ones
         self.results: Results | None = None
         self.selection: Selection = {}
         self.hovered: Spot | None = None
@@ -68,31 +68,29 @@ class CompareModel(QObject):
 
     @property
     def files(self) -> list[File]:
-        """On offer."""
+        """The files that a pane can be given."""
         opened = [document.source for document in self.state.documents if document.COMPARED_MODELS]
         return list(dict.fromkeys([*opened, *(pane.file for pane in self.panes)]))
 
     def usual_models(self, file: File) -> tuple[str, ...]:
-        """A file that cannot be compared gets a drawing's, and its pane then says what is wrong."""
+        """A file that cannot be compared gets a drawing's models, and its pane then says what is wrong."""
         return self.state.kind_of(Path(file)).COMPARED_MODELS or self.state.kinds[0].COMPARED_MODELS
 
     def compare(self, files: Sequence[File], models: Sequence[str] = (), stage: int = -1) -> None:
-        """Each file with each model. One file alone gets two models, and several get one each."""
+        """Show each file with each model. One file alone gets two models, and several get one each."""
         count = 2 if len(files) == 1 else 1
         pairs = [(file, model) for file in files for model in models or self.usual_models(file)[:count]]
-        self.set_panes(
-            [
-                Pane(file if isinstance(file, PdfPage) else Path(file), model, stage)
-                for file, model in (pairs * 2 if len(pairs) == 1 else pairs)
-            ]
-        )
+        panes = [
+            Pane(file if isinstance(file, PdfPage) else Path(file), model, stage) for file, model in pairs
+        ]
+        self.set_panes(panes * 2 if len(panes) == 1 else panes)
 
     def shown_in(self, pane: int) -> Summary | None:
         """The results may be a moment behind the choices, and have fewer panes."""
         return next(iter(self.results.panes[pane:]), None) if self.results else None
 
     def _subjects(self) -> dict[Any, Subject | None]:
-        """By file."""
+        """What has been read from each file."""
         shown = zip(self.results.panes, self.results.subjects) if self.results else ()
         return {each.pane.file: subject for each, subject in shown}
 
@@ -139,7 +137,7 @@ class CompareModel(QObject):
         self.set_panes(panes)
 
     def open_stages(self, stages: tuple[int, int]) -> None:
-        """A cell of the CKA matrix. A model that is set against itself opens in the next pane too."""
+        """Show the two stages of a cell of the CKA matrix. A model against itself takes the next pane too."""
         if self.results and max(self.results.pair) < len(self.panes):
             panes, (first, second) = list(self.panes), self.results.pair
             if first == second:
@@ -165,7 +163,7 @@ class CompareModel(QObject):
         self.colour(picked=(files[at[0]], at[1]) if at and at[0] in files else None)
 
     def select(self, selection: Selection) -> None:
-        """It becomes the selection of the document in sight too."""
+        """Select these fragments in every pane, and their strokes or faces in the current document."""
         self.selection = selection
         if shared := self._shared():
             document, subject = shared
@@ -216,7 +214,7 @@ class CompareModel(QObject):
             self._refresh()
 
     def rest(self) -> None:
-        """Let go of all that is large. The choices stay."""
+        """Free the results, but keep the panes' choices."""
         self.jobs.cancel(self)
         self._maker, self.results, self.selection, self.hovered = Maker(self.state.device), None, {}, None
         self._stale = False

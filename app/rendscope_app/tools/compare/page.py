@@ -12,6 +12,7 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QFrame, QGridLayout, QSpinBox
 
 from rendscope.features.choices import COLOURINGS, LETTERS, MOST_CLUSTERS, TRUTH
+from rendscope_app.model.document import Work
 from rendscope_app.model.exports import Export
 from rendscope_app.model.state import State
 from rendscope_app.model.workers import hold, run_in_worker
@@ -26,7 +27,7 @@ from rendscope_app.tools.compare.tasks import save_arrays
 from rendscope_app.ui.figures import Plate, figure_export
 from rendscope_app.ui.page import Page
 from rendscope_app.ui.theme import Theme
-from rendscope_app.ui.widgets import add_action, button, column, label, make
+from rendscope_app.ui.widgets import add_action, button, label, make
 
 _GESTURES = {
     "Turn a part, or pan a drawing": "Drag, or the arrow keys",
@@ -46,12 +47,11 @@ class ComparePage(Page):
         self.comparison = comparison = CompareModel(state, theme)
         self.dialogs, self.plots = Dialogs(self, comparison), Plots(comparison)
         self.panes: list[PaneView] = []  # each is made when it is first needed
-        self.panels, panes = {"side panel": self.plots}, make(QFrame, objectName="panes")
+        panes = make(QFrame, objectName="panes")
         self._grid, self._laid_out = QGridLayout(panes), 0
         self._grid.setSpacing(1)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        (across := self.split("panel", panes, self.plots, sizes=[900, 330])).setStretchFactor(0, 1)
-        column(self, self.toolbar, across, spacing=0).setStretch(1, 1)
+        self.beside_panel(panes, self.plots)
         self._add_menus()
         self._add_toolbar()
         comparison.chosen.connect(self._show_choices)
@@ -60,7 +60,7 @@ class ComparePage(Page):
             signal.connect(self._show_status)
 
     def enter(self, follow: bool) -> None:
-        """The current file beside itself: a part as in the paper's figure 7, or a drawing with two models."""
+        """Show the current file twice: a part as in the paper's figure 7, or a drawing with two models."""
         hold(LANE, True)
         comparison, able = self.comparison, [each for each in self.state.documents if each.COMPARED_MODELS]
         document = max(able, key=lambda each: each is self.state.current, default=None)
@@ -96,12 +96,11 @@ class ComparePage(Page):
             model = str(shown.run.checkpoints[shown.pane.checkpoint]) if shown.run else shown.pane.model
             pane, device = replace(shown.pane, model=model), self.state.device
             about = "The fragments of the active pane, with their features at every stage."
-            exports.append(
-                Export(
-                    "Feature arrays", about, "features", [".npz"],
-                    lambda path, _: partial(run_in_worker, LANE, partial(save_arrays, path, pane, device)),
-                )
-            )  # fmt: skip
+
+            def writer(path: Path, _: int) -> Work:
+                return partial(run_in_worker, LANE, partial(save_arrays, path, pane, device))
+
+            exports.append(Export("Feature arrays", about, "features", [".npz"], writer))
         return exports
 
     @property
@@ -215,7 +214,9 @@ class ComparePage(Page):
         shown, selected = comparison.shown_in(comparison.active), sum(map(len, comparison.selection.values()))
         facts = [f"{selected:,} selected"] if selected else []
         if shown and shown.painted and shown.stages:
-            facts += [f"{len(shown.painted.colours):,} fragments", "GPU" if shown.device == "cuda" else "CPU"]
+            facts += [
+                f"{len(shown.painted.colours):,} fragments on the {'GPU' if shown.device == 'cuda' else 'CPU'}"
+            ]
         self._about.setText("    " + "   ·   ".join(facts))
 
     def _show_hover(self) -> None:

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSignalBlocker
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QComboBox, QFrame, QSlider, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QWidget
 
 from rendscope.features.choices import LETTERS, STREAMS, stage_title
 from rendscope.features.legends import Legend
@@ -17,12 +17,12 @@ from rendscope_app.tools.compare.canvas import Canvas
 from rendscope_app.tools.compare.dialogs import Dialogs
 from rendscope_app.tools.compare.model import CompareModel
 from rendscope_app.ui.legends import LEGEND_HEIGHT, draw_legend
-from rendscope_app.ui.widgets import as_tip, button, column, label, make, row
+from rendscope_app.ui.widgets import as_tip, button, column, label, make, row, slider
 from rendscope_resources import bundled_models
 
 
 class Choice(QComboBox):
-    """An entry whose value is a function calls it, and is never the one shown."""
+    """A list of titles with values. Choosing one whose value is a function calls that, and keeps the old choice."""
 
     def __init__(self, name: str, chosen: Callable[[Any], object], letters: int = 8) -> None:
         super().__init__()
@@ -88,9 +88,8 @@ class PaneView(QWidget):
         for switch in self.switches.values():
             switch.setObjectName("switch")
         self.remove = button("", partial(comparison.remove_pane, number), f"{name}: remove", icon="x")
-        self.slider = make(
-            QSlider, Qt.Orientation.Horizontal, accessibleName=f"{name}: checkpoint", pageStep=1
-        )
+        self.slider = slider(f"{name}: checkpoint", 0, 0)
+        self.slider.setPageStep(1)
         self.slider.valueChanged.connect(lambda checkpoint: change(checkpoint=checkpoint))
         self._checkpoint, self._run = label(name="muted"), make(QFrame, objectName="paneBar")
         self._run.setFixedHeight(28)
@@ -100,10 +99,8 @@ class PaneView(QWidget):
         self.canvas, self.legend = Canvas(comparison, comparison.viewpoint, name), LegendStrip(comparison)
         self.canvas.touched.connect(self._activate)
 
-        bar, first = (
-            make(QFrame, objectName="paneBar"),
-            row(None, self.letter, self.file, self.model, self.remove),
-        )
+        bar = make(QFrame, objectName="paneBar")
+        first = row(None, self.letter, self.file, self.model, self.remove)
         first.setStretch(1, 1)
         first.setStretch(2, 1)
         self._streams = label("Streams ", "muted")
@@ -156,24 +153,22 @@ class PaneView(QWidget):
             part.setVisible(run is not None)
         if run:
             checkpoint = min(pane.checkpoint, len(run.checkpoints) - 1) % len(run.checkpoints)
-            self.slider.blockSignals(True)
-            self.slider.setRange(0, len(run.checkpoints) - 1)
-            self.slider.setValue(checkpoint)
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setMaximum(len(run.checkpoints) - 1)
+                self.slider.setValue(checkpoint)
             self._checkpoint.setText(run.checkpoints[checkpoint].stem)
 
     def _show_results(self) -> None:
         results, shown = self._comparison.results, self._comparison.shown_in(self._number)
-        picture, problem = (
-            (results.pictures[self._number], shown.problem) if results and shown else (None, "")
-        )
-        self.canvas.show_picture(None if problem else picture, problem)
-        self.legend.show_legend(picture.legend if picture and not problem else None)
+        problem = shown.problem if shown else ""
+        picture = results.pictures[self._number] if results and shown and not problem else None
+        self.canvas.show_picture(picture, problem)
+        self.legend.show_legend(picture.legend if picture else None)
         self._show_choices()
 
 
 def _named(paths: Sequence[Any]) -> list[tuple[str, Any]]:
-    """By name alone, or with its folder where two share one."""
+    """Each path with a title: its name, and its folder too where two share a name."""
     names = [Path(str(path)).name for path in paths]
     titles = [
         name if names.count(name) == 1 else f"{name} ({Path(path).parent})"

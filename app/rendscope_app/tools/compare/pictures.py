@@ -15,7 +15,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from rendscope.features.legends import Legend, as_bytes
 from rendscope_app.tools.compare.camera import Camera
-from rendscope_app.ui.items import as_path, draw_image
+from rendscope_app.ui.items import as_path, draw_image, draw_ring
 from rendscope_app.ui.theme import LIGHT
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class Picture:
     def draw(
         self, painter: QPainter, box: QRectF, camera: Camera, selection: Selection, picked: Spot | None
     ) -> None:
-        """For a figure, on white paper."""
+        """Draws a figure, which is always on white paper."""
         painter.save()
         painter.setClipRect(box)
         self._draw_fragments(painter, box, camera, selection, LIGHT.paper)
@@ -107,7 +107,7 @@ class Picture:
     def _draw_fragments(
         self, painter: QPainter, box: QRectF, camera: Camera, selection: Selection, paper: str
     ) -> None:
-        """As strokes if the painter keeps them, and otherwise at the resolution of its pixels."""
+        """A drawing goes into an SVG as strokes. All else is drawn as an image at the painter's resolution."""
         from rendscope_app.tools.compare.shapes import Flat
 
         if isinstance(painter.device(), QImage) or not isinstance(self.shape, Flat):
@@ -136,9 +136,3 @@ class Picture:
             pen = QPen(QColor(*colours[rows[0]].tolist()), thickness)
             pen.setCapStyle(Qt.PenCapStyle.RoundCap)
             painter.strokePath(as_path(segments[rows]), pen)
-
-
-def draw_ring(painter: QPainter, point: QPointF, colour: str, paper: str, dotted: bool = False) -> None:
-    for shade, width in ((paper, 4), (colour, 2)):
-        painter.setPen(QPen(QColor(shade), width, Qt.PenStyle.DotLine if dotted else Qt.PenStyle.SolidLine))
-        painter.drawEllipse(point, 7, 7)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QRectF, QStringListModel, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QFrame, QListView, QSplitter, QWidget
+from PySide6.QtWidgets import QListView, QSplitter, QWidget
 
 from rendscope.features.choices import LETTERS
 from rendscope_app.tools.compare.camera import Camera
@@ -15,9 +15,9 @@ from rendscope_app.tools.compare.canvas import Canvas
 from rendscope_app.tools.compare.charts import Curves, Matrix
 from rendscope_app.tools.compare.model import CompareModel, Viewpoint
 from rendscope_app.tools.compare.pane import LegendStrip
-from rendscope_app.ui.widgets import column, label, make, row
-
-_STEPS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
+from rendscope_app.ui.page import Pane
+from rendscope_app.ui.pointing import ARROWS
+from rendscope_app.ui.widgets import column, label, make
 
 
 class Plot(QWidget):
@@ -48,35 +48,22 @@ class Plot(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         comparison, plot = self._comparison, self.plot
+        shown = comparison.shown_in(comparison.active)
         if isinstance(plot, Matrix) and (cell := plot.cell_at(self.box, event.position())):
             comparison.open_stages(cell)
-        elif (
-            isinstance(plot, Curves)
-            and (shown := comparison.shown_in(comparison.active))
-            and (run := shown.run)
-        ):
+        elif isinstance(plot, Curves) and shown and (run := shown.run):
             steps = np.array([run.step(number) for number in range(len(run.checkpoints))])
-            comparison.change(
-                comparison.active,
-                checkpoint=int(abs(steps - plot.step_at(self.box, event.position())).argmin()),
-            )
+            nearest = abs(steps - plot.step_at(self.box, event.position())).argmin()
+            comparison.change(comparison.active, checkpoint=int(nearest))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if isinstance(self.plot, Matrix) and (step := _STEPS.get(Qt.Key(event.key()))):
+        if isinstance(plot := self.plot, Matrix) and (way := ARROWS.get(event.key())):
             first, second = (
-                np.add(self.plot.current, step).clip(0, np.subtract(self.plot.values.shape, 1)).tolist()
+                np.add(plot.current, way[::-1]).clip(0, np.subtract(plot.values.shape, 1)).tolist()
             )
             self._comparison.open_stages((first, second))
         else:
             event.ignore()
-
-
-class _Section(QWidget):
-    def __init__(self, hint: str, *parts: QWidget) -> None:
-        super().__init__()
-        self.heading, bar = label(name="heading"), make(QFrame, objectName="paneBar")
-        row(bar, self.heading, None, label(hint, "muted"), margins=(10, 6, 10, 6))
-        column(self, bar, *parts, spacing=0).setStretch(1, 1)
 
 
 class Plots(QSplitter):
@@ -93,16 +80,16 @@ class Plots(QSplitter):
         self.matches.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.matches.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.matches.selectionModel().selectionChanged.connect(self._select_matches)
+        column(scatter := QWidget(), self.scatter, self._axes, spacing=0).setStretch(0, 1)
         self._sections = [
-            _Section("drag to lasso", self.scatter, self._axes),
-            _Section("click to open a pair", self.matrix),
-            _Section("", self.matches),
-            _Section("click to go there", self.curves),
+            Pane("", scatter, label("drag to lasso ", "muted")),
+            Pane("", self.matrix, label("click to open a pair ", "muted")),
+            Pane("", self.matches),
+            Pane("", self.curves, label("click to go there ", "muted")),
         ]
         for section in self._sections:
             self.addWidget(section)
-        self.setSizes([330, 280, 190, 220])
-        self.setMinimumWidth(300)
+        self.setSizes([310, 300, 190, 220])
         comparison.shown.connect(self._show)
         self._show()
 
@@ -110,9 +97,9 @@ class Plots(QSplitter):
         comparison, results = self._comparison, self._comparison.results
         title, matches = results.matches if results else ("", None)
         letter, curves = LETTERS[comparison.active], results.curves if results else None
-        headings = f"{letter} in PCA space", "CKA between stages", f"{letter}: {title.lower()[:1]}{title[1:]}"
+        headings = f"{letter} in PCA space", "Similarity (CKA)", f"{letter}: {title.lower()[:1]}{title[1:]}"
         for section, heading in zip(self._sections, [*headings, f"{letter}: training"]):
-            section.heading.setText(heading)
+            section.title.setText(heading)
         self._sections[2].setVisible(matches is not None)
         self._sections[3].setVisible(curves is not None)
         if not results:

@@ -41,7 +41,7 @@ class Results:
 
 
 class Maker:
-    """It works off the interface thread. A file crosses from the other process once, and its shape is kept here."""
+    """Makes the results, off the interface thread. Each file comes from the worker once, and is kept here."""
 
     def __init__(self, device: str) -> None:
         self._device = device
@@ -50,7 +50,7 @@ class Maker:
     def make(
         self, panes: Sequence[Pane], colouring: Colouring | None, active: int, progress: Progress
     ) -> Results:
-        """With no colouring, the files alone, to look at while the networks run."""
+        """With no colouring it only reads the files, so that they can be seen while the networks run."""
         asked = partial(tasks.report, self._device, set(self._held), panes, colouring, active)
         report = run_in_worker(LANE, asked, progress)
         from rendscope_app.tools.compare.shapes import shape_of

@@ -18,6 +18,7 @@ from rendscope.multiview.compiling import compiled
 from rendscope.multiview.rendering import rasterize
 from rendscope.ragged import spread
 from rendscope_app.tools.compare.camera import Camera
+from rendscope_app.ui.segments import as_dots
 
 _FILL = 0.9  # of a pane, at a zoom of 1
 _LAMP = np.array([-0.36, -0.66, 0.66])  # in the screen's axes
@@ -33,7 +34,7 @@ class Frame(NamedTuple):
 
 
 class Shape:
-    """Centred, and with one point for each fragment."""
+    """What a canvas shows. It is centred, and has one point for each fragment."""
 
     turns = False
 
@@ -41,7 +42,7 @@ class Shape:
         self.points, self._extent = points, extent + 1e-9 * extent.max() + 1e-30
 
     def placed(self, points: ndarray, camera: Camera, size: tuple[float, float]) -> ndarray:
-        """In pixels: right, down and, for a part, toward the eye."""
+        """The points in pixels: right, down and, for a part, toward the eye."""
         shift = complex(*size) / 2 + camera.pan * min(size)
         pixels = (points @ camera.axes.T if self.turns else points) * self.zoom(camera, size)
         pixels[..., :2] += shift.real, shift.imag
@@ -73,9 +74,8 @@ class Flat(Shape):
         steps, counts = np.diff(edges.path_starts) - 1, np.diff(cloud.starts)
         each = -(-steps // counts)  # pieces for each fragment, so that a curve stays smooth
         edge, piece = spread(each * counts)
-        along = (piece[:, None] + [0, 1]) * (steps / (each * counts))[edge, None] + edges.path_starts[
-            edge, None
-        ]
+        along = (piece[:, None] + [0, 1]) * (steps / (each * counts))[edge, None]
+        along += edges.path_starts[edge, None]
         rows, flip = np.arange(len(edges.path)), [1, 1 if subject.drawing.y_down else -1]
         segments = np.stack([np.interp(along, rows, axis) for axis in edges.path.T], -1) * flip
         bounds = np.array([segments.min((0, 1)), segments.max((0, 1))])
@@ -87,10 +87,10 @@ class Flat(Shape):
         points = points.astype(float) * [1, -1]
         some = points[:: 1 + len(points) // 5000]
         bounds = np.quantile(some, [0.001, 0.999], axis=0) + np.array([[-0.05], [0.05]])
-        return Flat(points, points[:, None].repeat(2, 1), np.arange(len(points)), bounds)
+        return Flat(points, as_dots(points), np.arange(len(points)), bounds)
 
     def pen(self, camera: Camera, size: tuple[float, float]) -> float:
-        """In ordinary pixels: thinner where the strokes or the dots would crowd each other out."""
+        """The pen's width in ordinary pixels. It is thinner where strokes or dots would crowd each other out."""
         if not self._length:
             return float(np.clip(0.9 * camera.zoom * min(size) / len(self.points) ** 0.5, 1.5, 5))
         zoom = self.zoom(camera, size)
@@ -119,8 +119,10 @@ class Solid(Shape):
         super().__init__(cloud.points - centre, extent.clip(0.7 * extent.max()))
         self._of_triangle, self._surface = surfaces.of_triangle, cloud.surface
         self._spacing = np.sqrt(surfaces.area / np.bincount(cloud.surface).clip(1))[cloud.surface]
-        self._apart = 4 * extent.max()
-        self._tree = KDTree(np.column_stack([self.points[: len(cloud.surface)], self._apart * cloud.surface]))
+        self._surface_gap = 4 * extent.max()
+        self._tree = KDTree(
+            np.column_stack([self.points[: len(cloud.surface)], self._surface_gap * cloud.surface])
+        )
 
     def frame(self, camera: Camera, size: tuple[int, int], fineness: float) -> Frame:
         (width, height), zoom = size, self.zoom(camera, size)
@@ -136,7 +138,7 @@ class Solid(Shape):
         rows, columns = np.nonzero((fragment < 0) & (surface >= 0) & (near > -np.inf))
         shift = self.placed(np.zeros(3), camera, size)
         places = (np.column_stack([columns, rows, near[rows, columns]]) - shift) / zoom @ camera.axes
-        found = self._tree.query(np.column_stack([places, self._apart * surface[rows, columns]]))[1]
+        found = self._tree.query(np.column_stack([places, self._surface_gap * surface[rows, columns]]))[1]
         fragment[rows, columns] = found
         normals = self._normals @ camera.axes.T
         lights = 0.74 + 0.2 * abs(normals @ _LAMP) + 0.1 * abs(normals[:, 2])
@@ -193,7 +195,7 @@ def _nearest(surface: ndarray, near: ndarray, points: ndarray, owner: ndarray, s
 
 @compiled
 def _light(triangle: ndarray, surface: ndarray, corners: ndarray, lights: ndarray, pen: int) -> ndarray:
-    """Blended from each triangle's corners, and darker where two surfaces meet."""
+    """Each pixel's light: blended from its triangle's corners, and darker where two surfaces meet."""
     height, width = triangle.shape
     image = np.full((height, width), 255, np.uint8)
     for y in range(height):

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Summary:
-    """Of one pane. Until its network has run, it has no stages."""
+    """What the window needs to know of one pane. Until its network has run, it has no stages."""
 
     pane: Pane
     key: str  # its subject's, if it has one
@@ -45,7 +45,7 @@ class Summary:
 
 
 class Plotted(NamedTuple):
-    """About the active pane."""
+    """What the plots show of the active pane."""
 
     layers: list[int]  # a pane for each file in its feature space, and last itself
     points: ndarray  # (P, 2) their fragments in PCA space

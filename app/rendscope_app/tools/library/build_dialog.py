@@ -3,18 +3,10 @@
 import os
 from pathlib import Path
 
-from PySide6.QtWidgets import (
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QFileDialog,
-    QFormLayout,
-    QLineEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from rendscope.retrieval import DEFAULT_EMBEDDER
-from rendscope_app.ui.widgets import action_button, label, make, row
+from rendscope_app.ui.widgets import action_button, choice, label, make, row
 
 SUFFIX = ".library"
 SUFFIXES = SUFFIX, ".db", ".sqlite"
@@ -29,10 +21,10 @@ class BuildDialog(QDialog):
         self.setWindowTitle("Index a folder")
         self.folder = make(QLineEdit, accessibleName="Folder", minimumWidth=380)
         self.library = make(QLineEdit, str(library or ""), accessibleName="Library")
-        self.embedder, self._note = make(QComboBox, accessibleName="Embedder"), label(name="muted")
+        self.embedder, self._note = choice("Embedder"), label(name="muted")
         for name, text in _EMBEDDERS.items():
             self.embedder.addItem(text, name)
-        buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
+        buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel, parent=self)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self._start = buttons.button(_Button.Ok)
@@ -69,7 +61,6 @@ class BuildDialog(QDialog):
 
     def _choose_library(self) -> None:
         kept = QFileDialog.Option.DontConfirmOverwrite  # it is updated, not replaced
-        if path := QFileDialog.getSaveFileName(
-            self, "The library", self.library.text(), _FILTER, options=kept
-        )[0]:
+        path = QFileDialog.getSaveFileName(self, "The library", self.library.text(), _FILTER, options=kept)[0]
+        if path:
             self.library.setText(path if Path(path).suffix or os.path.exists(path) else path + SUFFIX)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from rendscope_app.tools.library.gallery import inked
 from rendscope_app.tools.library.model import LibraryModel
 from rendscope_app.tools.library.records import Preview
+from rendscope_app.ui.legends import draw_note
 from rendscope_app.ui.opengl import has_opengl
 from rendscope_app.ui.page import Pane
 from rendscope_app.ui.theme import Theme
@@ -36,21 +37,17 @@ class _Figures(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self.theme.paper))
             if not count:
-                painter.setPen(QColor(self.theme.muted))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect().adjusted(24, 0, -24, 0), flags, self.note)
-                return
+                return draw_note(painter, self.rect(), self.note, self.theme)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             side, across = max((min(width / n, height / -(-count // n), 300), n) for n in range(1, count + 1))
             left, top = (width - across * side) / 2, (height - -(-count // across) * side) / 2
             for number, image in enumerate(self.images):
                 cell = QRectF(left + number % across * side, top + number // across * side, side, side)
                 cell.adjust(4, 4, -4, -4)
-                pixels, smooth = (
-                    int(cell.width() * self.devicePixelRatioF()),
-                    Qt.TransformationMode.SmoothTransformation,
+                pixels = max(1, int(cell.width() * self.devicePixelRatioF()))
+                painter.drawImage(
+                    cell, image.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
                 )
-                painter.drawImage(cell, image.scaledToWidth(max(1, pixels), smooth))
 
 
 class _Side(QWidget):
@@ -90,7 +87,7 @@ class Comparison(QSplitter):
         self.query, self.chosen = _Side(theme, theme.accent), _Side(theme, theme.selected)
         self.addWidget(Pane("Query", self.query, self.query.name))
         self.addWidget(
-            Pane("Chosen", self.chosen, self.chosen.name, button("Fit", self.fit, "Fit", icon="maximize"))
+            Pane("Selected", self.chosen, self.chosen.name, button("Fit", self.fit, "Fit", icon="maximize"))
         )
         self.setSizes([1000, 1000])
         model.previews_changed.connect(self._refresh)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from numpy import ndarray
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
@@ -28,9 +28,8 @@ def _inks(colour: str) -> list[int]:
 def inked(darkness: ndarray, theme: Theme) -> QImage:
     """A picture in the theme's ink, on nothing."""
     height, width = darkness.shape
-    image = QImage(
-        pixels := darkness.tobytes(), width, height, len(pixels) // height, QImage.Format.Format_Indexed8
-    )
+    pixels = darkness.tobytes()
+    image = QImage(pixels, width, height, len(pixels) // height, QImage.Format.Format_Indexed8)
     image.setColorTable(_inks(theme.text))
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
@@ -39,8 +38,8 @@ def _in_two_lines(name: str, metrics: QFontMetrics, width: int) -> str:
     """Names often differ only in the middle, which one line would leave out."""
     name = " ".join(name.split())
     fits = bisect(range(1, len(name) + 1), width, key=lambda end: metrics.horizontalAdvance(name[:end]))
-    if fits < len(name) and (space := name.rfind(" ", fits // 2, fits + 1)) > 0:
-        fits = space
+    if fits < len(name) and (gap := max(name.rfind(each, fits // 2, fits + 1) for each in " _-./")) > 0:
+        fits = gap
     return f"{name[:fits]}\n{metrics.elidedText(name[fits:].strip(), Qt.TextElideMode.ElideMiddle, width)}".strip()
 
 
@@ -75,8 +74,10 @@ class Gallery(QListWidget):
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setUniformItemSizes(True)
         self.setIconSize(_PICTURE)
-        self.setGridSize(_CARD + QSize(6, 6))
-        self.setStyleSheet("QListView { border: 0; border-radius: 0; } QListView::item { padding-top: 6px; }")
+        self.setVerticalScrollBarPolicy(
+            Qt.ScrollBarPolicy.ScrollBarAlwaysOn
+        )  # so that the columns stay still
+        self.setStyleSheet("QListView { border: 0; } QListView::item { padding-top: 6px; }")
         self.currentRowChanged.connect(lambda row: model.choose(model.cards[row].id if row >= 0 else None))
         self.itemDoubleClicked.connect(
             lambda item: model.with_file(model.cards[self.row(item)].id, model.find)
@@ -89,21 +90,25 @@ class Gallery(QListWidget):
         self._fill()
         self._follow()
 
+    def resizeEvent(self, event: Any) -> None:
+        """The columns share the width evenly."""
+        width = max(_CARD.width(), self.viewport().width() - 4)
+        self.setGridSize(QSize(width // (width // _CARD.width()), _CARD.height() + 6))
+        super().resizeEvent(event)
+
     def _fill(self) -> None:
-        self.blockSignals(True)
-        self.clear()
         names = Counter(Path(card.name).name for card in self._model.cards)
-        for rank, card in enumerate(self._model.cards, 1):
-            title = f"{rank}.  {card.score:.3f}  {card.kind}" if self._model.ranked else card.kind
-            name = Path(card.name).name if names[Path(card.name).name] == 1 else card.name
-            name = _in_two_lines(name, self.fontMetrics(), _CARD.width() - 14)
-            self.addItem(_Item(f"{title}\n{name}", card, self._theme))
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.clear()
+            for rank, card in enumerate(self._model.cards, 1):
+                title = f"{rank}.  {card.score:.3f}  {card.kind}" if self._model.ranked else card.kind
+                name = Path(card.name).name if names[Path(card.name).name] == 1 else card.name
+                name = _in_two_lines(name, self.fontMetrics(), _CARD.width() - 14)
+                self.addItem(_Item(f"{title}\n{name}", card, self._theme))
 
     def _follow(self) -> None:
         rows = [card.id for card in self._model.cards]
-        self.blockSignals(True)
-        self.setCurrentRow(rows.index(self._model.chosen) if self._model.chosen in rows else -1)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.setCurrentRow(rows.index(self._model.chosen) if self._model.chosen in rows else -1)
         if item := self.currentItem():
             self.scrollToItem(item)

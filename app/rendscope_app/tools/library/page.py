@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from rendscope.multiview.excerpts import Excerpt, Paths, files_of, pages_of
 from rendscope.retrieval import RANKINGS
@@ -20,11 +22,11 @@ from rendscope_app.tools.library.model import COUNTS, LibraryModel
 from rendscope_app.ui.choosing import ask_folder, ask_input, ask_inputs
 from rendscope_app.ui.page import Page, Pane
 from rendscope_app.ui.theme import Theme, swatches
-from rendscope_app.ui.widgets import action_button, add_action, column, enable, label, make, row
+from rendscope_app.ui.widgets import action_button, add_action, choice, column, enable, label, row
 
 _GESTURES = {
     "Set a document beside the query": "Click, in the gallery or on the map",
-    "Find like a document": "Double-click",
+    "Search by a document": "Double-click",
     "Turn both solids, or pan the map": "Drag, or the arrow keys",
     "Zoom at the pointer": "Wheel",
 }
@@ -37,18 +39,13 @@ class LibraryPage(Page):
     def __init__(self, state: State, theme: Theme) -> None:
         super().__init__(state, theme)
         self.model = model = LibraryModel(state)
-        self.gallery, self.map, self.comparison = (
-            Gallery(model, theme),
-            MapView(model, theme),
-            Comparison(model, theme),
-        )
+        self.gallery = Gallery(model, theme)
+        self.map = MapView(model, theme)
+        self.comparison = Comparison(model, theme)
         self.views = [self.map]
-        self.by = make(
-            QComboBox, accessibleName="Rank by", toolTip="Design ranks parts with RendNet's pair classifier"
-        )
-        self.by.addItems([f"By {name}" for name in RANKINGS])
-        self.top = make(QComboBox, accessibleName="Number of results")
-        self.top.addItems([f"Top {count}" for count in COUNTS])
+        tip = "Design ranks parts with RendNet's pair classifier"
+        self.by = choice("Rank by", [f"By {name}" for name in RANKINGS], tip)
+        self.top = choice("Number of results", [f"Top {count}" for count in COUNTS])
         for box in (self.by, self.top):
             box.activated.connect(
                 lambda: model.rank(RANKINGS[self.by.currentIndex()], COUNTS[self.top.currentIndex()])
@@ -90,35 +87,25 @@ class LibraryPage(Page):
         return page
 
     def _add_commands(self) -> None:
-        model, menu = self.model, self.add_menu("&Search")
-        self.toolbar.addAction(add_action(menu, "&Index a folder…", self.build, "Ctrl+I", icon="folder-plus"))
-        self.toolbar.addAction(add_action(menu, "Open a &library…", self.choose_files, icon="library"))
+        model, add = self.model, partial(add_action, menu := self.add_menu("&Search"))
+        self.toolbar.addAction(add("&Index a folder…", self.build, "Ctrl+I", icon="folder-plus"))
+        self.toolbar.addAction(add("Open a &library…", self.choose_files, icon="library"))
         self.toolbar.addAction(menu.addSeparator())
-        self._files = add_action(
-            menu, "Find like a &file…", self._find_like_files, "Ctrl+F", icon="file-search"
-        )
-        self._folder = add_action(menu, "Find like a fol&der of views…", self._find_like_folder)
-        self.like_chosen = add_action(
-            menu,
-            "Find like the &chosen",
-            lambda: model.with_file(model.chosen, model.find),
-            "Return",
-            icon="search",
-        )
-        self.open_chosen = add_action(
-            menu,
-            "&Open the chosen",
-            lambda: model.with_file(model.chosen, self._open),
-            "Ctrl+Return",
-            icon="external-link",
-        )
-        self._all = add_action(menu, "&Whole library", self.escape, icon="arrow-left", tip="Esc")
+        self._files = add("Search by a &file…", self._find_like_files, "Ctrl+F", icon="file-search")
+        self._folder = add("Search by a fol&der of views…", self._find_like_folder)
+        find, open_ = (partial(self._with_chosen, use) for use in (model.find, self._open))
+        self.like_chosen = add("Search by the &selection", find, "Return", icon="search")
+        self.open_chosen = add("&Open the selection", open_, "Ctrl+Return", icon="external-link")
+        self._all = add("&Whole library", self.escape, icon="arrow-left", tip="Esc")
         self.toolbar.addActions([self._files, self.like_chosen, self.open_chosen, self._all])
+
+    def _with_chosen(self, use: Callable[[list[Path | Excerpt]], object]) -> None:
+        self.model.with_file(self.model.chosen, use)
 
     def _refresh(self) -> None:
         model, library = self.model, self.model.library
         self.pages.setCurrentIndex(library is not None)
-        self._results.title.setText("Most alike" if model.query else "Documents")
+        self._results.title.setText("Best matches" if model.query else "Documents")
         name = escape(library.name) if library else ""
         self._results.legend.setText(f"{len(model.cards):,} of {model.count:,} in {name}")
         self.by.setCurrentIndex(RANKINGS.index(model.by))
@@ -149,18 +136,11 @@ class LibraryPage(Page):
 
     def exports(self) -> list[Export]:
         obstacle, writer = "" if self.model.ranked else "Nothing has been searched for.", self.model.writer
+        table = "A row for each, with its rank and its score."
+        sheet = "The query and its results as pictures."
         return [
-            Export(
-                "Results", "A row for each, with its rank and its score.", "alike", [".csv"], writer, obstacle
-            ),
-            Export(
-                "Contact sheet",
-                "The query and its results as pictures.",
-                "alike",
-                [".pdf", ".png"],
-                writer,
-                obstacle,
-            ),
+            Export("Results", table, "matches", [".csv"], writer, obstacle),
+            Export("Contact sheet", sheet, "matches", [".pdf", ".png"], writer, obstacle),
         ]
 
     def build(self) -> None:
@@ -175,15 +155,15 @@ class LibraryPage(Page):
 
     def _find_like_files(self) -> None:
         suffixes = [suffix for kind in self.state.kinds for suffix in kind.SUFFIXES]
-        if paths := ask_inputs(self, self.state, "Find like a file", {"Documents": suffixes}):
+        if paths := ask_inputs(self, self.state, "Search by a file", {"Documents": suffixes}):
             self.model.find(paths)
 
     def _find_like_folder(self) -> None:
-        if folder := ask_folder(self, self.state, "Find like a folder of views"):
+        if folder := ask_folder(self, self.state, "Search by a folder of views"):
             self.model.find([folder])
 
     def _open(self, document: Paths) -> None:
-        """A library knows a sheet by its views."""
+        """A vector sheet opens as views, as the library indexed it that way."""
         self.left.emit()
         self.state.open(files_of(document), "views", pages_of(document))
 

@@ -19,16 +19,15 @@ from rendscope.retrieval.documents import of_drawings, read_document
 from rendscope.retrieval.pictures import of_mesh
 from rendscope_app.model.selection import and_more
 from rendscope_app.tools.library.records import Preview
+from rendscope_app.ui.marks import z_up
 from rendscope_app.ui.simplifying import shown_triangles
 
 _POINTS, _SAMPLES, _TRIANGLES = 40_000, 400, 100_000
-# The canvas has Z up, as parts do. Meshes and drawings have Y up.
-_Y_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 _LAMPS = np.array([[0.3, -0.55, 0.78], [0.8, 0.5, 0.3]])
 
 
 def preview_of(document: Paths, beside: ndarray | None, progress: Progress) -> Preview:
-    """It is turned by quarter turns to lie most like the `samples` of the one that it stands `beside`."""
+    """The shape is turned in quarter turns to match `beside`, the `samples` of the preview next to it."""
     paths = files_of(document)
     read, triangles, points = read_document(document, progress), np.zeros((0, 3, 3)), np.zeros((0, 3))
     if isinstance(read, Mesh):
@@ -36,7 +35,7 @@ def preview_of(document: Paths, beside: ndarray | None, progress: Progress) -> P
     else:
         pictures, points = of_drawings(read), _cloud(read)
         samples = points[:_SAMPLES]
-    turn = np.eye(3) if kind_of(paths[0]) == "part" else _Y_UP
+    turn = np.eye(3) if kind_of(paths[0]) == "part" else z_up(np.eye(3)).T
     if beside is not None and len(beside) and len(samples):
         tree = KDTree(beside)
 

@@ -48,20 +48,13 @@ def _row(catalogue: Catalogue, key: int) -> int:
 def _cards(catalogue: Catalogue, matches: Sequence[Match]) -> list[Card]:
     from rendscope.retrieval.catalogue import darkness_of, short_name
 
-    return [
-        Card(
-            catalogue.ids[row],
-            file,
-            short_name(file) + as_suffix(catalogue.pages(row)),
-            kind,
-            score,
-            darkness_of(png),
-            catalogue.pages(row),
+    cards = []
+    for (file, score, kind, row), png in zip(matches, catalogue.thumbnails([each.row for each in matches])):
+        name, pages = short_name(file), catalogue.pages(row)
+        cards.append(
+            Card(catalogue.ids[row], file, name + as_suffix(pages), kind, score, darkness_of(png), pages)
         )
-        for (file, score, kind, row), png in zip(
-            matches, catalogue.thumbnails([each.row for each in matches])
-        )
-    ]
+    return cards
 
 
 def count(path: Path, progress: Progress) -> int:
@@ -76,9 +69,8 @@ def build(
     from rendscope.retrieval.indexing import index
 
     report = index(folder, path, model, device, progress)
-    return ", ".join(
-        f"{number:,} {name}" for name, number in report.counts.items() if number
-    ), report.failures
+    done = [f"{number:,} {name}" for name, number in report.counts.items() if number]
+    return ", ".join(done), report.failures
 
 
 def sample(path: Path, most: int, progress: Progress) -> list[Card]:
