@@ -24,16 +24,16 @@ def find_border(strokes: Strokes, labels: Sequence[Label]) -> tuple[ndarray, sha
     box, slack = np.array(face.bounds), 2 * strokes.tolerance
     if _is_a_view(strokes, box, labels):
         return none, whole
-    on_side = (abs(strokes.boxes[:, :, None] - box[[0, 1, 2, 3]]) < slack)[
-        :, [0, 2, 0, 2, 1, 3, 1, 3], [0, 0, 2, 2, 1, 1, 3, 3]
-    ]
-    border = ruled & on_side.reshape(-1, 4, 2).all(2).any(1)
+    is_within = ((strokes.boxes[:, 2:] > box[:2] + slack) & (strokes.boxes[:, :2] < box[2:] - slack)).all(1)
+    border = ~is_within | (
+        (strokes.boxes[:, :2] < box[:2] + slack) & (strokes.boxes[:, 2:] > box[2:] - slack)
+    ).all(1)
     # A table's rules end on one another. A view that strays over them only crosses them.
     while (
-        more := ruled & ~border & strokes.held_ends(border).any(1) & strokes.held_ends(ruled).all(1)
+        more := ruled & ~border & strokes.held_ends(border & ruled).any(1) & strokes.held_ends(ruled).all(1)
     ).any():
         border |= more
-    face = _largest_face(strokes, border) or face
+    face = _largest_face(strokes, border & ruled) or face
     return border, shapely.Polygon(face.exterior)
 
 

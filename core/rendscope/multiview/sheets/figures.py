@@ -9,16 +9,13 @@ from functools import cached_property
 import cv2
 import numpy as np
 from numpy import ndarray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from rendscope.geometry.curves import enclosing
 from rendscope.geometry.plane import as_points, unit
 from rendscope.multiview.morphology import filled, grown
 from rendscope.multiview.sheets.lettering import Label
-from rendscope.multiview.sheets.strokes import Strokes
-from rendscope.ragged import rows_by
+from rendscope.multiview.sheets.strokes import Strokes, linked
 
 _PIXELS = 400  # along the longer side of a figure's silhouette
 # The smallest figure, as a share of the sheet's longer side, and how many of the largest are looked at.
@@ -88,9 +85,7 @@ def find_figures(strokes: Strokes, pen: ndarray, labels: Sequence[Label], mend: 
     chosen = strokes.without_loose(chosen, gaps, 2 if mend else len(strokes))
     end, holder = np.hstack([strokes.supports, [gaps[:, 0], gaps[:, 1] // 2]])
     kept = chosen[end // 2] & chosen[holder]
-    links = coo_array((np.ones(kept.sum()), (end[kept] // 2, holder[kept])), (len(strokes),) * 2)
-    piece = np.where(chosen, connected_components(links, directed=False)[1], -1)
-    groups = [rows for rows in rows_by(piece) if len(rows)]
+    groups = [rows for rows in linked(end[kept] // 2, holder[kept], len(strokes)) if chosen[rows[0]]]
     boxes = np.array([enclosing(strokes.boxes[rows]) for rows in groups]).reshape(-1, 4)
     sides = boxes[:, 2:] - boxes[:, :2]
     middles = np.array([strokes.points(rows[0])[:2].mean() for rows in groups])

@@ -21,6 +21,7 @@ POSES = [Pose(view, turn) for turn in range(4) for view in VIEWS]
 # What it costs to take a figure for a view that is not where projection puts it: a section that looks the other way,
 # a view that was moved, and one that was also turned. A view that misses all that its neighbour shows costs 2.
 _REVERSED, _MOVED, _TURNED = 0.25, 0.45, 0.6
+_AGAINST_ARROWS = 0.8  # and to see a section against the arrows of its cutting line
 _BEYOND = 0.4  # and to project it from a view that is not its neighbour
 _WORTH, _IN_LINE = 1.25, 0.5  # a view is placed if it costs less than this, or than both if it is in line
 _FRONTS, _SECONDS = 5, 3  # how many figures a search starts from, and goes on with
@@ -57,6 +58,9 @@ class Candidate:
     slack: float
     zoom: float = 1  # how much larger than the other views it is drawn
     whole: bool = True  # its outline reaches each side of its box
+    cuts: Sequence[
+        tuple[int, float, int]
+    ] = ()  # the cutting lines on it, as `sections.cutting_lines` gives them
 
     @cached_property
     def size(self) -> ndarray:
@@ -153,6 +157,10 @@ def _disagreement(a: Candidate, pose_a: Pose, b: Candidate, pose_b: Pose) -> flo
         places, slack = places * shared[own, theirs], 2 * max(a.slack, b.slack)
         facing = is_open[int(other_frame[1 - theirs] @ frame[2] > 0)]
         # A wall that opens toward a viewer shows as an edge, unless it was cut away.
+        if viewer.section and other.cuts:
+            # A section is seen the way that the arrows on its cutting line point.
+            looks = [sense * other_frame[axis] @ frame[2] for axis, _, sense in other.cuts]
+            total += _AGAINST_ARROWS * (1 in looks and -1 not in looks)
         if not viewer.section:
             total += 0.7 * _missed(places[facing], viewer.marks[own][False], slack).sum() / (facing.sum() + 1)
         total += 0.3 * _missed(places, viewer.marks[own][True], slack).sum() / (len(places) + 1)
@@ -271,9 +279,9 @@ class _Search:
                 usual, reversed_ = _projected(candidates[k], pose, each, layout.third_angle)
                 # A figure beyond another is most likely projected from that one.
                 far = _BEYOND * self._has_between(k, n)
-                costs = {usual: far} | (
-                    {reversed_: far + _REVERSED} if each.section or candidates[k].section else {}
-                )
+                costs = {usual: far}
+                if each.section or candidates[k].section:
+                    costs[reversed_] = far + _REVERSED
                 priors |= {pose: min(cost, priors[pose]) for pose, cost in costs.items() if pose in priors}
         return priors
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,15 +17,19 @@ from rendscope.geometry.plane import similarity, unit
 from rendscope.multiview.poses import Pose
 from rendscope.multiview.sheets.arrows import Arrows, find_arrows
 from rendscope.multiview.sheets.border import find_border
+from rendscope.multiview.sheets.callouts import callouts
+from rendscope.multiview.sheets.digits import drawn_numbers
 from rendscope.multiview.sheets.dimensions import Leader, leaders, measures, numbers_in
 from rendscope.multiview.sheets.figures import SheetFigure, find_figures
 from rendscope.multiview.sheets.layout import Candidate, Layout, find_layouts, frame_of, merit, widened
 from rendscope.multiview.sheets.lettering import Label, labels_of
 from rendscope.multiview.sheets.roles import UNKNOWN, outline_choices, roles_in, stated_roles
-from rendscope.multiview.sheets.scale import Scale, find_scale, owners
+from rendscope.multiview.sheets.scale import DIMENSIONS, Scale, find_scale, owners
+from rendscope.multiview.sheets.sections import cutting_lines, cutting_plane
 from rendscope.multiview.sheets.strokes import StrokeRole, Strokes
 
 _MOST_FIGURES = 14
+_VOTES_IF_DRAWN = 1.5  # for a scale, from numbers that may be misread
 _SMALLEST_VIEW = 0.035  # the largest view is at least this share of the sheet's longer side
 _BEND_NOTE = re.compile(r"(UP|DOWN|OBEN|UNTEN|HAUT|BAS|向上|向下)\s*[\d.,]+\s*°")
 # A later choice of outlines, which mixes more pens, must give views that are this much better.
@@ -53,7 +57,17 @@ class Sheet:
 
     def scale(self, used: Collection[int]) -> Scale | None:
         """From the dimensions of these figures. A detail's are to another scale."""
-        numbers, slack = numbers_in(self.labels), self.strokes.tolerance
+        scale = self._scale(used, self.labels)
+        if (scale is None or scale.source != DIMENSIONS) and len(self.arrows.tip):
+            drawn = ~np.isin(self.roles, (StrokeRole.DIMENSION, StrokeRole.FRAME))
+            for n in used:
+                drawn[self.figures[n].figure.rows] = False
+            numbers = drawn_numbers(self.strokes, drawn, self.strokes.ends[self.arrows.shaft])
+            scale = self._scale(used, [*self.labels, *numbers], least_votes=_VOTES_IF_DRAWN) or scale
+        return scale
+
+    def _scale(self, used: Collection[int], labels: Sequence[Label], least_votes: float = 1) -> Scale | None:
+        numbers, slack = numbers_in(labels), self.strokes.tolerance
         found = list(measures(self.strokes, self.arrows, self.leaders, numbers))
         owner = owners(found, np.array([each.figure.box for each in self.figures]), 4 * slack)
         own = [
@@ -62,19 +76,33 @@ class Sheet:
             if n in used
         ]
         sides = np.unique([self.figures[n].size for n in used])
-        return find_scale(numbers, own, sides, self.labels, self.paper, self.is_model, slack / 2)
+        return find_scale(numbers, own, sides, labels, self.paper, self.is_model, slack / 2, least_votes)
 
-    def views(self, poses: Mapping[int, Pose], scale: float) -> list[View]:
-        """With the object's box centred, and `scale` of the object's units to one of the page."""
-        views = []
+    def views(self, poses: Mapping[int, Pose], scale: float, true_scale: float | None = None) -> list[View]:
+        """With the object's box centred, and `scale` of its units to one of the page. Notes need the `true_scale`."""
+        notes = list(callouts(self.leaders, self.labels, true_scale)) if true_scale == scale else []
+        views, of_curve = [], self.strokes.of_curve
         for n, pose in poses.items():
-            figure, of_curve = self.figures[n], self.strokes.of_curve
+            each = self.figures[n]
             rows = np.flatnonzero(
                 np.isin(of_curve, self.members[n]) & (self.roles[of_curve] <= StrokeRole.THIN)
             )
-            factor = scale / figure.zoom
-            curves = self.strokes.curves[rows].transformed(similarity(factor, -factor * figure.figure.centre))
-            views.append(View(frame_of(pose), curves, self.roles[of_curve[rows]], figure.section))
+            factor, centre = scale / each.zoom, each.figure.centre
+            curves = self.strokes.curves[rows].transformed(similarity(factor, -factor * centre))
+            own = [
+                ((tip - centre) * factor, note) for tip, note in notes if each.figure.covers(np.array(tip))
+            ]
+            plane = cutting_plane(self.figures, poses, n) if each.section else None
+            views.append(
+                View(
+                    frame_of(pose),
+                    curves,
+                    self.roles[of_curve[rows]],
+                    each.section,
+                    plane and plane * scale,
+                    tuple(replace(note, at=(at.real, at.imag)) for at, note in own),
+                )
+            )
         return views
 
 
@@ -93,7 +121,7 @@ def read_sheet(drawing: Drawing) -> Sheet | None:
     paper = 25.4 / 72 if drawing.page else drawing.mm_per_unit
     is_model = not drawing.y_down and not border.any()
     best, best_merit = None, 0.0
-    for pen in outline_choices(strokes, usable):
+    for pen in outline_choices(strokes, usable, known == StrokeRole.THIN):
         is_shared = (
             len(arrows.shaft) > 0 and np.isin(strokes.pen[arrows.shaft], strokes.pen[pen]).mean() > 0.5
         )
@@ -112,6 +140,8 @@ def read_sheet(drawing: Drawing) -> Sheet | None:
                 members.append(rows)
                 candidates.append(_candidate(strokes, figure, rows, own))
             candidates = [widened(each, candidates) for each in candidates]
+            if any(each.section for each in candidates):
+                candidates = [replace(each, cuts=cutting_lines(strokes, arrows, each)) for each in candidates]
             layouts = find_layouts(candidates, turn, odds)
             if layouts and (own_merit := merit(candidates, layouts[0])) > _BETTER * best_merit:
                 best, best_merit = (

@@ -5,14 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy import ndarray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from rendscope.geometry.plane import as_points, unit
 from rendscope.multiview.sheets.figures import SheetFigure
-from rendscope.multiview.sheets.strokes import StrokeRole, Strokes
-from rendscope.ragged import rows_by
+from rendscope.multiview.sheets.strokes import StrokeRole, Strokes, linked
 
 UNKNOWN = -1
 # Earlier rows win, as in "Hidden Narrow".
@@ -41,15 +38,22 @@ def stated_roles(strokes: Strokes, layers: Sequence[str]) -> ndarray:
     return np.where((named == UNKNOWN) | (strokes.dashed & (named == StrokeRole.THIN)), by_dashes, named)
 
 
-def outline_choices(strokes: Strokes, usable: ndarray) -> Iterator[ndarray]:
+def outline_choices(strokes: Strokes, usable: ndarray, thin: ndarray) -> Iterator[ndarray]:
     """Sets of strokes that may be the outlines: those of each pen that closes much, then of each width, then all."""
     looks = np.unique(np.column_stack([strokes.width, strokes.colour]), axis=0, return_inverse=True)[1]
     lengths = np.bincount(looks[usable], strokes.length[usable], 1)
     pens = [usable & (looks == look) for look in np.argsort(-lengths)[: 2 * _MOST_PENS] if lengths[look]]
     pens.sort(key=lambda pen: -strokes.length[strokes.without_loose(pen, np.zeros((0, 2), int), 3)].sum())
+    if not pens:
+        return
     widths = dict.fromkeys(strokes.width[pen][0] for pen in pens[:2])
     seen = set()
-    for choice in (*pens[:_MOST_PENS], *(usable & (strokes.width == width) for width in widths), usable):
+    for choice in (
+        *pens[:_MOST_PENS],
+        *(usable & (strokes.width == width) for width in widths),
+        pens[0] | thin,
+        usable,
+    ):
         if (key := choice.tobytes()) not in seen:
             seen.add(key)
             yield choice
@@ -85,18 +89,12 @@ def roles_in(
     if not hatch.any() and not (role == StrokeRole.HATCH).any():
         hatch = _hatching(strokes, rows, open_ & own, outline_pen, _LEAST_HATCH_IN_OUTLINE_PEN)
     role[hatch] = StrokeRole.HATCH
-    role[closes & (role != StrokeRole.HATCH)] = StrokeRole.OUTLINE
+    role[closes & (role != StrokeRole.HATCH) & ~(own & (role == StrokeRole.THIN))] = StrokeRole.OUTLINE
 
     open_ = (role == UNKNOWN) & ~strokes.aside[rows]
     for run in _runs_of_dashes(strokes, rows, open_):
-        inner = np.sort(strokes.length[rows[run]])
-        is_chain = (
-            len(run) > 2
-            and inner[-1] > 2.5 * np.median(inner[:-1][: len(run) // 2 + 1])
-            and inner[-2] > 2.5 * inner[0]
-            and len(run) > 4
-        )
-        role[run] = StrokeRole.HIDDEN if within[run].all() and not is_chain else StrokeRole.CENTRE
+        is_hidden = within[run].all() and not _is_centre_line(strokes, rows[run], figure)
+        role[run] = StrokeRole.HIDDEN if is_hidden else StrokeRole.CENTRE
 
     open_ = (role == UNKNOWN) & within & ~strokes.aside[rows]
     # Where dimensions have a pen of their own, all in the outlines' pen is the object's, even if it fades out.
@@ -129,7 +127,7 @@ def _hatching(strokes: Strokes, rows: ndarray, allowed: ndarray, closing: ndarra
         offsets = (strokes.ends[rows[family]].mean(1) * strokes.direction[rows[lead]].conj()).imag
         lines = np.sort(offsets)
         lines = lines[np.diff(lines, prepend=-np.inf) > strokes.tolerance]
-        if len(lines) < least or not strokes.held_ends(closing)[rows[family]].mean() > 0.5:
+        if len(lines) < least or not strokes.held_ends(closing)[rows[family]].all(1).mean() > 0.4:
             continue
         # Some patterns have their lines in pairs.
         gaps = np.diff(lines)
@@ -161,9 +159,16 @@ def _runs_of_dashes(strokes: Strokes, rows: ndarray, allowed: ndarray) -> list[n
     )
     faces &= (strokes.pen[own[a // 2]] == strokes.pen[own[b // 2]]) & (abs(gap) > strokes.tolerance)
     faces &= np.minimum(strokes.length[own[a // 2]], strokes.length[own[b // 2]]) < 8 * abs(gap)
-    links = coo_array((np.ones(faces.sum()), (a[faces] // 2, b[faces] // 2)), (len(own),) * 2)
-    return (
-        [places[run] for run in rows_by(connected_components(links, directed=False)[1]) if len(run) > 1]
-        if len(own)
-        else []
+    return [places[run] for run in linked(a[faces] // 2, b[faces] // 2, len(own)) if len(run) > 1]
+
+
+def _is_centre_line(strokes: Strokes, dashes: ndarray, figure: SheetFigure) -> bool:
+    """A chain of long and short dashes, or the arms of a mark on a circle's centre. A line's ends may be cut short."""
+    middles = strokes.ends[dashes].mean(1)
+    inner = strokes.length[dashes[np.argsort((middles * strokes.direction[dashes[0]].conj()).real)[1:-1]]]
+    if len(inner) > 1 and np.quantile(inner, 0.8) > 2 * np.quantile(inner, 0.2):
+        return True
+    centres, radii = (each[figure.rows] for each in strokes.circles)
+    return len(dashes) < 6 and bool(
+        (abs(centres[radii > 0] - middles[:, None]) < 2 * strokes.tolerance).any()
     )

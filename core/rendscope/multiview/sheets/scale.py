@@ -12,6 +12,7 @@ from rendscope.multiview.sheets.dimensions import NUMBER, Measure, Number, as_fl
 from rendscope.multiview.sheets.lettering import Label
 
 INCH = 25.4
+DIMENSIONS = "the dimensions"
 RATIO = re.compile(rf"(?<![\d:.,]){NUMBER}\s*[:：]\s*{NUMBER}(?![\d:]|\s*[AP]M)")
 _ENLARGEMENTS = np.array([1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 20, 50, 100])
 _USUAL_SCALES = np.concatenate([_ENLARGEMENTS, 1 / _ENLARGEMENTS])
@@ -60,6 +61,7 @@ def find_scale(
     paper: float | None,
     is_model: bool,
     slack: float,
+    least_votes: float,
 ) -> Scale | None:
     """`paper` is the millimetres to a unit that the file declares, and `is_model` says that it is drawn full size."""
     stated = np.array(stated_scales(labels) + [1.0] * is_model)
@@ -87,7 +89,7 @@ def find_scale(
         total = votes.sum(0) + support.max(0) * (votes.sum(0) > 0)
         if (
             len(options)
-            and total.max() >= 1
+            and total.max() >= least_votes
             and agree[best := int(total.argmax())].max() > _SIDE * (support[:, best].max() == 0)
         ):
             say = agree[best] / error**2
@@ -105,7 +107,7 @@ def find_scale(
             mm = next(
                 (each for each in exact if abs(each / mm - 1) < min(_SAME_SCALE, say.sum() ** -0.5)), mm
             )
-            return Scale(float(mm), "the dimensions", abs(odds) < 1)
+            return Scale(float(mm), DIMENSIONS, abs(odds) < 1)
     if is_model and paper:
         return Scale(paper, "the file's unit")
     if paper and len(stated):

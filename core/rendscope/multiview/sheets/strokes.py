@@ -11,10 +11,12 @@ from functools import cached_property
 import numpy as np
 import shapely
 from numpy import ndarray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from rendscope.geometry.drawing import Drawing, Ink
 from rendscope.geometry.plane import as_complex, as_points, similarity, turn, unit
-from rendscope.ragged import max_by, min_by, sum_by, take_rows
+from rendscope.ragged import max_by, min_by, rows_by, sum_by, take_rows
 
 # How far apart two strokes that touch may be, as a share of the sheet's longer side: 0.25 pt on A4.
 _TOUCH = 3e-4
@@ -161,6 +163,12 @@ class Strokes:
                 break
             chosen = chosen & ~loose
         return chosen
+
+
+def linked(a: ndarray, b: ndarray, count: int) -> list[ndarray]:
+    """The groups into which links between `a` and `b` join this many things."""
+    links = coo_array((np.ones(len(a)), (a, b)), (count, count))
+    return rows_by(connected_components(links, directed=False)[1]) if count else []
 
 
 def _significant(widths: ndarray) -> ndarray:
