@@ -45,8 +45,9 @@ class Layers:
 
     def __init__(self, document: Document) -> None:
         self._table = document.layers
+        # A pattern that ends on a gap may be given one more dash, which is only the rounding of its total length.
         self._dashes = {
-            kind.dxf.name.lower(): len(set(kind.simplified_line_pattern()[::2]))
+            kind.dxf.name.lower(): len(set(kind.simplified_line_pattern()[:-1:2]))
             for kind in document.linetypes
         }
         self._numbers: dict[str, int] = {}

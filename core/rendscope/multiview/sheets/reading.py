@@ -59,7 +59,7 @@ class Sheet:
         """From the dimensions of these figures. A detail's are to another scale."""
         scale = self._scale(used, self.labels)
         if (scale is None or scale.source != DIMENSIONS) and len(self.arrows.tip):
-            drawn = ~np.isin(self.roles, (StrokeRole.DIMENSION, StrokeRole.FRAME))
+            drawn = ~self.arrows.drawn & (self.roles != StrokeRole.FRAME)
             for n in used:
                 drawn[self.figures[n].figure.rows] = False
             numbers = drawn_numbers(self.strokes, drawn, self.strokes.ends[self.arrows.shaft])

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from numpy import ndarray
+from scipy.spatial import KDTree
 
 from rendscope import DEFAULT_POINTS
 from rendscope.errors import ViewsError
@@ -14,11 +15,13 @@ from rendscope.multiview.poses import axis_rotations
 from rendscope.multiview.reconstruction import framed, reconstruct
 from rendscope.multiview.rendering import draw
 from rendscope.multiview.sampler import Sampler
-from rendscope.multiview.scoring import f_score
+from rendscope.multiview.scoring import TOLERANCE, f_score
 from rendscope.progress import Progress, watched
 from rendscope.readers.meshes import Mesh, read_mesh
 from rendscope.training.carving.collection import benchmark_meshes
 from rendscope.training.runs import Scores
+
+_FEW, _TRIED = 2000, 3
 
 
 def both_clouds(path: Path, model: str | PathLike[str] = "carved", device: str = "auto") -> list[ndarray]:
@@ -38,11 +41,15 @@ def mesh_clouds(mesh: Mesh, model: str | PathLike[str] = "carved", device: str =
         return both_clouds(Path(folder), model, device)
 
 
-def turned_f_score(points: ndarray, truth: ndarray) -> float:
+def turned_f_score(points: ndarray, truth: ndarray, tolerance: float = TOLERANCE) -> float:
     """In the best of the 24 axis rotations, since a sheet need not show a part in its model's pose."""
     turned = [points @ rotation.T for rotation in axis_rotations()]
     fit = [abs(np.ptp(each, axis=0) - np.ptp(truth, axis=0)).max() for each in turned]
-    return max(f_score(each, truth) for each, misfit in zip(turned, fit) if misfit < min(fit) + 0.1)
+    turned = [each for each, misfit in zip(turned, fit) if misfit < min(fit) + 0.1]
+    # A few points are enough to rule most rotations out.
+    tree, few = KDTree(truth), slice(0, _FEW)
+    near = [np.isfinite(tree.query(each[few], distance_upper_bound=tolerance)[0]).mean() for each in turned]
+    return max(f_score(turned[n], truth, tolerance) for n in np.argsort(near)[-_TRIED:])
 
 
 def _row(pairs: list[list[float]]) -> dict[str, float]:
