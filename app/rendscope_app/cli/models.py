@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 import rendscope
-from rendscope.training.commands import RECIPES
+from rendscope.training.commands import RECIPES, SHEETS
 from rendscope_app.cli.options import Commands, as_json, count, device
 from rendscope_app.cli.takeoff import add_allow_outside, run_teach
 from rendscope_app.cli.terminal import WrongCall, check_call, print_table, printable, progress_bar
@@ -39,7 +39,7 @@ def add_commands(commands: Commands) -> None:
     add_allow_outside(train)
     train.set_defaults(run=run_train)
     evaluate = commands.add_parser("evaluate", parents=[recipe], help="score a model on a recipe's test sets")
-    evaluate.add_argument("recipe", choices=RECIPES, metavar="RECIPE", help="%(choices)s")
+    evaluate.add_argument("recipe", choices=[*RECIPES, SHEETS], metavar="RECIPE", help="%(choices)s")
     evaluate.add_argument("--model", metavar="NAME|FILE", help="default: the bundled model")
     evaluate.set_defaults(run=run_evaluate)
 

@@ -12,11 +12,13 @@ from numpy import ndarray
 
 from rendscope.multiview.figures import Figure
 from rendscope.multiview.morphology import as_bytes, filled, grown, resampled, shrunk, window
+from rendscope.multiview.pieces import runs_of
 from rendscope.multiview.poses import FRAMES, Pose
 
 GRID, FINE_GRID = 80, 400
 # How far a drafter's lengths stray, as a share.
 _DRAFTING_ERROR = 0.012
+_SAME_RULE = 0.012  # as a share of a side
 
 
 class Shape:
@@ -70,6 +72,17 @@ class Shape:
         along_width, along_height = (resampled(mask, GRID, GRID) for mask in spread)
         # Averaged along the line, the dashes of a hidden edge fall short of a solid one.
         return cv2.blur(along_width, (9, 1)), cv2.blur(along_height, (1, 9))
+
+    @cached_property
+    def rules(self) -> list[ndarray]:
+        """Where its long inner lines cross the page's width, then its height, as shares of it."""
+        ink, places = as_bytes(self.figure.inked_lines[self._crop]), []
+        for picture in (ink.T, ink):
+            rule = np.ones((1, picture.shape[1] // 8 + 3), np.uint8)
+            ruled = cv2.erode(np.ascontiguousarray(picture), rule, borderValue=0).max(1) > 0
+            shares = runs_of(ruled[None])[:, 1:].mean(1) / len(ruled)
+            places.append(shares[abs(shares - 0.5) < 0.5 - _SAME_RULE])
+        return places
 
 
 Posed = Sequence[tuple[Shape, Pose]]
@@ -126,6 +139,21 @@ def missed(posed: Posed) -> list[float]:
     """The share of each silhouette that the hull of them all does not project onto."""
     covered = projections(planes_of(posed, lambda shape: shape.possible))
     return [_share_outside(pose.on_plane(shape.sure), covered[pose.axis]) for shape, pose in posed]
+
+
+def unmatched_rules(posed: Posed) -> float:
+    """The share of the views' long lines that no other view has at the same place along the axis that they share."""
+    places: list[list[ndarray]] = [[], [], []]
+    for shape, pose in posed:
+        for shares, way, sense in zip(shape.rules, pose.frame, (1, -1)):
+            places[abs(way).argmax()].append((shares - 0.5) * way.sum() * sense)
+    missing = [
+        abs(np.concatenate([[np.inf], *along[:n], *along[n + 1 :]]) - place).min() > _SAME_RULE
+        for along in places
+        for n, own in enumerate(along if len(along) > 1 else [])
+        for place in own
+    ]
+    return sum(missing) / (len(missing) + 1)
 
 
 def voxels(posed: Posed) -> ndarray:

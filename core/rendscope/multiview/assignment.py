@@ -5,7 +5,7 @@ making one box, changes of scale, what the hull fails to cover, and the figures 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, product
 
 import numpy as np
@@ -25,7 +25,8 @@ _ORDER_COST = 0.25
 _TWO_AXES_COST = 0.7
 _PER_AXIS, _SHORTLIST, _FINALISTS = 130, 500, 16
 _MISMATCH_COST = 28
-_MARGIN = 0.8
+_MARGIN, _TURNED_MARGIN = 0.8, 4
+_UNMATCHED_COST = 7
 _CLOSE_CALL = 0.1
 
 
@@ -47,10 +48,19 @@ class _Sides:
 
 def assign(shapes: Sequence[Shape], readings: Sequence[Clues], free_scale: bool) -> Assignment | None:
     """None if no two figures can be views of one object. Two views must share a scale, unless it is `free`."""
-    found = sorted(
-        (each for clues in readings for each in _search(shapes, clues, free_scale)),
-        key=lambda each: each.cost,
-    )
+    found = _ranked(shapes, readings, free_scale, _MARGIN)
+    if (
+        free_scale
+        and found
+        and any(pose.turn != shapes[n].figure.upright for n, pose in found[0].poses.items())
+    ):
+        # Aspect ratios that make a box also make its reciprocal, if each view is turned by a quarter. Named views
+        # that had to be turned are as likely to be either, and only the lines within them tell which.
+        found = _ranked(shapes, readings, free_scale, _TURNED_MARGIN)
+        for place, each in enumerate(found):
+            unmatched = agreement.unmatched_rules([(shapes[n], pose) for n, pose in each.poses.items()])
+            found[place] = replace(each, cost=each.cost + _UNMATCHED_COST * unmatched)
+        found.sort(key=lambda each: each.cost)
     finalists = [each for each in found[:_FINALISTS] if each.cost < found[0].cost + _MARGIN]
     if not finalists:
         return None
@@ -67,13 +77,20 @@ def assign(shapes: Sequence[Shape], readings: Sequence[Clues], free_scale: bool)
     return Assignment(finalists[best].poses, finalists[best].source, float(costs[best]), close_call)
 
 
-def _search(shapes: Sequence[Shape], clues: Clues, free_scale: bool) -> list[Assignment]:
+def _ranked(
+    shapes: Sequence[Shape], readings: Sequence[Clues], free_scale: bool, margin: float
+) -> list[Assignment]:
+    found = (each for clues in readings for each in _search(shapes, clues, free_scale, margin))
+    return sorted(found, key=lambda each: each.cost)
+
+
+def _search(shapes: Sequence[Shape], clues: Clues, free_scale: bool, margin: float) -> list[Assignment]:
     options = [_options(shapes, clues, axis) for axis in range(3)]
     bound = _lower_bounds(shapes, options, free_scale) + clues.cost + clues.unused.sum()
     shortlist = np.argpartition(bound.ravel(), min(_SHORTLIST, bound.size - 1))[:_SHORTLIST]
     found, best = [], np.inf
     for flat in shortlist[np.argsort(bound.ravel()[shortlist], kind="stable")]:
-        if not bound.flat[flat] < best + _MARGIN:
+        if not bound.flat[flat] < best + margin:
             break
         chosen = [sides[n] for sides, n in zip(options, np.unravel_index(flat, bound.shape))]
         poses = {figure: pose for sides in chosen for figure, pose in sides.poses.items()}

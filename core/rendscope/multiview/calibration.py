@@ -5,6 +5,7 @@ In the file, as is usual in calibration, whole coordinates are the middles of pi
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,7 @@ def read_calibrated(path: Path, progress: Progress) -> Solution:
         raise ViewsError(
             "the cameras all look from one place, and depth needs two; add a view from another side"
         )
+    views = _facing_the_object(views)
     rig = Rig(tuple(views), _bounds(views, given), calibrated=True)
     cloud = Sampler(rig).cloud(30_000, "cpu")
     hits = len(cloud.points) / (cloud.samples[-1] + 1)
@@ -98,7 +100,6 @@ def _view(row: dict[str, Any], folder: Path) -> View:
         or not camera[2].any()
     ):
         raise ValueError("a camera's matrix is not of full rank")
-    # A matrix and its negative are one camera; the sampler wants depth to be positive in front of it.
     camera /= np.sign(np.linalg.det(camera[:, :3])) if perspective else camera[2, 3]
     name = row.get("image") or row["mask"]
     image = picture(name)
@@ -117,6 +118,21 @@ def _view(row: dict[str, Any], folder: Path) -> View:
     cut_off = bool(silhouette[[0, -1]].any() or silhouette[:, [0, -1]].any())
     shown, file = darkness if darkness.shape == silhouette.shape else None, folder / name.replace("\\", "/")
     return View(file.stem, camera, silhouette, shown, cut_off, file=file)
+
+
+def _facing_the_object(views: list[View]) -> list[View]:
+    """A matrix and its negative are one camera, and the sampler wants depth to be positive in front of it.
+
+    The determinant's sign tells which only in a right-handed world. The place where the views' rays meet always does.
+    """
+    rays = [view.rays @ [*np.reshape(box_of(view.silhouette), (2, 2)).mean(0), 1] for view in views]
+    across = [np.eye(3) - np.outer(way, way) / (way @ way) for _, way in rays]
+    middle = np.linalg.lstsq(sum(across), sum(each @ ray[0] for each, ray in zip(across, rays)))[0]
+    behind = [view.camera[2] @ [*middle, 1] < 0 for view in views if not view.orthographic]
+    # The world has one hand, so the cameras decide together.
+    if 2 * sum(behind) <= len(behind):
+        return views
+    return [view if view.orthographic else replace(view, camera=-view.camera) for view in views]
 
 
 def _bounds(views: list[View], given: ndarray) -> ndarray:

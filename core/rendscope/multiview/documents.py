@@ -49,13 +49,25 @@ class Drawings:
         """With the saved corrections."""
         return self.solve(self.saved)
 
+    @cached_property
+    def _uncorrected(self) -> Solution:
+        return self.calibrated or solve(self.figures, self.names, {})
+
     def solve(self, corrections: Corrections | None = None) -> Solution:
         """With the given corrections, or else the saved ones."""
         if corrections is None:
             return self.solution
         if self.sheet:
             return solve_sheet(self.sheet, self.figures, corrections)
-        solution = self.calibrated or solve(self.figures, self.names, corrections)
+        solution = (
+            solve(self.figures, self.names, corrections)
+            if corrections and self.figures
+            else self._uncorrected
+        )
+        if corrections and solution.poses == self._uncorrected.poses and self._uncorrected.agreement:
+            # Corrections that change no pose leave the doubt about the poses as it was.
+            doubt = self._uncorrected.confidence / self._uncorrected.agreement
+            solution = replace(solution, confidence=min(solution.confidence, doubt * solution.agreement))
         if solution.problem or not (unused := self.unused_pages(solution)):
             return solution
         note = f"The views are from {listed(self.used_pages(solution))}; nothing is from {listed(unused)}."

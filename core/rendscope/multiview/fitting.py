@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy import ndarray
 
+from rendscope.exact.views import Solid
 from rendscope.multiview import agreement, clues
 from rendscope.multiview.agreement import FINE_GRID, Shape
 from rendscope.multiview.assignment import MOST_MISSED, Assignment
@@ -33,9 +34,13 @@ class Solution:
     rig: Rig | None = None
     problem: str | None = None  # why there is no cloud to trust, and what to do
     source: str = ""  # what told the views apart
-    confidence: float = 0  # from 0 to 1: a ranking of results, not a probability
+    confidence: float = (
+        0  # from 0 to 1: for a vector sheet the chance that the shape is right, else a ranking
+    )
     notes: Sequence[str] = ()
     errors: Sequence[float] = ()  # for each drawn view, in pixels: from its outline to the hull's projection
+    agreement: float = 1  # the part of the confidence that comes from how the silhouettes fit
+    solid: Solid | None = None  # of planes, cylinders and cones, if one explains a sheet's lines
 
     def with_longest(self, longest: float | None) -> Solution:
         """At the size that a person gives, in millimetres, if they give one."""
@@ -105,12 +110,14 @@ def fit(
     problem = next(
         (f"the views cannot agree: {fault}; {_ADVICE}" for _, fatal, fault in faults if fatal), None
     )
-    confidence = (
-        np.exp(-8 * stretch - 6 * missed.max()) * NOTE_COST ** len(notes) * 0.7**assignment.close_call
+    agreed = 0 if problem else float(np.exp(-8 * stretch - 6 * missed.max()))
+    doubt = (
+        NOTE_COST ** len(notes)
+        * 0.7**assignment.close_call
+        * (0.9 if assignment.source == clues.AGREEMENT else 1)
     )
-    confidence *= 0 if problem else 0.9 if assignment.source == clues.AGREEMENT else 1
     rig = Rig(tuple(views), np.array([-sides / 2, sides / 2]))
-    return Solution(figures, poses, rig, problem, assignment.source, float(confidence), notes, errors)
+    return Solution(figures, poses, rig, problem, assignment.source, agreed * doubt, notes, errors, agreed)
 
 
 def _drawn_view(figure: Figure, pose: Pose, sides: ndarray, on_sheet: bool) -> View:

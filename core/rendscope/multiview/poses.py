@@ -52,6 +52,15 @@ class Pose(NamedTuple):
         across, up, _ = AXES[self.view]
         return (up, across) if self.turn % 2 else (across, up)
 
+    @property
+    def frame(self) -> ndarray:
+        """(3, 3) the object's directions to the page's right, up the page, and toward the reader."""
+        right, up, toward = FRAMES[self.view]
+        right = -right if self.flip else right
+        for _ in range(self.turn):
+            right, up = -up, right
+        return np.array([right, up, toward])
+
     def upright(self, picture: ndarray) -> ndarray:
         turned = np.rot90(picture, -self.turn)
         return turned[:, ::-1] if self.flip else turned

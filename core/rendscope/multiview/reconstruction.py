@@ -18,6 +18,8 @@ from rendscope.multiview.fitting import Solution
 from rendscope.multiview.objects import read_contents
 from rendscope.multiview.rig import Rig
 from rendscope.multiview.sampler import Sampler
+from rendscope.multiview.sheets.solving import with_solid
+from rendscope.multiview.solid_sampler import SolidSampler
 from rendscope.progress import Progress, silent
 from rendscope.readers import kinds
 from rendscope.readers.meshes import Mesh, read_mesh
@@ -109,11 +111,18 @@ def reconstruct(
     )
     progress("Matching views", 0)
     solution = drawings.solve().with_longest(longest)
+    if drawings.sheet and method == "carved" and not solution.problem:
+        solution = with_solid(
+            drawings.sheet, solution, drawings.saved, longest, lambda search: search(progress=progress)
+        )
     if solution.problem or solution.rig is None:
         raise ViewsError(solution.problem)
-    progress("Carving" if method == "carved" else "Sampling", 0)
-    field = carve(solution.rig, model, device) if method == "carved" else None
-    sampler = Sampler(solution.rig, method, seed, field)
+    if solution.solid:
+        sampler: Sampler = SolidSampler(solution.rig, solution.solid, seed)
+    else:
+        progress("Carving" if method == "carved" else "Sampling", 0)
+        field = carve(solution.rig, model, device) if method == "carved" else None
+        sampler = Sampler(solution.rig, method, seed, field)
     return Reconstruction(
         framed(sampler.cloud(points, device, progress).points, solution.rig), solution, sampler
     )

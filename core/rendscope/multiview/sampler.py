@@ -57,7 +57,7 @@ class Sample:
             return None
         t = (self.point - self.origin) @ self.direction / (self.direction @ self.direction)
         stretch, leaving = divmod(int(abs(self.left - t).argmin()), 2)
-        within = (self.overlap[:, 0] <= self.left[stretch, 0]).sum() - 1
+        within = max(0, (self.overlap[:, 0] <= self.left[stretch].mean()).sum() - 1)
         return np.array([self.overlap[within, leaving], self.left[stretch, leaving]])
 
     def at(self, t: ndarray) -> ndarray:

@@ -8,6 +8,7 @@ from numpy import ndarray
 from rendscope import limits
 from rendscope.errors import RendscopeError
 from rendscope.exact.views import Solid
+from rendscope.multiview import UNKNOWN_SIDE
 from rendscope.multiview.rig import Rig
 from rendscope.multiview.sampler import Cloud, Sample, Sampler
 from rendscope.progress import Progress, silent
@@ -16,10 +17,13 @@ from rendscope.progress import Progress, silent
 class SolidSampler(Sampler):
     """A sample is a point of the surface, drawn evenly by area, with the ray from the view that faces it most."""
 
-    def __init__(self, rig: Rig, solid: Solid, side: float, seed: int = 0) -> None:
-        """`side` is the length in the solid's frame of the rig's longest side."""
+    def __init__(self, rig: Rig, solid: Solid, seed: int = 0) -> None:
         super().__init__(rig, "hull", seed)
-        self.method, self.solid, self._vertices = "carved", solid, solid.vertices / side
+        self.method, self.solid, self._vertices = (
+            "carved",
+            solid,
+            solid.vertices / (rig.longest_mm or UNKNOWN_SIDE),
+        )
         self._triangles, self._corners = solid.triangles, self._vertices[solid.triangles]
         self._normals = np.cross(*(self._corners[:, 1:] - self._corners[:, :1]).swapaxes(0, 1))
         self._areas = np.cumsum(np.linalg.norm(self._normals, axis=1))

@@ -18,7 +18,7 @@ from rendscope.errors import FormatError, LimitError
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-IMAGE_FORMATS = ["PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP"]
+IMAGE_FORMATS = ["PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP", "PPM"]
 HEAD_BYTES = 2048
 _SIGNATURES = {".dwg": rb"AC10\d\d|AC[12]\.\d", ".pdf": rb"%PDF"}
 _FOREIGN = [

@@ -6,7 +6,7 @@ CAD_DRAWINGS = (".dxf", ".dwg")
 DRAWINGS = (".svg", ".svgz", *CAD_DRAWINGS)
 # All that can be read as a drawing. A PDF can also be taken for pages of views.
 PLANS = (*DRAWINGS, ".pdf")
-IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp")
+IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".ppm", ".pgm", ".pbm", ".pnm")
 PAGES = (*IMAGES, ".pdf")
 STEP = (".step", ".stp", ".p21", ".stpz", ".stepz")
 PARTS = (*STEP, ".iges", ".igs", ".brep", ".brp")

@@ -28,6 +28,7 @@ RECIPES = {
     "table1": "retrieval.table_recipe",
     "pairs": "retrieval.pairs",
 }
+SHEETS = "sheets"  # scores the whole of `reconstruct`, and has nothing of its own to train
 
 
 def _module(recipe: str, published: bool) -> ModuleType:
@@ -93,7 +94,7 @@ def evaluate(
     """Score a model on the test sets of a recipe.
 
     Args:
-        recipe: As for `train`.
+        recipe: As for `train`, or "sheets" to score `reconstruct` on engineering sheets with their parts.
         model: A model file. None is the recipe's bundled model.
         data: The folder of the data sets. None is the one in `RENDSCOPE_DATA`.
         published: Whether "sesyd" is scored on its published split.
@@ -106,7 +107,10 @@ def evaluate(
     from rendscope.runtime.devices import pick_device
     from rendscope.training.runs import Trial
 
-    module = _module(recipe, published)
+    if recipe == SHEETS and not published:
+        module, model = import_module("rendscope.training.sheets.real_sheets"), model or "carved"
+    else:
+        module = _module(recipe, published)
     if not model and recipe not in bundled_models():
         raise RendscopeError(f"nothing of {recipe} is bundled; train it, and give that file as the model")
     return module.evaluate(

@@ -26,6 +26,8 @@ from rendscope.multiview.reconstruction import drawings_of, is_model
 from rendscope.multiview.rendering import face_normals
 from rendscope.multiview.sampler import Cloud, Sampler
 from rendscope.multiview.scoring import f_score
+from rendscope.multiview.sheets.solving import with_solid
+from rendscope.multiview.solid_sampler import SolidSampler
 from rendscope.progress import Progress
 from rendscope.readers.meshes import Mesh, read_mesh
 from rendscope.workspace.corrections import corrections_of, needs_pixels
@@ -78,10 +80,16 @@ def compute(
         return Result(settings, solution, tiles)
     # Views that disagree show best in the hull itself.
     method = "hull" if settings.method == "carved" and solution.problem else settings.method
-    if method == "carved" and carving is None:
+    if method == "carved" and drawings.sheet and carving is None and solution.solid is None:
+        search = partial(run_in_worker, "solid", progress=progress)
+        solution = with_solid(drawings.sheet, solution, settings.corrections, None, search)
+        tiles = lay_out(solution)
+    assert solution.rig is not None
+    if method == "carved" and carving is None and solution.solid is None:
         progress("Carving", 0)
         carving = carve(solution.rig, device=device, run=partial(run_in_worker, "carve", progress=progress))
-    sampler = Sampler(solution.rig, method, field=carving)
+    solid = solution.solid if method == "carved" else None
+    sampler = SolidSampler(solution.rig, solid) if solid else Sampler(solution.rig, method, field=carving)
     try:
         cloud = sampler.cloud(settings.points, device, progress)
     except ViewsError as error:

@@ -72,11 +72,12 @@ def sentence(sample: Sample, sampler: Sampler, step: int, by_hand: bool) -> str:
     if step == OVERLAP:
         count = _stretches(len(sample.overlap))
         return f"Carried back to the ray, they overlap in {count}. There the ray is inside the hull."
-    if step == CANDIDATES and sampler.field:
+    if step == CANDIDATES and (sampler.field or sampler.solid):
+        who = "The solid has" if sampler.solid else "Carving finds"
         taken = 1 - (sample.left @ [-1, 1]).sum() / (sample.overlap @ [-1, 1]).sum()
         return (
             f"The overlap's {sample.overlap.size} ends are the hull's candidates. "
-            f"Carving finds {taken:.0%} of it hollow, and leaves {sample.left.size} ends."
+            f"{who} {max(0, taken):.0%} of it hollow, and leaves {sample.left.size} ends."
         )
     if step == CANDIDATES:
         return f"The overlap's {sample.overlap.size} ends are where the ray enters and leaves the hull: the candidates."

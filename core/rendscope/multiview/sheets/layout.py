@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -14,7 +14,7 @@ from numpy import ndarray
 
 from rendscope.geometry.plane import as_points
 from rendscope.multiview.morphology import box_of, window
-from rendscope.multiview.poses import FRAMES, VIEWS, Pose
+from rendscope.multiview.poses import VIEWS, Pose
 from rendscope.multiview.sheets.figures import SheetFigure
 
 POSES = [Pose(view, turn) for turn in range(4) for view in VIEWS]
@@ -32,16 +32,7 @@ _SAME_SIDE = 0.006
 _GRID = 48
 
 
-def frame_of(pose: Pose) -> ndarray:
-    """(3, 3) the object's directions along the page's x and y, and toward the reader."""
-    right, up, toward = FRAMES[pose.view]
-    right = -right if pose.flip else right
-    for _ in range(pose.turn):
-        right, up = -up, right
-    return np.array([right, up, toward])
-
-
-_FRAMES = {pose: frame_of(pose) for pose in POSES}
+_FRAMES = {pose: pose.frame for pose in POSES}
 _POSE_OF = {tuple(frame.ravel().astype(int)): pose for pose, frame in _FRAMES.items()}
 _AXES = {pose: abs(frame).argmax(1).tolist() for pose, frame in _FRAMES.items()}
 
@@ -308,6 +299,15 @@ def find_layouts(candidates: Sequence[Candidate], turn: int, third_angle_odds: f
             best = _from_the_front(candidates, max(found, key=lambda each: merit(candidates, each)), turn)
             layouts.append(best._replace(cost=best.cost + third_angle_odds * (0.5 - third_angle)))
     return sorted(layouts, key=lambda each: -merit(candidates, each))
+
+
+def sides_of(candidates: Sequence[Candidate], poses: Mapping[int, Pose]) -> ndarray | None:
+    """(3,) of the box that figures in these poses span, or None if they do not agree on one."""
+    spans = np.array([candidates[n].size @ abs(pose.frame[:2]) for n, pose in poses.items()])
+    sides, slack = spans.max(0), 6 * candidates[0].slack
+    return (
+        sides if sides.all() and (sides - spans < slack + 2 * _SAME_SIDE * sides)[spans > 0].all() else None
+    )
 
 
 def merit(candidates: Sequence[Candidate], layout: Layout) -> float:

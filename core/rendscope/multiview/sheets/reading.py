@@ -21,7 +21,7 @@ from rendscope.multiview.sheets.callouts import callouts
 from rendscope.multiview.sheets.digits import drawn_numbers
 from rendscope.multiview.sheets.dimensions import Leader, leaders, measures, numbers_in
 from rendscope.multiview.sheets.figures import SheetFigure, find_figures
-from rendscope.multiview.sheets.layout import Candidate, Layout, find_layouts, frame_of, merit, widened
+from rendscope.multiview.sheets.layout import Candidate, Layout, find_layouts, merit, widened
 from rendscope.multiview.sheets.lettering import Label, labels_of
 from rendscope.multiview.sheets.roles import UNKNOWN, outline_choices, roles_in, stated_roles
 from rendscope.multiview.sheets.scale import DIMENSIONS, Scale, find_scale, owners
@@ -78,9 +78,9 @@ class Sheet:
         sides = np.unique([self.figures[n].size for n in used])
         return find_scale(numbers, own, sides, labels, self.paper, self.is_model, slack / 2, least_votes)
 
-    def views(self, poses: Mapping[int, Pose], scale: float, true_scale: float | None = None) -> list[View]:
-        """With the object's box centred, and `scale` of its units to one of the page. Notes need the `true_scale`."""
-        notes = list(callouts(self.leaders, self.labels, true_scale)) if true_scale == scale else []
+    def views(self, poses: Mapping[int, Pose], scale: float) -> list[View]:
+        """With the object's box centred, and `scale` millimetres to a unit of the page."""
+        notes = list(callouts(self.leaders, self.labels, scale))
         views, of_curve = [], self.strokes.of_curve
         for n, pose in poses.items():
             each = self.figures[n]
@@ -95,7 +95,7 @@ class Sheet:
             plane = cutting_plane(self.figures, poses, n) if each.section else None
             views.append(
                 View(
-                    frame_of(pose),
+                    pose.frame,
                     curves,
                     self.roles[of_curve[rows]],
                     each.section,

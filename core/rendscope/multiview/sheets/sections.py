@@ -6,7 +6,7 @@ import numpy as np
 
 from rendscope.multiview.poses import Pose
 from rendscope.multiview.sheets.arrows import Arrows
-from rendscope.multiview.sheets.layout import Candidate, frame_of
+from rendscope.multiview.sheets.layout import Candidate
 from rendscope.multiview.sheets.strokes import Strokes
 
 
@@ -47,9 +47,9 @@ def cutting_lines(strokes: Strokes, arrows: Arrows, figure: Candidate) -> list[t
 
 def cutting_plane(figures: Sequence[Candidate], poses: Mapping[int, Pose], section: int) -> float | None:
     """Its place along the way to the section's viewer, if just one cutting line can be meant."""
-    toward, places = frame_of(poses[section])[2], set()
+    toward, places = poses[section].frame[2], set()
     for n, pose in poses.items():
         for axis, place, sense in figures[n].cuts:
-            if sense * frame_of(pose)[axis] @ toward == -1:
+            if sense * pose.frame[axis] @ toward == -1:
                 places.add(-sense * place / figures[n].zoom)
     return places.pop() if len(places) == 1 else None

@@ -1,4 +1,4 @@
-"""The recipe `sheets`: scoring `reconstruct` on engineering sheets whose authors also published the parts."""
+"""Scoring `reconstruct` on engineering sheets whose authors also published the parts."""
 
 import csv
 from collections.abc import Sequence
@@ -43,7 +43,8 @@ def marks_of(result: Reconstruction, part: Mesh) -> Marks:
         volume = solid.volume * (max(result.size_mm or ()) / solid.extents.max()) ** 3
         true_volume = abs(Trimesh(part.vertices, part.faces, process=False).volume) * sides[-1] ** 3
         right = abs(volume / true_volume - 1) <= _VOLUME and (
-            turned_f_score(result.sampler.cloud(_CLOSE_POINTS).points, part.sample(_CLOSE_POINTS), _CLOSE) >= _RIGHT
+            turned_f_score(result.sampler.cloud(_CLOSE_POINTS).points, part.sample(_CLOSE_POINTS), _CLOSE)
+            >= _RIGHT
         )
     return Marks(f_score, result.solution.confidence, sized, bool(right), result.exact)
 
@@ -76,6 +77,10 @@ def mark_sheet(folder: Path, trial: Trial) -> Marks:
 def evaluate(trial: Trial) -> Scores:
     folder = data_folder(trial.data, "sheets-with-parts") / "sheets-with-parts"
     splits: dict[str, list[Marks]] = {"develop": [], "score": []}
-    for row in watched(list(csv.DictReader((folder / "manifest.csv").read_text("utf-8").splitlines())), "Sheets", trial.progress):
+    for row in watched(
+        list(csv.DictReader((folder / "manifest.csv").read_text("utf-8").splitlines())),
+        "Sheets",
+        trial.progress,
+    ):
         splits[row["split"]].append(mark_sheet(folder / row["id"], trial))
     return {split: summary(marks) for split, marks in splits.items() if marks}
