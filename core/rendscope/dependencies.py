@@ -32,7 +32,7 @@ def collect_dependencies() -> Iterator[Dependencies]:
 
 
 def pass_on(found: Dependencies) -> None:
-    """To the open collection, from work that was done elsewhere."""
+    """Adds the dependencies of work that was done elsewhere to the open collection."""
     if (collected := _collected.get()) is not None:
         collected |= {path: state for path, state in found.items() if path not in collected}
 

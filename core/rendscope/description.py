@@ -54,7 +54,7 @@ def describe(
             "kind": "views",
             "figures": len(solution.figures),
             "views": views,
-            "problems": [solution.problem] * bool(solution.problem),
+            "problems": [solution.problem] if solution.problem else [],
             "notes": list(solution.notes),
             **(
                 {"objects": [list(each.numbers) for each in contents.objects]} if contents.objects[1:] else {}

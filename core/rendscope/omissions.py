@@ -79,7 +79,7 @@ def report_omissions(left_out: Iterable[Omission]) -> None:
 
 
 def omissions_among(file: str | os.PathLike[str], skipped: Mapping[str, int]) -> list[Omission]:
-    """Of all that a reader skipped in a file, what could change a result."""
+    """The things that a reader skipped in a file and that could change a result."""
     return [
         Omission(os.fspath(file), what, times)
         for what, times in skipped.items()
@@ -101,6 +101,6 @@ def omissions_of_drawing(file: str | os.PathLike[str], drawing: Drawing) -> list
 
 
 def omission_fields(left_out: Iterable[Omission]) -> dict[str, Any]:
-    """For a result's JSON object. A whole result has no such field."""
+    """The field for a result's JSON object, or no field if nothing was left out."""
     rows = [{"file": each.file, "what": each.what, "count": each.times} for each in left_out]
     return {"left_out": rows} if rows else {}

@@ -105,7 +105,7 @@ class WorkerProcess:
 
 
 def _end_with(parent: int) -> None:
-    """For the systems that send no signal when the lifeline closes."""
+    """Ends this process with its parent, on systems that send no signal when the lifeline closes."""
     if sys.platform == "win32":
         import _winapi
 

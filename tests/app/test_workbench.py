@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import ezdxf
 import numpy as np
 import pytest
 from PIL import Image
@@ -138,6 +139,37 @@ def test_the_stack_follows_the_zoom_and_a_small_selection(window, settle, sample
     assert np.array_equal(
         document.shown.boxes[smallest].clip(*space.stack.crop), document.shown.boxes[smallest]
     )
+
+
+def test_a_selection_that_is_a_speck_gets_a_ring(window, settle, sample):
+    window.state.open([sample["cottage"]])
+    settle()
+    sheet = window.page.sheet
+    sheet.zoom_by(0.03)
+    window.state.select(Pick("item", 0))
+    image = sheet.grab().toImage()
+    centre = sheet.mapFromScene(
+        sheet.box.mapViewToScene(QPointF(*window.state.current.shown.boxes[0].mean(0)))
+    )
+    across = [image.pixelColor(centre.x() + x, centre.y()).name() for x in range(11, 16)]
+    assert window.theme.selected in across
+
+
+def test_the_thumbnails_of_blocks_follow_the_theme(window, settle, tmp_path):
+    def ink():
+        image = window.page.blocks.blocks.item(0, 0).data(Qt.DecorationRole).pixmap(36).toImage()
+        return max((image.pixelColor(x, y) for x in range(36) for y in range(36)), key=lambda c: c.alpha())
+
+    plan = ezdxf.new()
+    plan.blocks.new("tree").add_circle((0, 0), 1)
+    plan.modelspace().add_blockref("tree", (0, 0))
+    plan.saveas(tmp_path / "garden.dxf")
+    window.state.open([tmp_path / "garden.dxf"])
+    settle()
+    window.choose_theme("light")
+    assert ink().lightness() < 80
+    window.choose_theme("dark")
+    assert ink().lightness() > 180
 
 
 def test_the_timeline_has_as_many_blocks_as_the_model(window, settle, tmp_path):
@@ -389,6 +421,21 @@ def test_compare_shares_the_selection_with_the_document(window, settle, sample, 
     assert 0 < len(rows) < len(subject.cloud) / 4
     window.page.comparison.select(selection)
     assert sorted(window.state.rows(pieces)) == sorted(item.curves if pieces == "curve" else item.faces)
+
+
+def test_compare_zooms_to_the_selection(window, settle, sample):
+    window.state.open([sample["cottage"]])
+    settle()
+    window.state.select(Pick("item", 0))
+    window.set_mode("compare")
+    settle()
+    window.state.zoom_requested.emit()
+    comparison, canvas = window.page.comparison, window.page.panes[0].canvas
+    shape, size = canvas.picture.shape, canvas.size().toTuple()
+    points = shape.points[canvas.picture.rows_of(comparison.selection)]
+    pixels = shape.placed(points, comparison.viewpoint.camera, size)
+    assert (pixels.min(0) + pixels.max(0)) / 2 == pytest.approx(np.divide(size, 2), abs=20)
+    assert np.ptp(pixels, axis=0).max() == pytest.approx(min(size) / 2, rel=0.05)
 
 
 def test_compare_takes_the_page_that_is_in_sight(window, settle, pdf):

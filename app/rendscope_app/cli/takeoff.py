@@ -80,7 +80,7 @@ def add_commands(commands: Commands) -> None:
 
 @contextmanager
 def _naming(path: str) -> Iterator[None]:
-    """For a file without which the command cannot go on."""
+    """Puts the path in front of an error's message, for a file without which the command cannot go on."""
     try:
         yield
     except rendscope.RendscopeError as error:

@@ -38,7 +38,7 @@ class Address(NamedTuple):
         return Address(entry.path, entry.pages, entry.excerpt or ((entry.page,) if entry.page else ()))
 
     def resolved(self) -> Address:
-        """The same for one document, however its files were named."""
+        """The address with absolute paths, which is the same however the files were named."""
         return self._replace(path=self.path.resolve(), pages=tuple(page.resolve() for page in self.pages))
 
 
@@ -77,7 +77,7 @@ class Document:
 
     @classmethod
     def opens(cls, path: Path, asked: bool = False) -> bool:
-        """If it is `asked` for, a kind may also take files that are another's by default."""
+        """Whether it can open the file. If a person `asked` for this kind, it may take another kind's files too."""
         return path.suffix.lower() in cls.SUFFIXES and not path.is_dir()
 
     @classmethod
@@ -103,7 +103,7 @@ class Document:
 
     @property
     def source(self) -> Path | PdfPage:
-        """How the library's calls name it."""
+        """The input that stands for it in calls to `rendscope`."""
         return self.path
 
     @property
@@ -112,7 +112,7 @@ class Document:
 
     @property
     def files(self) -> list[Path]:
-        """All that it was read from."""
+        """The files that it was read from."""
         return [self.path, *self.pages]
 
     @property
@@ -121,7 +121,7 @@ class Document:
 
     @property
     def blocks(self) -> int:
-        """Of the network that made its results."""
+        """The number of blocks in the network that made its results."""
         return 0
 
     @property
@@ -130,12 +130,12 @@ class Document:
 
     @property
     def problem(self) -> str:
-        """Why it was read and yet has no answer."""
+        """Why it has no answer although it was read, or an empty text."""
         return ""
 
     @property
     def siblings(self) -> dict[str, tuple[int, ...]]:
-        """If its files hold several documents: the title and the pages of each, itself included."""
+        """The title and the pages of each document in the same files, if there are several."""
         return {}
 
     def start(self, lane: str, work: Work, done: Callable[[Any], object], step: str = "Waiting") -> Job:
@@ -144,7 +144,7 @@ class Document:
         return job
 
     def read(self, progress: Progress) -> Any:
-        """Its content. This runs on another thread, so it changes nothing."""
+        """Returns its content. This runs on another thread, so it changes nothing."""
         raise NotImplementedError
 
     def fill(self, content: Any) -> str:
@@ -153,7 +153,7 @@ class Document:
         return ""
 
     def read_again(self, entry: Entry | None = None) -> None:
-        """Its files may have changed. It keeps its work, or takes that of `entry`."""
+        """Read its files again, as they may have changed. It keeps its work, or takes that of `entry`."""
         if entry or (self.loaded and (self.unsaved or self.key in self.state.kept)):
             self.entry, self.recovered = entry or self.snapshot()(), self.unsaved
         self.content = self.results = None
@@ -182,14 +182,14 @@ class Document:
         self.state.refresh(self)
 
     def cancelled(self) -> None:
-        """Its jobs were stopped."""
+        """Called after its jobs were cancelled."""
         if not self.loaded:
             self.state.give_up(self)
         elif not self.finished:
             self.set_results(None, "Cancelled. Choose Detect to run the network.")
 
     def revise(self) -> None:
-        """Its work or the thresholds have changed. Start whatever that calls for."""
+        """Called after its work or a threshold has changed, to start any job that is now needed."""
 
     def relist(self, pick: Pick | None) -> Pick | None:
         """List its results under the present settings. Returns the selection as it then is."""
@@ -203,7 +203,7 @@ class Document:
         raise NotImplementedError
 
     def pick_from(self, subject: Any, fragments: ndarray) -> Pick | None:
-        """The other way round."""
+        """Fragments of what Compare has read from its file, as a selection in the document."""
         raise NotImplementedError
 
     def exports(self) -> list[Export]:
@@ -211,7 +211,7 @@ class Document:
 
     @property
     def history(self) -> History[Any] | None:
-        """Of a person's work on it."""
+        """The undo history of a person's work on it."""
         return None
 
     @property
@@ -233,7 +233,7 @@ class Document:
         return False
 
     def stored_work(self) -> Callable[[], dict[str, Any]]:
-        """The fields of its entry, as they are now. The slow part is left to any thread."""
+        """Captures its work now. The function that it returns makes the entry's fields, on any thread."""
         return dict
 
     def snapshot(self) -> Callable[[], Entry]:

@@ -22,7 +22,7 @@ class _Cancelled(Exception):
 
 @dataclass(eq=False)
 class Chore:
-    """The owner of a job that outlives any one document."""
+    """The owner of a job that belongs to no document, and so goes on when they are closed."""
 
     name: str
 

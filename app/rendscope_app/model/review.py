@@ -42,7 +42,7 @@ class ReviewedDocument(Document):
 
     @property
     def items(self) -> Sequence[Any]:
-        """As they are listed, rejected ones too. Each has a `label`, a `score` and a `status`."""
+        """The items as they are listed, rejected ones too. Each has a `label`, a `score` and a `status`."""
         raise NotImplementedError
 
     @property
@@ -50,18 +50,18 @@ class ReviewedDocument(Document):
         raise NotImplementedError
 
     def rows_under(self, pick: Pick) -> Sequence[int]:
-        """The items that a choice about this selection is about."""
+        """The rows of the items that Accept or Reject would apply to, given this selection."""
         return pick.rows if pick.kind == "item" else ()
 
     def pick_of(self, items: Sequence[Any]) -> Pick | None:
-        """The rows that items have now, which were listed before a change."""
+        """A selection of these items in the present list, given as they were listed before a change."""
         raise NotImplementedError
 
     def decide(self, items: Sequence[Any], status: Any, label: str | None = None) -> None:
         raise NotImplementedError
 
     def add(self, label: str, groups: Sequence[Any]) -> Sequence[Any]:
-        """An accepted item for each group of pieces. Returns them."""
+        """Add an accepted item for each group of pieces, and return them."""
         raise NotImplementedError
 
     def edit(self, change: Callable[[], object]) -> None:
@@ -95,7 +95,7 @@ class Reviewer(QObject, Generic[Kind]):
 
     @property
     def items(self) -> list[Any]:
-        """The selected ones."""
+        """The selected items."""
         listed = self.document.items if self.document else ()
         return [listed[row] for row in self.rows]
 
@@ -117,7 +117,7 @@ class Reviewer(QObject, Generic[Kind]):
         return next(label for number in count(1) if (label := f"{self._kind.ITEM} {number}") not in classes)
 
     def step(self, by: int) -> None:
-        """To the next or the previous item."""
+        """Select the next or the previous item."""
         if self.document and (total := len(self.document.items)):
             row = (self.rows[0] + by) % total if self.rows else 0 if by > 0 else total - 1
             self.state.select(Pick("item", row), zoom=True)
@@ -157,7 +157,7 @@ class Reviewer(QObject, Generic[Kind]):
                 self.state.select(document.pick_of([following]), zoom=True)
 
     def add(self, label: str) -> None:
-        """The selected pieces, as one item."""
+        """Add the selected pieces as one item."""
         self.state.jobs.finish("pick")
         if label and self.pieces:
             self.add_items(label, [self.pieces])

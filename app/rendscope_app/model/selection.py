@@ -45,5 +45,5 @@ def counted(count: int, noun: str) -> str:
 
 
 def and_more(first: object, total: int) -> str:
-    """One name that stands for `total` things."""
+    """The first of `total` names, such as "front.png and 5 more"."""
     return f"{first} and {total - 1:,} more" if total > 1 else str(first)

@@ -85,7 +85,7 @@ class Session(QObject):
         return make
 
     def _wait(self, path: Path, work: Callable[[], _Result]) -> _Result | None:
-        """The window goes on painting, but takes no input that could change what is being written."""
+        """Wait for work on the disk. The window paints meanwhile, but takes no input that could change the work."""
         future = self._disk.submit(work)
         while not future.done():
             wait([future], 0.005)
@@ -99,7 +99,7 @@ class Session(QObject):
             return None
 
     def save(self, path: Path, prefer: Side | None = None) -> bool:
-        """With what other windows have saved there meanwhile. Raises `ConflictError` as `Workspace.save` does."""
+        """Save, and merge what others have saved there meanwhile. Raises `ConflictError` as `Workspace.save` does."""
         state, make = self._state, self._snapshot()
         bases = self._bases if self.path and path.resolve() == self.path.resolve() else {}
 
@@ -145,7 +145,7 @@ class Session(QObject):
         may_discard: Callable[[], bool],
         may_reach: Callable[[Path, OutsideError], bool | None],
     ) -> None:
-        """In place of all that is open. `may_discard` is asked only if the file can be used."""
+        """Open a workspace in place of all that is open. `may_discard` is asked only if the file can be used."""
         outside = None
         try:
             usable = bool(self._load(path, None))
@@ -217,7 +217,7 @@ class Session(QObject):
         return self._disk.submit(write)
 
     def end(self) -> None:
-        """An orderly end: whatever is unsaved now, a person chose to discard."""
+        """End normally. The recovery copy is deleted, as a person has chosen to discard what is unsaved."""
         self.close()
         self._keep_copy().result()
         self._lock.unlock()

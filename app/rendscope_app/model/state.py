@@ -73,7 +73,7 @@ class State(QObject):
     def open(
         self, paths: Iterable[str | Path], kind: str = "", numbers: Sequence[int] = (), show: bool = True
     ) -> None:
-        """As the `kind` of this name, where that can be; and only the pages with these `numbers`, if any."""
+        """Open files, as the `kind` of this name where it can take them. `numbers` chooses some of their pages."""
         files, by_kind = [Path(path) for path in paths], dict[type[Document], list[Path]]()
         for path in files:
             if path.suffix.lower() == WORKSPACE_SUFFIX:
@@ -90,7 +90,7 @@ class State(QObject):
             self.show(documents[0])
 
     def _known_as(self, address: Address) -> tuple[type[Document], Address] | None:
-        """How one file is open already, or has work in the workspace."""
+        """The kind and address under which a single file is open already, or has work in the workspace."""
         entries = [(self._kind_holding(entry), key) for key, entry in self.kept.items() if entry.has_work]
         for kind, key in [(type(each), each.key) for each in self.documents] + entries:
             if key.path == address.path.resolve() and max(len(key.pages), len(address.pages)) <= 1:
@@ -173,7 +173,7 @@ class State(QObject):
         self.jobs.start("read", Job(document, done, failed), work)
 
     def give_up(self, document: Document) -> None:
-        """One that could not be read stays only if it holds unsaved work."""
+        """Close a document that could not be read, unless it holds unsaved work."""
         if document.recovered:
             document.set_results(None, "Not read. Open it again, or save the workspace to keep its review.")
         else:
@@ -222,7 +222,7 @@ class State(QObject):
             self.revise(self.current)
 
     def cancel(self) -> None:
-        """Every job, whoever owns it."""
+        """Cancel every job, whoever owns it."""
         for owner in dict.fromkeys(job.owner for job in self.jobs.active):
             self.jobs.cancel(owner)
             owner.cancelled()
@@ -243,7 +243,7 @@ class State(QObject):
         return True
 
     def start_chore(self, lane: str, path: Path, work: Work, done: Callable[[Any], object]) -> None:
-        """A job about a file that is no document."""
+        """Start a job on a file that is not an open document, such as an export."""
         self.jobs.start(lane, Job(Chore(path.name), done, partial(self.failed.emit, path)), work)
 
     def write(self, path: Path, work: Work) -> None:
@@ -262,7 +262,7 @@ class State(QObject):
 
     @property
     def stage(self) -> str:
-        """The wanted one, or the nearest that the current document has."""
+        """The wanted stage, or the nearest that the current document has."""
         names = stages.stage_names(self.blocks)
         return self.wanted_stage if self.wanted_stage in names else names[-2]
 

@@ -57,7 +57,7 @@ class Dialogs:
             self._session.close()
 
     def _ask(self, text: str, answers: dict[QMessageBox.StandardButton, str]) -> int:
-        """One of the `answers`, which may have titles of their own, or Cancel."""
+        """Returns Cancel or one of the `answers`, each of which may have a title of its own."""
         question = QMessageBox(QMessageBox.Icon.Question, "Rendscope", text, _Button.Cancel, self._window)
         for answer, title in answers.items():
             added = question.addButton(answer)

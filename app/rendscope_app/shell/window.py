@@ -113,7 +113,7 @@ class Window(QMainWindow):
         self.commands.show_page(self.page)
 
     def leave_mode(self) -> None:
-        """If no document is open, the mode's own files are opened."""
+        """Go back to the documents. If none is open, open the files that the mode showed."""
         files = [] if self.state.documents else self.page.files
         self.set_mode("")
         self.state.open(files)

@@ -31,9 +31,22 @@ def _icon(name: str, colour: str, checked_colour: str) -> QIcon:
 
 
 def icon(name: str, on_button: bool = False) -> QIcon:
-    """A button that is checked has the accent's colour behind its icon."""
+    """`on_button` makes it white when checked, as a checked button has the accent's colour."""
     colour = QGuiApplication.palette().text().color().name()
     return _icon(name, colour, "white" if on_button else colour)
+
+
+def untinted(pixmap: QPixmap) -> QIcon:
+    """An icon that keeps its colours in a selected row."""
+    result = QIcon(pixmap)
+    result.addPixmap(pixmap, QIcon.Mode.Selected)
+    return result
+
+
+@cache
+def swatch(colour: str) -> QIcon:
+    (pixmap := QPixmap(14, 14)).fill(colour)
+    return untinted(pixmap)
 
 
 def set_icon(target: QAction | QAbstractButton, name: str) -> None:

@@ -21,7 +21,7 @@ def write(
     align: Qt.AlignmentFlag = _Align.AlignLeft,
     pixels: int = 12,
 ) -> float:
-    """One line, cut to fit. Returns its width."""
+    """Draws one line of text, shortened to fit the box, and returns its width."""
     metrics = set_font_size(painter, pixels)
     painter.setPen(QColor(colour))
     text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())

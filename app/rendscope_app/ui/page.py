@@ -194,7 +194,7 @@ class SplitPage(Page):
     def lay_out(
         self, flat: Pane, space: Pane | None, panel: QWidget, timeline: QWidget, flat_share: float
     ) -> None:
-        """With a share of 0, the 2D view is an inset in the 3D view."""
+        """`flat_share` is the 2D view's share of the width. With 0, it is an inset in the 3D view."""
         self.panes = [flat, space] if space else [flat]
         self.views, self._inset = [pane.view for pane in self.panes], None
         self.panels = {"second view": space or _without_opengl(), "timeline": timeline}

@@ -91,7 +91,6 @@ class CommandList(QDialog):
         self.lines = make(
             QTreeWidget, columnCount=2, headerHidden=True, rootIsDecorated=False, accessibleName=title
         )
-        self.lines.setStyleSheet("QTreeView::item { padding: 3px; }")
         self.lines.setFocusProxy(self.search)
         self.lines.header().setStretchLastSection(False)
         self.lines.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)

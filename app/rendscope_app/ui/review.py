@@ -32,7 +32,7 @@ class Inspector(QWidget):
         """The `hint` is shown while nothing is selected."""
         super().__init__()
         self._reviewer, self._hint, self._was_picking = reviewer, hint, False
-        self.title = label(name="strong")
+        self.title = label(name="strong", wrap=True)
         self.facts = make(QTextBrowser, accessibleName="Selection", frameShape=QFrame.Shape.NoFrame)
         self.facts.viewport().setAutoFillBackground(False)
         self.facts.document().setDocumentMargin(0)

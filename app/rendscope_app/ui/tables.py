@@ -9,6 +9,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QTransform
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QTableWidget, QTableWidgetItem
 
+from rendscope_app.ui.icons import swatch, untinted
 from rendscope_app.ui.items import as_path
 from rendscope_app.ui.widgets import as_tip
 
@@ -28,7 +29,7 @@ def thumbnail(segments: ndarray, colour: str, view: QAbstractItemView) -> QIcon:
             painter.setPen(QColor(colour))
             painter.setTransform(QTransform(1, 0, 0, -1, side / 2, side / 2))
             painter.drawPath(as_path((segments - (low + high) / 2) * (side - 4) / np.max(high - low + 1e-12)))
-    return QIcon(pixmap)
+    return untinted(pixmap)
 
 
 def plain_table(table: QTableView, name: str, row_height: int, widths: Sequence[int]) -> None:
@@ -98,7 +99,7 @@ class Table(QTableWidget):
                     cell.setToolTip(as_tip(*filter(None, [text, self.toolTip()])))
                     if not place:
                         cell.icon_of = self.icon_of
-                        cell.setData(Qt.ItemDataRole.DecorationRole, colour and QColor(colour))
+                        cell.setData(Qt.ItemDataRole.DecorationRole, colour and swatch(colour))
                     if not place and checked is not None:
                         cell.setCheckState(Qt.CheckState.Checked if checked else Qt.CheckState.Unchecked)
 

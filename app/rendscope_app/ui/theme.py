@@ -25,15 +25,16 @@ class Theme:
     selected: str
     warning: str
     chosen_row: str
+    grip: str  # of a scroll bar, and a slider's groove
 
 
 LIGHT = Theme(
     dark=False, window="#f3f4f6", paper="#ffffff", border="#d9dce1", text="#1c2128", muted="#667080",
-    ink="#39414d", accent="#2563eb", selected="#f0128a", warning="#fde8e6", chosen_row="#dbe7ff",
+    ink="#39414d", accent="#2563eb", selected="#f0128a", warning="#fde8e6", chosen_row="#dbe7ff", grip="#c3c8d0",
 )  # fmt: skip
 DARK = Theme(
     dark=True, window="#1e2127", paper="#14161a", border="#353a44", text="#e4e7eb", muted="#939cab",
-    ink="#b9c0cb", accent="#4c8dff", selected="#ff5cb3", warning="#55272a", chosen_row="#24385e",
+    ink="#b9c0cb", accent="#4c8dff", selected="#ff5cb3", warning="#55272a", chosen_row="#24385e", grip="#4a515e",
 )  # fmt: skip
 THEMES = {"light": LIGHT, "dark": DARK}
 # Far apart in hue, and all readable under white text and on either paper.
@@ -63,10 +64,20 @@ QToolButton#action:hover, QToolButton#action:focus, QToolButton#card:hover, QToo
     {{ border-color: {accent}; }}
 #segments {{ background: {paper}; border: 1px solid {border}; border-radius: 6px; }}
 QListView, QTableView, QTreeView {{ border: 1px solid {border}; }}
-QListView::item {{ padding: 2px; }}
+QListView::item, QTreeView::item {{ padding: 2px; }}
+QScrollBar {{ background: transparent; border: 0; width: 10px; height: 10px; }}
+QScrollBar::handle {{ background: {grip}; border-radius: 3px; margin: 2px; min-width: 6px; min-height: 6px; }}
+QScrollBar::handle:vertical {{ min-height: 24px; }}
+QScrollBar::handle:hover {{ background: {muted}; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+QSlider {{ min-height: 18px; }}
+QSlider::groove {{ background: {grip}; height: 4px; border-radius: 2px; }}
+QSlider::sub-page {{ background: {accent}; border-radius: 2px; }}
+QSlider::handle {{ background: {accent}; width: 14px; margin: -5px 0; border-radius: 7px; }}
+QSlider::handle:focus {{ background: {text}; }}
 QTableView::indicator:unchecked, QCheckBox::indicator:unchecked
     {{ border: 1px solid {muted}; border-radius: 2px; width: 12px; height: 12px; }}
-QRadioButton::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 7px; width: 12px; height: 12px; }}
 QListView::item:selected, QTableView::item:selected, QTreeView::item:selected
     {{ background: {chosen_row}; color: {text}; }}
 QHeaderView::section {{ background: {paper}; color: {muted}; border: 0; padding: 3px; }}

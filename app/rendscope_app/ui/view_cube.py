@@ -1,5 +1,6 @@
 """A small cube with the axes, which shows how a 3D view is turned and turns it when a face is clicked."""
 
+import math
 from typing import Any
 
 from numpy import ndarray
@@ -56,11 +57,13 @@ class ViewCube(QWidget):
             set_font_size(painter, 10)
             middle = QPointF(_SIDE, _SIDE) / 2
             for letter, colour, (x, y, _) in zip("XYZ", _AXIS_COLOURS, self._on_screen(self._axes).tolist()):
+                length = math.hypot(x, y) or 1
+                letter_at = middle + QPointF(x, y) * max(
+                    52, 42 / length if length > 0.3 else 0
+                )  # clear of the cube
                 painter.setPen(QPen(QColor(colour), 1.5))
-                painter.drawLine(middle, middle + QPointF(x, y) * 44)
-                painter.drawText(
-                    _FACE.translated(middle + QPointF(x, y) * 52), Qt.AlignmentFlag.AlignCenter, letter
-                )
+                painter.drawLine(middle, letter_at - QPointF(x, y) * 8 / length)
+                painter.drawText(_FACE.translated(letter_at), Qt.AlignmentFlag.AlignCenter, letter)
             painter.setBrush(QColor(theme.window))
             for name, matrix in self.faces().items():
                 painter.setTransform(matrix)

@@ -93,7 +93,7 @@ class Painter:
         return Painted((255 * colours).astype(np.uint8), legend)
 
     def _sample(self, space: Space) -> ndarray:
-        """Of all the panes in a space, so that they have one scale."""
+        """A sample of the features of all panes in a space, so that they have one scale."""
         return np.vstack(
             [view.features.sample for view in self.views.values() if view.features.space == space]
         )
@@ -161,9 +161,9 @@ class Painter:
             return f"No pane shows {subject.name} with this model"
         vector = (features if features.subject is subject else holders[0]).at(np.array([fragment]))[0]
         cosines = measures.similarity(features, vector, self.bases.of(space).mean)
-        title = "Cosine similarity to the picked point" + f" of {subject.name}" * (
-            subject is not features.subject
-        )
+        title = "Cosine similarity to the picked point"
+        if subject is not features.subject:
+            title += f" of {subject.name}"
         return graded(cosines, title, -1, 1, legends.PARTING)
 
     def _winners(self, pane: int, _: FeatureMap) -> Painted | str:

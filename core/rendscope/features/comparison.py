@@ -53,7 +53,7 @@ class Shown:
         words = [Path(self.pane.file).name, self.model_title]
         if self.features:
             _, stage, stream = self.features.space
-            words.append(stage_title(stage).lower() + f", {stream} message" * (stream != SUM))
+            words.append(stage_title(stage).lower() + ("" if stream == SUM else f", {stream} message"))
         return " · ".join(words)
 
 

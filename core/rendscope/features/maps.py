@@ -96,5 +96,5 @@ class Trace:
 
     @property
     def size(self) -> int:
-        """In bytes."""
+        """Its size in bytes."""
         return sum(each.stored.nbytes for stage in self.stages for each in stage.values())

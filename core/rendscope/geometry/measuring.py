@@ -60,7 +60,7 @@ def quantity(value: float, mm_per_unit: float | None, unit: str, power: int = 1)
     """A length or, with a `power` of 2, an area in the file's units, as text in `unit` if the scale is known."""
     value *= (mm_per_unit / UNITS[unit]) ** power if mm_per_unit else 1
     digits = int(np.clip(3 - np.floor(np.log10(value)), 0, 12)) if value > 0 else 0
-    return f"{value:,.{digits}f} {unit if mm_per_unit else 'units'}{'²' * (power == 2)}"
+    return f"{value:,.{digits}f} {unit if mm_per_unit else 'units'}{'²' if power == 2 else ''}"
 
 
 def feet(start: ndarray, end: ndarray) -> ndarray:

@@ -22,7 +22,7 @@ def read(path: Path, form: str) -> Part:
 
 
 def facts(path: Path, form: str) -> dict[str, Any]:
-    """From the exact geometry, wherever there is any."""
+    """The facts about a part, taken from its exact geometry wherever it has any."""
     skipped: Counter[str] = Counter()
     shape = load(path, form, skipped)
     faces, box, sums = faces_of(shape), Bnd_Box(), GProp_GProps()

@@ -30,7 +30,7 @@ def marked_copy(path: Path, form: str, marks: Mapping[int, Mark]) -> bytes:
 
 
 def as_step(shape: TopoDS_Shape, name: str, marks: Mapping[int, Mark]) -> bytes:
-    """In millimetres."""
+    """The shape as a STEP file, in millimetres."""
     document = TDocStd_Document(TCollection_ExtendedString("XmlXCAF"))
     STEPCAFControl_Controller.Init_s()  # it defines the settings below
     shapes = XCAFDoc_DocumentTool.ShapeTool_s(document.Main())
@@ -53,7 +53,7 @@ def as_step(shape: TopoDS_Shape, name: str, marks: Mapping[int, Mark]) -> bytes:
 
 
 def _text(text: str) -> TCollection_ExtendedString:
-    """In STEP's own escapes, which the kernel does not write. It does double an apostrophe."""
+    """The text with STEP's escapes. The kernel writes none of them, except that it doubles an apostrophe."""
 
     def escaped(found: re.Match[str]) -> str:
         return f"\\X2\\{found[0].encode('utf-16-be', 'replace').hex().upper()}\\X0\\"

@@ -62,7 +62,7 @@ def joined(blocks: list[Block]) -> Block:
 
 
 def in_order(block: Block, positions: list[int]) -> Block:
-    """With the curves sorted by their sources' positions."""
+    """The block with its curves sorted by their sources' positions."""
     place = np.array(positions, int)[block.columns[:, SOURCE]]
     if (np.diff(place) >= 0).all():
         return block

@@ -76,7 +76,7 @@ def _binary_tags(data: bytes, encoding: str) -> Iterator[DXFTag]:
 
 
 def _escaped(data: bytes, encoding: str) -> bytes:
-    """With DXF's own escapes for the letters past ASCII, which mean the same in every code page."""
+    """The data with DXF's own escapes for the letters past ASCII, which mean the same in every code page."""
     text = re.sub("[\x80-\uffff]", lambda found: f"\\U+{ord(found[0]):04X}", data.decode(encoding, "replace"))
     return text.encode()
 

@@ -70,14 +70,14 @@ def foreign_content(head: bytes, suffix: str, kind: str = "drawing") -> str | No
 
 
 def as_plain_text(data: bytes) -> bytes:
-    """Without the byte order mark that a Windows editor adds, which the kernel's parsers stop at."""
+    """The data without the byte order mark that a Windows editor adds, which the kernel's parsers stop at."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", "replace").encode()
     return data.removeprefix(codecs.BOM_UTF8)
 
 
 def lines_of(data: bytes) -> list[bytes]:
-    """Without spaces at their ends, whichever system or editor ended them."""
+    """The lines without spaces at their ends, whichever system or editor ended them."""
     return [line.rstrip() for line in data.replace(b"\r\r\n", b"\n").splitlines()]
 
 
@@ -121,7 +121,7 @@ def picture_size(data: bytes, skipped: Counter[str]) -> tuple[int, int] | None:
 
 
 def open_image(source: Path | BinaryIO) -> Image:
-    """With its size checked, and no pixel decoded yet."""
+    """Opens an image and checks its size, before any pixel is decoded."""
     from PIL import Image
 
     # It remarks on odd metadata, and on sizes that are within the limit here.

@@ -50,7 +50,7 @@ def listed(pages: Sequence[Page]) -> str:
     for path, group in groupby(pages, lambda page: page.path):
         numbers = [str(page.number + 1) for page in group]
         whole = numbers == ["1"] and path.suffix.lower() not in (".pdf", ".tif", ".tiff")
-        files.append(path.name if whole else f"{path.name}, page{'s' * (len(numbers) > 1)} {_and(numbers)}")
+        files.append(path.name if whole else f"{path.name}, page{'s' if numbers[1:] else ''} {_and(numbers)}")
     return _and(files)
 
 
@@ -59,7 +59,7 @@ def _and(words: Sequence[str]) -> str:
 
 
 def page_count(path: Path) -> int:
-    """Without drawing any."""
+    """Counts a file's pages without drawing any."""
     if path.suffix.lower() in kinds.DRAWINGS:
         return 1
     if _is_pdf(path):
@@ -120,7 +120,7 @@ def grey_levels(image: Image.Image) -> ndarray:
 
 
 def working_grey(image: Image.Image, pixel_height: float = 1) -> ndarray:
-    """With square pixels, and reduced if it is much larger than a page is worked on."""
+    """The image in grey with square pixels, and reduced if it is much larger than a page is worked on."""
     grey = grey_levels(image)
     if pixel_height != 1:
         across, down = max(1, 1 / pixel_height), max(1, pixel_height)
@@ -177,7 +177,7 @@ def _drawn(path: Path, drawing: Drawing) -> Page:
 
 
 def _in_frame(segments: ndarray, weight: ndarray, shape: tuple[int, ...]) -> ndarray:
-    """Those that span the page. If they make a rectangle, also what its pen hangs on it, as a title block."""
+    """Finds the segments that span the page, and if they make a rectangle, a title block in the same pen."""
     spans = abs(segments[:, 1] - segments[:, 0]) > 0.8 * np.ptp(segments, axis=(0, 1))
     rules = spans.any(1)
     if spans.sum(0).min() < 2:

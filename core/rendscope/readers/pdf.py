@@ -26,7 +26,7 @@ _LOGO_SHARE = 0.03
 
 
 def read_pdf(path: Path, progress: Progress, page: int | None) -> Drawing:
-    """With no `page` it is the first, and the others count as skipped."""
+    """Reads one page. With no `page` it reads the first, and the others count as skipped."""
     progress("Reading", 0)
     content = page_content(path, 1 if page is None else page, progress)
     paths, skipped = content.paths, content.skipped

@@ -43,7 +43,7 @@ def address(handle: Any) -> int:
 
 
 def wide_text(fetch: Callable[[Any, int], int]) -> str:
-    """From one of PDFium's functions that fill a buffer with UTF-16, and give the size that it needs."""
+    """The text from a function of PDFium that fills a buffer with UTF-16, and gives the size that it needs."""
     size = fetch(None, 0)
     buffer = (ctypes.c_ushort * (size // 2 + 1))()
     fetch(buffer, size)
@@ -140,7 +140,7 @@ class Walker:
         self._count = 0
 
     def objects(self, page: pypdfium2.PdfPage) -> Iterator[PageObject]:
-        """In the order of painting. A form comes before what is in it."""
+        """The page's objects in the order of painting. A form comes before what is in it."""
         count = pdfium.FPDFPage_CountObjects(page)
         return self._within((pdfium.FPDFPage_GetObject(page, n) for n in range(count)), self._matrix, None)
 

@@ -79,7 +79,7 @@ def _face_on(even: ndarray, grey: ndarray, paper: ndarray) -> ndarray:
 
 
 def _direction(ends: ndarray) -> ndarray | None:
-    """In space, of the segments (N, 2, 2) that run nearly along x, on the plane one unit before the camera."""
+    """The 3D direction of the segments (N, 2, 2) that run nearly along x. They lie one unit before the camera."""
     dx, dy = (ends[:, 1] - ends[:, 0]).T
     rows = np.flatnonzero((abs(dy) < np.tan(_MOST_TURN) * abs(dx)) & (abs(dx) > 0.03))
     rows = rows[np.argsort(-abs(dx[rows]))[:_MOST_LINES]]

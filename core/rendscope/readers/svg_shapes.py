@@ -108,7 +108,7 @@ class _Pen:
         self.curveTo(first, second, end)
 
     def arcTo(self, rx: float, ry: float, degrees: float, large: bool, sweep: bool, end: Point) -> None:
-        """From end points to a centre, in the space where the ellipse is the unit circle."""
+        """Finds the arc's centre from its end points, in the space where the ellipse is the unit circle."""
         rx, ry = abs(rx), abs(ry)
         start, stop = complex(*self._at), complex(*end)
         if not rx or not ry or start == stop:

@@ -116,7 +116,7 @@ class Cascade:
         return f"{float(found[1]) * sides[found[2].lower()] / 100}px"
 
     def _rules(self, sheet: Any, media: str) -> Iterator[Any]:
-        """Those that hold on a light screen."""
+        """The rules that apply on a screen with a light theme."""
         queries = [query for query in media.lower().split(",") if not _NOT_FOR_SCREEN.match(query)]
         if not any(map(_FOR_SCREEN.fullmatch, queries)):
             self.skipped["style that depends on the screen"] += bool(queries)
@@ -181,7 +181,7 @@ class Cascade:
         return style
 
     def _absolute(self, value: str) -> tuple[str, bool]:
-        """With the root's units as pixels, and whether all its functions can be worked out."""
+        """The value with the root's units as pixels, and whether all its functions can be worked out."""
         if "url(" in value:
             return value, True
         calls = set(_CALLED.findall(value.lower())) - FUNCTIONS

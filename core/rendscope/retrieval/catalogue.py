@@ -160,5 +160,5 @@ def darkness_of(thumbnail: bytes) -> ndarray:
 
 
 def short_name(file: str | Path) -> str:
-    """With its folder, as many documents are called `model` or `sheet`."""
+    """A file's name with its folder, as many documents are called `model` or `sheet`."""
     return str(Path(*Path(os.path.abspath(file)).parts[-2:])).encode(errors="replace").decode()

@@ -39,7 +39,7 @@ def stamp_of(document: Path, linked: Sequence[str] = ()) -> str:
 
 
 def digest_of(document: Path, linked: Sequence[str] = ()) -> str:
-    """Of the files' contents."""
+    """A digest of the contents of a document's files."""
     return _hashed(document, linked, _content)
 
 
@@ -51,7 +51,7 @@ def _content(file: Path) -> str | None:
 
 
 def _hashed(document: Path, linked: Sequence[str], fact: Callable[[Path], object]) -> str:
-    """Of all that is read for it, and of nothing else that lies beside it, such as the library."""
+    """A digest of all files that are read for a document, and of no others beside it, such as the library."""
     facts = {path.name: fact(path) for path in _own_files(document)}
     tops = _folders_of(document) if linked else []
     for name in linked:
@@ -76,7 +76,7 @@ def _is_listed(path: Path) -> bool:
 
 
 def _folders_of(document: Path) -> list[Path]:
-    """Those that its links may lead into, one of which is behind the symbolic link that the document may be."""
+    """The folders that a document's links may lead into. For a symbolic link they include that of its target."""
     paths = [Path(os.path.abspath(document)), document.resolve()]
     folders = paths if document.is_dir() else [path.parent for path in paths]
     return list(dict.fromkeys([folders[0], folders[0].resolve(), folders[1]]))

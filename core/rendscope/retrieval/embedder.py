@@ -58,7 +58,7 @@ class Embedder(Model):
             pretrained_file(PRETRAINED, download)
 
     def logits(self, features: Tensor, weights: Tensor) -> Tensor:
-        """Of sets of views: (..., N, C) and (..., N) -> (..., classes). A weight of 0 leaves a view out."""
+        """Logits of sets of views: (..., N, C) and (..., N) -> (..., classes). A weight of 0 leaves a view out."""
         hidden = self.hidden(features)
         shares = (self.attention(hidden).float() + weights.log()[..., None]).softmax(-2)
         return self.classify((shares * hidden).sum(-2))

@@ -23,7 +23,7 @@ def keep_omissions(
 
 
 def kept_omissions(database: sqlite3.Connection, documents: Mapping[int, str]) -> list[Omission]:
-    """For these documents, whose paths are given by their ids."""
+    """What was left out of these documents, whose paths are given by their ids."""
     if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'omissions'").fetchone():
         return []
     columns = "id, CAST(ifnull(file, '') AS BLOB), CAST(ifnull(what, '') AS BLOB), CAST(ifnull(times, 1) AS INTEGER)"

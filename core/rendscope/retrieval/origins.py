@@ -36,7 +36,7 @@ def keep_origin(database: sqlite3.Connection, row: int | None, origin: Origin) -
 
 
 def kept_origins(database: sqlite3.Connection, only_excerpts: bool = False) -> dict[int, Origin]:
-    """By the documents' ids. Those that version 0.1 indexed have none."""
+    """Each document's origin, by its id. Those that version 0.1 indexed have none."""
     if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'origins'").fetchone():
         return {}
     chosen = " WHERE json_array_length(origin, '$[2]')" if only_excerpts else ""

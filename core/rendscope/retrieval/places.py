@@ -26,7 +26,7 @@ class Place:
         self._roots = list(dict.fromkeys(trust.places_of([near, whole, self._given])[:2]))
 
     def candidates(self, name: str) -> list[str]:
-        """If the library moved with it, and if alone."""
+        """Where a document would be if it had moved with the library, and if the library had moved alone."""
         return [os.path.normpath(os.path.join(root, name)) for root in self._roots]
 
     def _allows(self, path: str) -> bool:
@@ -42,7 +42,7 @@ class Place:
         return next(filter(self.holds, candidates), candidates[0]) if candidates[1:] else candidates[0]
 
     def path(self, name: str) -> str:
-        """As it was given to `index`, if that leads to it from the working folder; else its whole path."""
+        """The path as `index` was given it, if that still leads there from the working folder, or else in full."""
         whole, given = self.whole(name), str(Path(self._given, name))
         same = os.path.abspath(given) == whole or (
             self._is_own and self._allows(whole) and os.path.realpath(given) == os.path.realpath(whole)

@@ -51,7 +51,7 @@ def is_new(path: Path) -> bool:
 
 
 def create(path: Path, model: str) -> None:
-    """In place and under SQLite's lock, as another run may be starting the same library."""
+    """Creates the library in place and under SQLite's lock, as another run may be starting the same library."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with _connected(path) as database:
         database.execute("BEGIN EXCLUSIVE")

@@ -77,7 +77,7 @@ def digest(*arrays: np.ndarray) -> list[str]:
 
 
 def model_digest(name: str | os.PathLike[str]) -> str | None:
-    """Of a bundled model or a model file. None if there is none such."""
+    """The digest of a bundled model or a model file, or None if there is no such model."""
     path = bundled_models().get(str(name), Path(name))
     return file_digest(path) if path.is_file() else None
 

@@ -54,7 +54,7 @@ def write_own(path: Path, content: bytes) -> None:
 
 
 def adopt(path: Path) -> None:
-    """For a file that the caller knows by other means to be Rendscope's."""
+    """Records a file as written by Rendscope, when the caller knows that by other means."""
     if path.is_file() and not is_own(path):
         _add_to_list(path, file_digest(path))
 

@@ -34,12 +34,12 @@ class OutsideError(RendscopeError):
         self.paths: Sequence[Path] = paths
 
     def __str__(self) -> str:
-        more = f" and {len(self.paths) - _MOST_LISTED} more" * (len(self.paths) > _MOST_LISTED)
+        more = f" and {len(self.paths) - _MOST_LISTED} more" if len(self.paths) > _MOST_LISTED else ""
         return f"it names files outside its folder: {', '.join(map(str, self.paths[:_MOST_LISTED]))}{more}"
 
 
 class Trust:
-    """For the files in one folder. Nothing here touches a path outside it, as that can call another machine."""
+    """What the files in one folder may name. No path outside it is touched, as that can call another machine."""
 
     def __init__(self, file: Path) -> None:
         self.folder = file.resolve().parent
@@ -52,7 +52,7 @@ class Trust:
             self._key = kept.read_bytes()
 
     def routes_to(self, whole: Path) -> list[str]:
-        """From the folder, for a project that is moved whole; and in full, for a file that is moved alone."""
+        """A path from the folder, for a project that is moved whole, and in full, for a file that is moved alone."""
         near = os.path.relpath(whole, self.folder) if whole.drive == self.folder.drive else whole
         return [Path(near).as_posix(), whole.as_posix()]
 

@@ -45,7 +45,7 @@ def training_seed(seed: int, number: int) -> Generator:
 
 @contextmanager
 def deadline() -> Iterator[None]:
-    """For code that may never return. A worker that stays in it too long ends, and another takes its place."""
+    """Guards code that may never return. A worker that stays in it too long ends, and another takes its place."""
     if _make:
         faulthandler.dump_traceback_later(_MOST_SECONDS, exit=True)
     try:

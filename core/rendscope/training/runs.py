@@ -58,7 +58,7 @@ class Run:
         return [path for path in self.kept.glob("step-*.safetensors") if re.fullmatch(r"step-\d+", path.stem)]
 
     def write(self, path: Path, content: bytes) -> None:
-        """For `out`."""
+        """Writes one of the files of the run's `out`."""
         (write_own if self.made_up else write_whole)(path, content)
 
     def check_outputs(self) -> None:
@@ -87,7 +87,7 @@ class Run:
     @property
     def settings(self) -> str:
         """All that a run must share with a stopped one to go on from it."""
-        more = f" --steps {self.steps}" * bool(self.steps) + " --published" * self.published
+        more = (f" --steps {self.steps}" if self.steps else "") + (" --published" if self.published else "")
         return f"{self.recipe}{more} --seed {self.seed} --device {self.device.type}"
 
     def taken(self) -> int:

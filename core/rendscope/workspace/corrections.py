@@ -37,7 +37,7 @@ def needs_pixels(record: Row) -> bool:
 
 
 def corrections_of(record: Row, figures: Sequence[Figure]) -> tuple[Corrections, list[Row]]:
-    """Those that fit, and the rows of the others, which are to be saved again."""
+    """The corrections that fit, and the rows of the others, which are to be saved again."""
     placed, unplaced = dict[int, Correction](), list[Row]()
     try:
         for row in record["figures"]:

@@ -8,7 +8,7 @@ from rendscope.readers.kinds import PAGES
 
 
 def digest_of(paths: Iterable[Path]) -> str:
-    """Of the files' contents. A folder stands for its pages."""
+    """A digest of the files' contents. A folder stands for its pages."""
     whole = hashlib.sha256()
     for path in paths:
         pages = (

@@ -23,7 +23,7 @@ def _whole(thing: Any) -> str:
 
 
 def _place(choice: Record) -> Hashable:
-    """To nine digits, as another machine may round the last ones otherwise."""
+    """A choice's place to nine digits, as another machine may round the last ones otherwise."""
     return tuple(f"{value:.9g}" for row in (choice["box"], *choice["curves"]) for value in row)
 
 

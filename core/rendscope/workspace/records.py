@@ -64,7 +64,7 @@ def _measure(points: Any, closed: Any, shift: ndarray | float = 0) -> Measure:
 
 
 def _item(row: Record, shift: ndarray | float = 0) -> Item:
-    """With no curves yet."""
+    """A stored item, whose curves are yet to be found."""
     known = row["status"] in ("accepted", "rejected") and row["origin"] in get_args(Origin)
     if not (known and (len(_marks(row["curves"])) or row["origin"] == "person")):
         raise ValueError(row)
@@ -74,7 +74,7 @@ def _item(row: Record, shift: ndarray | float = 0) -> Item:
 
 
 def unplaced_review(record: Record) -> Review:
-    """With all of its choices still to be placed. A damaged record raises what `records.reading` reports."""
+    """A review whose choices are still to be placed. A damaged record raises what `records.reading` reports."""
     own = {"landmarks": record.get("landmarks", []), "choices": record.get("choices", [])}
     groups = (*record.get("unplaced", []), own)
     for group in groups:

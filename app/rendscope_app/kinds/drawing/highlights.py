@@ -46,7 +46,7 @@ class Highlight(Description):
 
     @property
     def surroundings(self) -> ndarray:
-        """(2, 2): a square around it, as a small symbol is judged with what lies near."""
+        """(2, 2): a larger square around it, as a person needs to see what lies near a small symbol."""
         low, high = self.extent
         side = max(1.2 * (high - low).max(), min(4 * (high - low).max(), 0.5), 1e-9)
         return (low + high + np.array([[-side], [side]])) / 2

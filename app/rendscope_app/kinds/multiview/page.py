@@ -59,7 +59,7 @@ class MultiviewPage(SplitPage):
     def _cloud_pane(self) -> Pane | None:
         if not self.cloud:
             return None
-        self.colouring = choice("Colour the cloud by", tip="Colour the cloud by")
+        self.colouring = choice("Colour the cloud by")
         menu = self.add_menu("&Show")
         self.planes, self.mesh = menu.addAction("&Cameras"), menu.addAction("The &mesh")
         for action, show in ((self.planes, self.cloud.show_planes), (self.mesh, self.cloud.show_mesh)):
@@ -67,7 +67,7 @@ class MultiviewPage(SplitPage):
             action.toggled.connect(show)
         self.colouring.currentTextChanged.connect(self.cloud.set_colouring)
         self.colouring.currentTextChanged.connect(self._refresh)
-        return Pane("3D", self.cloud, self.colouring, menu_button("Show", menu))
+        return Pane("3D", self.cloud, label("Colour by", "muted"), self.colouring, menu_button("Show", menu))
 
     def _refresh(self) -> None:
         stepper, tool = self.stepper, self.stepper.tool

@@ -2,13 +2,14 @@
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QTreeWidget, QTreeWidgetItem, QWidget
 
 from rendscope.recognition.cuts import colour_of, like_features, millimetres, name_of
 from rendscope_app.kinds.part.document import PartDocument
 from rendscope_app.kinds.part.view_model import PartViewModel, Section
 from rendscope_app.model.review import MARKS, Reviewer
 from rendscope_app.model.selection import Pick, counted
+from rendscope_app.ui.icons import swatch
 from rendscope_app.ui.review import score_slider
 from rendscope_app.ui.widgets import PANEL_MARGINS, as_tip, choice, column, label, make, row, slider
 
@@ -54,8 +55,6 @@ class FeatureTable(QWidget):
         self._reviewer, self._rows, state = reviewer, dict[tuple[int, ...], QTreeWidgetItem](), reviewer.state
         self.heading, self.note = label(name="heading"), label(name="muted", wrap=True)
         self.tree = make(QTreeWidget, accessibleName="Features", indentation=14, headerHidden=True)
-        self.tree.header().setStretchLastSection(False)
-        self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         column(self, self.heading, score_slider(state), self.note, self.tree, margins=PANEL_MARGINS)
         self.tree.currentItemChanged.connect(self._row_chosen)
         self.tree.itemDoubleClicked.connect(lambda: state.zoom_requested.emit())
@@ -77,7 +76,7 @@ class FeatureTable(QWidget):
                         f"{(name := name_of(features[rows[0]].label))} ", f"{name}\n", 1
                     )
                 group = self._add(self.tree, f"{count} × {caption}", document, rows)
-                group.setData(0, Qt.ItemDataRole.DecorationRole, QColor(colour_of(features[rows[0]].label)))
+                group.setIcon(0, swatch(colour_of(features[rows[0]].label)))
                 for n in rows if len(rows) > 1 else ():
                     place = ", ".join(f"{round(value, 2) + 0:g}" for value in features[n].position)
                     self._add(group, f"at {place}", document, [n])

@@ -90,7 +90,7 @@ class _CapVisual(MarksVisual):
         self.update_gl_state(stencil_test=True, stencil_func=("equal", 1, 1), stencil_op=("keep",) * 3)
 
     def set_plane(self, plane: ndarray) -> None:
-        """It must lie across an axis."""
+        """The plane must be square to one of the axes."""
         square = np.insert([[-1.0, -1], [1, -1], [-1, 1], [1, 1]], abs(plane[:3]).argmax(), 0, axis=1)
         self.set_data(square - plane[3] * plane[:3], rgb(CAP_COLOUR))
 

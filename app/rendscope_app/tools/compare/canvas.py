@@ -126,6 +126,14 @@ class Canvas(QWidget):
         under = self._drawn[2].selection_of(np.array([self._row_at(point)])) if self._drawn else {}
         return next(((subject, int(rows[0])) for subject, rows in under.items()), None)
 
+    def zoom_to_selection(self) -> None:
+        picture, camera, size = self.picture, self.viewpoint.camera, self._size()
+        if picture and len(rows := picture.rows_of(self._comparison.selection)):
+            pixels = picture.shape.placed(picture.shape.points[rows], camera, size)[:, :2]
+            offset = (np.array(size) - pixels.min(0) - pixels.max(0)) / 2 / min(size)
+            factor = 0.5 * min(size) / max(1, np.ptp(pixels, axis=0).max())
+            self.viewpoint.move(camera.moved(complex(*offset)).zoomed(float(factor)))
+
     def _in_panes(self, pixels: QPointF) -> complex:
         return complex(pixels.x(), pixels.y()) / min(self._size())
 

@@ -56,6 +56,7 @@ class ComparePage(Page):
         self._add_toolbar()
         comparison.chosen.connect(self._show_choices)
         comparison.pointed.connect(self._show_hover)
+        state.zoom_requested.connect(self._zoom_to_selection)
         for signal in (comparison.shown, comparison.selected):
             signal.connect(self._show_status)
 
@@ -178,6 +179,10 @@ class ComparePage(Page):
             self.plots.scatter.viewpoint if self.plots.scatter.hasFocus() else self.comparison.viewpoint
         )
         viewpoint.move(viewpoint.camera.zoomed(factor))
+
+    def _zoom_to_selection(self) -> None:
+        if self.isVisible() and self.panes:
+            self.panes[self.comparison.active].canvas.zoom_to_selection()
 
     def escape(self) -> None:
         self.plots.matches.clearSelection()

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
 from rendscope_app.tools.library.model import LibraryModel
 from rendscope_app.tools.library.records import Card
+from rendscope_app.ui.icons import untinted
 from rendscope_app.ui.theme import Theme, faded
 from rendscope_app.ui.widgets import as_tip
 
@@ -54,10 +55,7 @@ class _Item(QListWidgetItem):
 
     @cached_property
     def _icon(self) -> QIcon:
-        picture, icon = QPixmap(inked(self._darkness, self._theme)), QIcon()
-        for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
-            icon.addPixmap(picture, mode)
-        return icon
+        return untinted(QPixmap(inked(self._darkness, self._theme)))
 
     def data(self, role: int) -> Any:
         return self._icon if role == _Role.DecorationRole else super().data(role)

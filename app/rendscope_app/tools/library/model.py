@@ -58,7 +58,7 @@ class LibraryModel(QObject):
         self.jobs.start(lane, Job(self, done, failed), work)
 
     def cancelled(self) -> None:
-        """What was done stays as it is."""
+        """Cancelling leaves the results as they are."""
 
     def open(self, path: Path) -> None:
         work = partial(_DOCUMENTS, partial(tasks.count, path))

@@ -65,7 +65,7 @@ def count(path: Path, progress: Progress) -> int:
 def build(
     folder: Path, path: Path, model: str | None, device: str, progress: Progress
 ) -> tuple[str, dict[str, str]]:
-    """What was done, in words, and the failures."""
+    """Index a folder. Returns a summary in words, and the cause of each failure."""
     from rendscope.retrieval.indexing import index
 
     report = index(folder, path, model, device, progress)

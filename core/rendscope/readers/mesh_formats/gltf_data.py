@@ -84,7 +84,7 @@ class Gltf:
         return data
 
     def _loaded(self, uri: str | None) -> bytes:
-        """From the file's own folder only."""
+        """The bytes at a URI, which is looked for only in the file's own folder."""
         if uri is None:
             return self._chunk
         if uri.startswith("data:"):

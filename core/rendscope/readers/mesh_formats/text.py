@@ -12,7 +12,7 @@ _SPACES = bytes.maketrans(b"\r\t", b"\n ")
 
 
 def tidied(data: bytes) -> bytes:
-    """With lines that end in LF, no tabs and no comments."""
+    """The text with lines that end in LF, no tabs and no comments."""
     text = as_plain_text(data).rstrip(b"\0\x1a").replace(b"\r\n", b"\n").translate(_SPACES)
     return re.sub(rb"#.*", b"", text)
 

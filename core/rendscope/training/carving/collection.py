@@ -24,7 +24,7 @@ class Shape(NamedTuple):
 
 
 def benchmark_labels(data: Path, split: str) -> dict[str, str]:
-    """By name, of `test`, `train`, or `validation`, which is taken out of the benchmark's training meshes."""
+    """Each mesh's class by name, for `test`, `train`, or `validation`, which is cut from the training meshes."""
     with (data / "meshes" / "infomr" / "labels_69_classes.csv").open(encoding="utf-8") as file:
         return {row["name"]: row["label"] for row in csv.DictReader(file) if _split_of(row) == split}
 
@@ -52,7 +52,7 @@ def _split_of(row: dict[str, str]) -> str:
 
 
 def part_meshes(paths: Sequence[Path], progress: Progress) -> list[Mesh]:
-    """Of those parts that open, and are not too fine."""
+    """The meshes of the parts that open, and are not too fine."""
     meshes = []
     for path in watched(paths, "Reading parts", progress):
         with suppress(RendscopeError):

@@ -47,7 +47,7 @@ class Example(NamedTuple):
 
 
 def store(folder: Path, source: str, meshes: Sequence[Mesh]) -> None:
-    """As plain arrays, which every worker can map into its memory."""
+    """Stores the meshes as plain arrays, which every worker can map into its memory."""
     folder.mkdir(exist_ok=True)
     for name in ("vertices", "faces"):
         arrays = [getattr(mesh, name) for mesh in meshes]

@@ -59,7 +59,7 @@ def _enclosed(surface: ndarray) -> ndarray:
 
 
 def _dilated(cells: ndarray) -> ndarray:
-    """By a cell across each face. The grid's margin is empty, so rows may run into one another."""
+    """Grows the cells by one across each face. The grid's margin is empty, so rows may run into one another."""
     flat = cells.ravel()
     result = flat.copy()
     for shift in (1, SIDE, SIDE * SIDE):

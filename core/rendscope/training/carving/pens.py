@@ -132,7 +132,7 @@ def patent_lines(rng: Generator, sight: Sight, manner: ndarray) -> ndarray:
 
 
 def drafted_lines(rng: Generator, subject: Subject, sight: Sight, manner: ndarray) -> ndarray:
-    """With hidden lines, and what is left of centre lines, leaders and dimensions once a sheet is read."""
+    """The lines with hidden lines, and what is left of centre lines, leaders and dimensions once a sheet is read."""
     lines = sight.edges(tangents=manner[1] < 0.7)
     if manner[2] < 0.25:
         lines |= _dashed(rng, subject.all_edges(sight.axis))
@@ -157,7 +157,7 @@ def section_lines(rng: Generator, half: Sight, plane: float) -> ndarray:
 
 
 def weighted(lines: ndarray, widths: ndarray) -> ndarray:
-    """With a pen that is this many pixels high and wide."""
+    """The lines redrawn with a pen that is this many pixels high and wide."""
     pen = np.ones(np.maximum(1, np.round(widths)).astype(int), np.uint8)
     return cv2.dilate(as_bytes(lines), pen).view(bool)
 

@@ -21,7 +21,7 @@ def block(job: Job, sizes: ndarray) -> None:
 
 
 def plate(job: Job) -> None:
-    """With any outline: a link, a flange, a cam or a gear."""
+    """Makes a plate with any outline: a link, a flange, a cam or a gear."""
     rng, radius, thickness = job.rng, job.size / 2.2, job.size * job.spread(0.015, 0.4)
     stretch, centres, radii = 1.0, np.zeros(0, complex), np.zeros(0)
     match rng.integers(6):
@@ -169,7 +169,7 @@ def turned(job: Job) -> None:
                 (size, low, rng.uniform(-0.15, 0.4) * min(1, size / (high - low)) * (kind == "barrel"))
             )
         rows.append((size * (rng.uniform(0.5, 0.9) if kind == "taper" else 1), high, 0))
-        plain += [number] * bool(kind == "plain")
+        plain += [number] if kind == "plain" else []
     dome = rows[-1][0] * rng.uniform(0.2, 1) * job.chance(0.15)
     rows[-1] = (*rows[-1][:2], np.tan(np.arctan(dome / rows[-1][0]) / 2))
     job.blank.append(Volume(WORLD, np.array([*rows, (0, length + dome, 0)])))

@@ -17,7 +17,7 @@ from rendscope.training.runs import Scores
 
 
 def face_labels(analysis: PartAnalysis, threshold: float = DEFAULT_THRESHOLD) -> list[str]:
-    """As `detect` gives them."""
+    """Each face's label, as `detect` gives it."""
     labels = {
         face: each.label for each in analysis.features if each.score >= threshold for face in each.faces
     }

@@ -29,7 +29,7 @@ class Gallery(NamedTuple):
 
 
 def psb_labels(data: Path, split: str) -> dict[str, str]:
-    """By the Princeton Shape Benchmark's own split."""
+    """The labels, by the Princeton Shape Benchmark's own split."""
     with (data / "meshes" / "psb" / "index.csv").open(encoding="utf-8") as file:
         return {row["name"]: row["labels"] for row in csv.DictReader(file) if row["split"] == split}
 

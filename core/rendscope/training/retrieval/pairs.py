@@ -38,7 +38,7 @@ class Catalogue(NamedTuple):
 
     @staticmethod
     def read(data: Data) -> "Catalogue":
-        """Of a long series, only some sizes."""
+        """Reads the parts, taking only some sizes of a long series."""
         series: dict[str, list[tuple[str, str]]] = {}
         for row in library_index(data):
             name = re.sub(r"[x\d\W_]", "", Path(row["file"]).stem.lower())
@@ -115,7 +115,7 @@ def embedded(
 
 
 def train(run: Run) -> None:
-    """On the bundled `byol`, which the file takes a copy of."""
+    """Trains on top of the bundled `byol`, of which the model file keeps a copy."""
     catalogue, encoder = Catalogue.read(run.data), load(PartEncoder, "byol", run.device)
     (vectors,), _ = embedded([encoder], catalogue, run.data, run.progress)
     model = Pairs(encoder.config)
