@@ -63,6 +63,11 @@ class Arrangement:
                 regions[around[holes == hole].min()].append(outer[hole])
         return [tuple(region) for region in regions], outer
 
+    def bounding(self) -> ndarray:
+        """(E,) whether each edge lies on a loop."""
+        halves = [half for cycle in self._cycles(np.ones(len(self.edges), bool)) for half in cycle]
+        return np.isin(np.arange(len(self.edges)), np.array(halves, int) // 2)
+
     def _cycles(self, chosen: ndarray) -> Iterator[list[int]]:
         """Simple cycles of halves, each with a region on its left."""
         _, leaves, order = self._halves

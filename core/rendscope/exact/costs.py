@@ -5,10 +5,16 @@ STEPS = 50  # along the object's longest side
 UNDRAWN = 0.8  # a step of visible edge that the view lacks
 UNDRAWN_HIDDEN = 0.5  # times that, for a hidden edge in a view that draws hidden lines
 PERHAPS_HIDDEN = 0.1  # and in a view that draws none, on a sheet where others do
+LOOSE = 0.3  # a step of line that bounds no region, and so may be a remnant of a note
 HATCHING = 0.5  # a step round a region of a section that is wrongly solid or hollow
 BOSS = 0.05  # a step round an island that stands out, since most islands are holes
 
-SWEEP = 0.2  # each extrusion or revolution
+SWEEP = 0.4  # each extrusion or revolution
 FLOOR = 0.05  # each end of a cut that stops at a level
 GUESS = 0.1  # an end that stops where no view has a level
+# Any line can be accounted for by hollowing out enough behind it. So on a sheet with no hidden lines, a cut of
+# anything but a hole or a window costs this, times the share of the object's box that it takes.
+HOLLOWING = 80
+THROUGH = 0.2  # times that, if it goes right through
 CALLED_OUT = 0.06  # in place of all those, for a cut that a callout describes
+TURNED = 2  # taken off a solid that starts from a revolution

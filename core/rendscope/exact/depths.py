@@ -1,6 +1,7 @@
 """Candidate cuts whose depth no view draws: those that a hole's callout gives, and guesses."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -8,7 +9,8 @@ from numpy import ndarray
 
 from rendscope.exact import costs
 from rendscope.exact.arrangement import Loops, as_polygon
-from rendscope.exact.evidence import Projection
+from rendscope.exact.evidence import Evidence, Projection
+from rendscope.exact.extrusions import with_hollowing
 from rendscope.exact.model import Candidate, Model
 from rendscope.exact.revolutions import revolved
 from rendscope.exact.snapping import to_profile
@@ -79,10 +81,10 @@ def undrawn_depths(model: Model) -> Iterator[Candidate]:
         if not projection.shows_hidden:
             face = _Face(model, number)
             yield from _holes(face)
-            yield from _pockets(face)
+            yield from _pockets(model.evidence, face)
 
 
-def _pockets(face: _Face) -> Iterator[Candidate]:
+def _pockets(evidence: Evidence, face: _Face) -> Iterator[Candidate]:
     for region in face.projection.visible[0]:
         circular = region[0][0, 6] and (region[0][:, 4:] == region[0][0, 4:]).all()
         if not circular and (found := face.at(region[0])):
@@ -90,7 +92,8 @@ def _pockets(face: _Face) -> Iterator[Candidate]:
             width = 2 * sum(map(sweeps.area, region)) / sweeps.lengths(np.vstack(region)).sum()
             floor = found[0] - max(min(found[1] / 2, width), 5 * face.tolerance)
             for loops in [region, region[:1]] if len(region) > 1 else [region]:
-                yield face.pocket(loops, floor, costs.SWEEP + costs.GUESS)
+                pocket = face.pocket(loops, floor, costs.SWEEP + costs.GUESS)
+                yield replace(pocket, spans=with_hollowing(evidence, pocket.axis, loops, pocket.spans))
 
 
 def _holes(face: _Face) -> Iterator[Candidate]:
@@ -105,11 +108,12 @@ def _holes(face: _Face) -> Iterator[Candidate]:
                 depth = min(_BLIND * 2 * radius, 0.6 * thickness)
                 if thickness > _DEEPEST_THROUGH * 2 * radius:
                     price = costs.SWEEP - costs.GUESS
-                yield face.hole(centre, _drilled(top - depth, radius), price)
+                outline = _drilled(top - depth, radius)
+                yield face.hole(centre, outline if radius < depth else [outline[0], (top - depth, 0)], price)
             elif radius < _CHAMFER * inner or (
                 radius - inner < thickness < 2 * inner and radius > 1.7 * inner
             ):
-                yield face.hole(centre, [(top, radius), (top - radius + inner, inner)], price)
+                yield face.hole(centre, [(top, radius), (top - radius, 0)], price)
             else:
                 yield face.pocket(
                     (sweeps.circle(centre, radius),), top - min(thickness / 2, 2 * inner), price
@@ -136,8 +140,8 @@ def _called_out(face: _Face, centre: ndarray, radii: ndarray, callout: Callout) 
     if callout.counterbore:
         yield face.pocket((sweeps.circle(centre, widest[0]),), top - callout.counterbore[1], price)
     if callout.countersink:
-        depth = (widest[0] - radius) / np.tan(np.radians(callout.countersink[1]) / 2)
-        yield face.hole(centre, [(top, widest[0]), (top - depth, radius)], price)
+        depth = widest[0] / np.tan(np.radians(callout.countersink[1]) / 2)
+        yield face.hole(centre, [(top, widest[0]), (top - depth, 0)], price)
     if callout.depth is not None and np.isfinite(callout.depth):
         yield face.hole(centre, _drilled(top - callout.depth, radius), price)
     elif callout.depth is not None:

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Sequence
+from itertools import cycle
 
 import numpy as np
 from numpy import ndarray
@@ -10,6 +11,7 @@ from rendscope.exact import costs
 from rendscope.exact.model import Candidate, Choice, Model
 
 _NOTHING = 1e-6
+_CAUTIONS = (25.0, 4.0)
 
 
 class Descent:
@@ -24,23 +26,32 @@ class Descent:
         self.pool += candidates
         self._boxes = np.concatenate([self._boxes, *(self.model.shape(one).box[None] for one in candidates)])
 
+    def begin(self) -> None:
+        """Takes the cuts that do almost no harm first, or one large wrong cut would outbid many small right ones."""
+        for caution in _CAUTIONS:
+            self.grow([one for one in self.pool if one.cut], caution=caution)
+
     def settle(self, spared: Sequence[Choice] = ()) -> None:
         """Adds and drops sweeps until no single one lowers the cost. The spared stay unless they do harm."""
-        while self.grow(self.pool) | self.prune(self.model.choices, spared) and not self.spent():
-            pass
+        for cut in cycle((True, False)):
+            changed = self.grow([one for one in self.pool if one.cut == cut]) | self.prune(
+                self.model.choices, spared
+            )
+            if self.spent() or not (changed or cut):
+                return
 
-    def grow(self, pool: Sequence[Candidate], settled: ndarray | None = None) -> bool:
+    def grow(self, pool: Sequence[Candidate], settled: ndarray | None = None, caution: float = 1.0) -> bool:
         """Adds the sweep that gains most, again and again. A gain is worked out afresh only when its turn comes."""
         model, queue, grown = self.model, [], False
         for number, candidate in enumerate(pool):
             if self.spent():
                 break
-            if gain := model.best(candidate, settled)[1]:
+            if gain := model.best(candidate, settled, caution)[1]:
                 queue.append((-gain, number))
         heapq.heapify(queue)
         while queue and not (grown and self.spent()):
             number = heapq.heappop(queue)[1]
-            choice, gain = model.best(pool[number], settled)
+            choice, gain = model.best(pool[number], settled, caution)
             if not gain or choice in model.choices:
                 continue
             if not queue or gain >= -queue[0][0] - _NOTHING:

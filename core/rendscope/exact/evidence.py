@@ -54,6 +54,20 @@ class Projection:
         return closed if (np.ptp(closed, axis=0) > np.ptp(whole, axis=0) / 2).all() else whole
 
     @cached_property
+    def thread_ends(self) -> ndarray:
+        """(E,) whether each edge is part of the line across a thread's end, at which its thin roots stop."""
+        drawn = self.drawn
+        thin = np.isin(
+            np.arange(drawn.nodes.max() + 1),
+            drawn.nodes[(drawn.roles == Role.THIN) & (drawn.edges[:, RADIUS] == 0)],
+        )
+        ends = (drawn.roles != Role.THIN) & (drawn.edges[:, RADIUS] == 0)
+        stops = np.bincount(
+            drawn.source, ends * (thin & (np.bincount(drawn.nodes.ravel()) == 3))[drawn.nodes].sum(1)
+        )
+        return (stops == 4)[drawn.source]
+
+    @cached_property
     def circles(self) -> ndarray:
         """(N, 4) the centre, the radius and the drawn angle of each circle of which enough is drawn."""
         arcs = self.drawn.edges[(self.drawn.edges[:, RADIUS] != 0) & (self.drawn.roles != Role.THIN)]
@@ -116,6 +130,10 @@ class Evidence:
     def room(self) -> ndarray:
         """(2, 3) a box that clears the object, where cuts from outside begin."""
         return self.box + self.size * np.array([[-0.05], [0.05]])
+
+    @cached_property
+    def shows_hidden(self) -> bool:
+        return any(projection.shows_hidden for projection in self.projections)
 
     def facing(self, axis: int) -> list[Projection]:
         return [projection for projection in self.projections if projection.axis == axis]

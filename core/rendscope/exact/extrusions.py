@@ -88,11 +88,23 @@ def extrusions(evidence: Evidence, axis: int) -> Iterator[Candidate]:
         key = np.unique((sweeps.points_on(edges, 0.5) / evidence.tolerance).round(), axis=0).tobytes()
         cuts, additions = spans(np.array([sweeps.bounds(loop) for loop in loops[:4]]).tobytes())
         if key not in seen:
-            yield Candidate(axis, loops, True, cuts)
+            yield Candidate(axis, loops, True, cuts if whole else with_hollowing(evidence, axis, loops, cuts))
             yield Candidate(axis, loops, False, additions)
         if whole and (key, whole) not in seen:
             yield Candidate(axis, (around, *loops), True, cuts)
         seen |= {key, (key, whole)}
+
+
+def with_hollowing(evidence: Evidence, axis: int, loops: Loops, spans: ndarray) -> ndarray:
+    if evidence.shows_hidden:
+        return spans
+    depths = np.ptp(spans[:, :2].clip(*evidence.box[:, axis]), axis=1)
+    volumes = (
+        sum(map(sweeps.area, loops))
+        * depths
+        * np.where(depths < np.ptp(evidence.box[:, axis]), 1, costs.THROUGH)
+    )
+    return spans + np.outer(costs.HOLLOWING * volumes / np.ptp(evidence.box, axis=0).prod(), [0, 0, 1])
 
 
 def _profiles(evidence: Evidence, axis: int, sides: list[_Side]) -> Iterator[tuple[Loops, bool]]:
@@ -102,7 +114,7 @@ def _profiles(evidence: Evidence, axis: int, sides: list[_Side]) -> Iterator[tup
         loop = sweeps.circle(np.array([x, y]), radius)
         yield (loop,), True
         if (before[:2] == (x, y)).all() and before[2] < radius:
-            yield (loop, sweeps.circle(before[:2], before[2])), False
+            yield (loop, sweeps.backwards(sweeps.circle(before[:2], before[2]))[::-1]), False
     for projection in evidence.facing(axis):
         drawn, found = projection.drawn, [projection.visible]
         choices = [drawn.roles != Role.HIDDEN, drawn.roles != Role.THIN, drawn.roles == Role.HIDDEN]
@@ -150,16 +162,20 @@ def blanks(evidence: Evidence) -> list[Candidate]:
     ]
 
 
-def notches(evidence: Evidence, projection: Projection) -> Iterator[Candidate]:
-    """What lies between a view's silhouette and the box around it, piece by piece."""
-    if (loop := projection.silhouette) is None or projection.view.section:
+def notches(evidence: Evidence, axis: int) -> Iterator[Candidate]:
+    """What lies between the silhouette along an axis and the box around it, piece by piece."""
+    loops = [
+        one.silhouette for one in evidence.facing(axis) if one.silhouette is not None and not one.view.section
+    ]
+    if not loops:
         return
-    box, room = sweeps.bounds(loop), evidence.room[:, other_axes(projection.axis)]
+    loop = max(loops, key=sweeps.area)
+    box, room = sweeps.bounds(loop), evidence.room[:, other_axes(axis)]
     # The box's sides, anticlockwise from the bottom: which coordinate each holds, and at which end.
     columns, ends = np.array([1, 0, 1, 0]), np.array([0, 1, 1, 0])
     touches = abs(loop[:, columns] - box[ends, columns]) < evidence.tolerance / 2
     stops, corners = np.flatnonzero(touches.any(1)), sweeps.rectangle(*room)[:, 2:4]
-    through = np.array([[*evidence.room[:, projection.axis], costs.SWEEP]])
+    through = np.array([[*evidence.room[:, axis], costs.SWEEP]])
     for first, last in zip(stops, np.roll(stops, -1), strict=True):
         run = np.roll(loop, -first, 0)[: (last - first) % len(loop)]
         shared = touches[first] & touches[last]
@@ -174,4 +190,4 @@ def notches(evidence: Evidence, projection: Projection) -> Iterator[Candidate]:
         back[columns[leaves]] = room[ends[leaves], columns[leaves]]
         passed = [corners[(arrives - step) % 4] for step in range(1, (arrives - leaves) % 4 + 1)]
         way = np.array([run[-1, 2:4], out, *passed, back, run[0, :2]])
-        yield Candidate(projection.axis, (np.vstack([run, sweeps.lines(way[:-1], way[1:])]),), True, through)
+        yield Candidate(axis, (np.vstack([run, sweeps.lines(way[:-1], way[1:])]),), True, through)

@@ -11,6 +11,7 @@ from rendscope.geometry.curves import Curves, Kind
 
 # A polyline stands for an arc if it has this many chords, and none spans more than this angle.
 _FEWEST_CHORDS, _WIDEST_CHORD = 3, np.radians(24)
+_STRAIGHT = np.radians(0.3)
 
 
 @dataclass
@@ -43,6 +44,25 @@ def strokes_of(curves: Curves, tolerance: float) -> list[Stroke]:
     return strokes + list(_fitted(chain, tolerance))
 
 
+def undashed(curves: Curves, loose: ndarray, gap: float) -> Curves:
+    """With a line across each gap between one curve and the next that carries straight on from it.
+
+    `loose` (N, 2) says which starts and ends touch nothing, as the ends of a true edge always do.
+    """
+    rows = np.arange(len(curves))
+    ends, ways = (
+        [curves.at(rows, np.full(len(rows), t), slope) for t in (0.0, 1.0)] for slope in (False, True)
+    )
+    across = ends[0][1:] - ends[1][:-1]
+    apart = np.hypot(*across.T)
+    joined = (loose[:-1, 1] | loose[1:, 0]) & (apart > 0) & (apart < gap)
+    for way in (ways[1][:-1], ways[0][1:]):
+        joined &= (way * across).sum(1) > np.cos(_WIDEST_CHORD) * apart * np.hypot(*way.T)
+    before = np.flatnonzero(joined)
+    both = Curves.join([curves, Curves.lines(ends[1][before], ends[0][before + 1])])
+    return both[np.argsort(np.append(rows, before + 0.5))]
+
+
 def fit_circle(points: ndarray) -> ndarray:
     middle = points.mean(0)
     offsets = points - middle
@@ -64,9 +84,24 @@ def _continues(before: ndarray, after: ndarray, tolerance: float) -> bool:
     )
 
 
+def _straightened(chain: list[ndarray], tolerance: float) -> list[ndarray]:
+    """With lines that carry straight on from each other made one, so that they cannot pass for an arc's chords."""
+    merged = chain[:1]
+    for run in chain[1:]:
+        if len(run) == len(merged[-1]) == 2:
+            a, b = complex(*(merged[-1][1] - merged[-1][0])), complex(*(run[1] - run[0]))
+            if abs(np.angle(b * a.conjugate())) < _STRAIGHT and abs(
+                (b * a.conjugate()).imag
+            ) < tolerance / 4 * abs(a + b):
+                merged[-1] = np.array([merged[-1][0], run[1]])
+                continue
+        merged.append(run)
+    return merged
+
+
 def _fitted(chain: list[ndarray], tolerance: float) -> Iterator[Stroke]:
     """Takes the longest run of the chain's pieces that fits, again and again."""
-    first = 0
+    chain, first = _straightened(chain, tolerance), 0
     while first < len(chain):
         best, good, bad = Stroke(chain[first], None), 0, len(chain) - first + 1
         count = 1
@@ -88,16 +123,16 @@ def _fit(runs: list[ndarray], tolerance: float) -> Stroke | None:
     if len(points) == 2:
         return Stroke(points, None)
     (x, y), offsets = points[-1] - points[0], points - points[0]
-    if abs(offsets @ [-y, x]).max() < tolerance / 2 * np.hypot(x, y):
+    if abs(offsets @ [-y, x]).max() < 0.75 * tolerance * np.hypot(x, y):
         return Stroke(points, None)
     if len(points) <= _FEWEST_CHORDS and len(runs) > 1:
         return None
     circle = fit_circle(points)
     steps = np.hypot(*np.diff(points, axis=0).T)
-    if abs(np.hypot(*(points - circle[:2]).T) - circle[2]).max() > tolerance * 0.6:
+    if abs(np.hypot(*(points - circle[:2]).T) - circle[2]).max() > tolerance:
         return None
     # A chord may cut inside its arc, but a line that is much longer than the other chords is a line.
     deep = steps.max() ** 2 / (8 * circle[2]) > tolerance / 2
-    if deep and (steps.max() > _WIDEST_CHORD * circle[2] or steps.max() > 1.6 * np.median(steps)):
+    if deep and (steps.max() > _WIDEST_CHORD * circle[2] or steps.max() > 2.2 * np.median(steps)):
         return None
     return Stroke(points, circle)

@@ -89,7 +89,9 @@ class Model:
         for choice in [choice for choice in choices if choice not in self.choices]:
             self.add(choice)
 
-    def best(self, candidate: Candidate, settled: ndarray | None = None) -> tuple[Choice, float]:
+    def best(
+        self, candidate: Candidate, settled: ndarray | None = None, caution: float = 1.0
+    ) -> tuple[Choice, float]:
         """A candidate's best choice and its gain, which is 0 if none gains.
 
         With `settled`, a choice is sought only among those that mend a link which now costs more than that.
@@ -99,7 +101,7 @@ class Model:
             self._order = np.append(self._shuffled[wrong], self._shuffled[~wrong]), int(wrong.sum()), settled
         shape = self.shape(candidate)
         span, gain, work = rays.best_span(
-            self.rays, shape, self._surfaces, self.hits, self.costs, *self._order[:2], self._scratch
+            self.rays, shape, self._surfaces, self.hits, self.costs, *self._order[:2], caution, self._scratch
         )
         self.work += work + 1000
         return Choice(candidate, span), gain

@@ -74,6 +74,7 @@ def _view_probes(evidence: Evidence, projection: Projection) -> tuple[ndarray, .
     )
     # The edges of a small feature count for more than their length.
     weight = np.maximum(lengths, np.sqrt(lengths * step))[rows] / counts[rows] / step
+    weight *= np.where(drawn.bounding(), 1, costs.LOOSE)[rows]
     line_weights = np.column_stack([weight, weight * costs.BOSS * (inward != 0)])
     pieces = edges.copy()
     pieces[:, START], pieces[:, END] = (
@@ -81,7 +82,7 @@ def _view_probes(evidence: Evidence, projection: Projection) -> tuple[ndarray, .
     )
     link, edge = drawn.tree.query(shapely.points(on), "dwithin", aside + evidence.tolerance)
     covered = np.isin(np.arange(len(on)), link[drawn.roles[edge] == Role.OUTLINE])
-    asked = (role == Role.OUTLINE) | ((role == Role.HIDDEN) & ~covered)
+    asked = ((role == Role.OUTLINE) | ((role == Role.HIDDEN) & ~covered)) & ~projection.thread_ends[rows]
 
     pairs, between = _neighbours(points)
     link, edge = drawn.tree.query(shapely.linestrings(points[pairs]), "dwithin", 0.9 * evidence.tolerance)
@@ -108,8 +109,7 @@ def _view_probes(evidence: Evidence, projection: Projection) -> tuple[ndarray, .
 def _hidden_weight(evidence: Evidence, projection: Projection) -> float:
     if projection.shows_hidden:
         return costs.UNDRAWN_HIDDEN
-    others = any(other.shows_hidden for other in evidence.projections)
-    return costs.PERHAPS_HIDDEN if others and not projection.view.section else 0
+    return costs.PERHAPS_HIDDEN if evidence.shows_hidden and not projection.view.section else 0
 
 
 def _inward(projection: Projection, on: ndarray, across: ndarray) -> ndarray:

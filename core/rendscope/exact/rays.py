@@ -292,12 +292,13 @@ def best_span(
     costs: ndarray,
     order: ndarray,
     wrong: int,
+    caution: float,
     scratch: ndarray,
 ) -> tuple[int, float, int]:
     """The choice that lowers the cost most, by how much, and the work that it took. The choice is -1 if none does.
 
     `order` lists the links, of which the first `wrong` have a cost. Only those can gain, so the rest are read only
-    for as long as a choice is still ahead. `scratch` is (3, L).
+    for as long as a choice is still ahead. Each loss counts `caution` times. `scratch` is (3, L).
     """
     marks, rows, found = scratch[0, : len(rays.axes)], scratch[1], scratch[2]
     for ray in range(len(marks)):
@@ -326,7 +327,8 @@ def best_span(
                 elif marks[ray] != span + 2:
                     marks[ray], rows[ray] = span + 2, _tried(rays, shape, span, hits, ray)
             if rows[a] != a or rows[b] != b:
-                gain += costs[link] - _cost(rays, surfaces, hits, link, rows[a], rows[b])
+                change = costs[link] - _cost(rays, surfaces, hits, link, rows[a], rows[b])
+                gain += change if change > 0 else caution * change
             k += 1
             left = left - costs[link] if k < gaining else 0.0
         work += k

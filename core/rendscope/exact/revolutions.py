@@ -15,6 +15,7 @@ from rendscope.geometry import sweeps
 from rendscope.geometry.sweeps import END, RADIUS, START, other_axes
 
 _MOST_CHAINS = 40  # about one axis in one view
+_MOST_OF = 0.7
 _MIRROR = np.array([1, -1, 1, -1, 1, -1, -1])
 
 
@@ -41,6 +42,22 @@ def revolutions(evidence: Evidence, axis: int) -> Iterator[Candidate]:
                     closings += [(high, True), (high, False), (low, True), (low, False)]
                 for radius, cut in closings:
                     yield revolved(axis, centre, chain, radius, cut)
+
+
+def turned_blanks(evidence: Evidence) -> Iterator[Candidate]:
+    """The outermost outline about the centre of each axis's largest circle, if it runs most of the object's length."""
+    for axis in range(3):
+        circles = evidence.circles(axis)
+        if (
+            len(circles)
+            and 2 * circles[:, 2].max() > _MOST_OF * np.ptp(evidence.box[:, other_axes(axis)], axis=0).min()
+        ):
+            centre = circles[circles[:, 2].argmax(), :2]
+            radii = circles[(circles[:, :2] == centre).all(1), 2]
+            for projection in evidence.beside(axis):
+                for chain in _envelope(_meridians(projection, axis, centre, radii), 1, evidence.tolerance):
+                    if chain[-1, 2] - chain[0, 0] > _MOST_OF * np.ptp(evidence.box[:, axis]):
+                        yield revolved(axis, centre, chain, 0, False)
 
 
 def revolved(
@@ -112,17 +129,29 @@ def _chains(edges: ndarray, tolerance: float) -> Iterator[ndarray]:
         if len(path) > 1 and not len(onward):
             count += 1
             yield _linked(edges[path], tolerance)
-    overlap = (edges[:, None, 0] < edges[:, 2] - tolerance) & (edges[:, None, 2] > edges[:, 0] + tolerance)
-    height = edges[:, 1] + edges[:, 3]
     for sign in (1, -1):
-        taken: list[int] = []
-        for edge in np.argsort(-sign * height, kind="stable"):
-            if not overlap[edge, taken].any():
-                taken.append(edge)
-        chain = edges[sorted(taken)]
-        for run in np.split(chain, 1 + np.flatnonzero(chain[1:, 0] > chain[:-1, 2] + tolerance)):
-            if len(run) > 1:
-                yield _linked(run, tolerance)
+        yield from _envelope(edges, sign, tolerance)
+
+
+def _envelope(edges: ndarray, sign: int, tolerance: float) -> Iterator[ndarray]:
+    """The unbroken runs of the outermost edges, or with a sign of -1 of the innermost. A line may be taken in part."""
+    taken: list[ndarray] = []
+    for edge in edges[np.argsort(-sign * (edges[:, 1] + edges[:, 3]), kind="stable")]:
+        free = [(edge[0], edge[2])]
+        for other in taken:
+            parts = [
+                part
+                for low, high in free
+                for part in ((low, min(high, other[0])), (max(low, other[2]), high))
+            ]
+            free = [(low, high) for low, high in parts if high - low > tolerance / 2]
+        for low, high in free:
+            if edge[1] == edge[3] or high - low > edge[2] - edge[0] - 2 * tolerance:
+                taken.append(np.array([low, edge[1], high, *edge[3:]]))
+    if taken:
+        chain = np.array(sorted(taken, key=lambda edge: edge[0]))
+        for run in np.split(chain, 1 + np.flatnonzero(chain[1:, 0] > chain[:-1, 2] + 2 * tolerance)):
+            yield _linked(run, tolerance)
 
 
 def _linked(edges: ndarray, tolerance: float) -> ndarray:

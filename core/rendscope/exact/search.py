@@ -5,21 +5,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rendscope.errors import FormatError
+from rendscope.exact import costs
 from rendscope.exact.depths import undrawn_depths
 from rendscope.exact.descent import Descent
-from rendscope.exact.evidence import Evidence, evidence_of
+from rendscope.exact.evidence import evidence_of
 from rendscope.exact.extrusions import blanks, extrusions, notches
-from rendscope.exact.model import Choice, Model
+from rendscope.exact.model import Candidate, Choice, Model
 from rendscope.exact.probes import probes_of
-from rendscope.exact.rays import BLANK, HIDDEN, OUTLINE
-from rendscope.exact.revolutions import revolutions
+from rendscope.exact.result import solid_of
+from rendscope.exact.revolutions import revolutions, turned_blanks
 from rendscope.exact.sections import planes_of
-from rendscope.exact.snapping import to_profile
 from rendscope.exact.views import Solid, View
 from rendscope.geometry import sweeps
-from rendscope.geometry.curves import Curves
-from rendscope.kernel.process import call, warm_up
+from rendscope.geometry.sweeps import RADIUS
+from rendscope.kernel.process import warm_up
 from rendscope.progress import Progress, silent
 
 DEFAULT_SECONDS = 20
@@ -36,12 +35,12 @@ def find_solid(
     Args:
         views: Along at least two axes.
         tolerance: How far a coordinate of their curves may be off.
-        seconds: When to stop searching and build the best solid so far.
+        seconds: When to stop searching. Building the best solid so far may take half as long again.
         progress: Is told the share of the search that is spent, and may raise to cancel.
     """
     warm_up()
     model = search(views, tolerance, seconds, progress)
-    return None if model is None else solid_of(model, views, seconds, progress)
+    return None if model is None else solid_of(model, views, seconds / 2, progress)
 
 
 def search(
@@ -61,12 +60,27 @@ def search(
         return share >= 1
 
     descent = Descent(model, spent)
-    hull = _start(evidence, model)
+    cuts = [Choice(notch, 0) for axis in range(3) for notch in notches(evidence, axis)]
+    model.become(cuts)
+    starts = [_best_of(model, list(turned_blanks(evidence))), _best_of(model, blanks(evidence))]
     for axis in range(3):
-        descent.offer([*revolutions(evidence, axis), *extrusions(evidence, axis)])
-    descent.settle(hull)
+        if not spent():
+            descent.offer([*revolutions(evidence, axis), *extrusions(evidence, axis)])
+    results = []
+    for start in filter(None, starts):
+        model.become([*cuts, start])
+        descent.begin()
+        descent.settle(cuts)
+        # A turned part that explains the views as well is the likelier one.
+        results.append((model.total - costs.TURNED * (start is starts[0]), list(model.choices)))
+        if model.costs.sum() < costs.SWEEP:
+            break
+    if not results:
+        return None
+    model.become(min(results, key=lambda result: result[0])[1])
+    _move_planes(model, planes)
     descent.offer(list(undrawn_depths(model)))
-    descent.settle(hull)
+    descent.settle(cuts)
     descent.shake(everything=True)
     while descent.shake():
         descent.settle()
@@ -74,62 +88,20 @@ def search(
     return model
 
 
-def _start(evidence: Evidence, model: Model) -> list[Choice]:
-    """Makes the model what all silhouettes allow, and returns the cuts that do so."""
-    cuts = [
-        Choice(notch, 0) for projection in evidence.projections for notch in notches(evidence, projection)
-    ]
-    model.become(cuts)
-    gains = [model.best(blank) for blank in blanks(evidence)]
-    most = max(gain for _, gain in gains)
-    fitting = [choice.candidate for choice, gain in gains if gain > most - 1]
-    model.add(
-        Choice(
-            max(fitting, key=lambda blank: sweeps.lengths(blank.loops[0]) @ (blank.loops[0][:, 6] != 0)), 0
-        )
-    )
-    return cuts
+def _best_of(model: Model, candidates: list[Candidate]) -> Choice | None:
+    """Of the blanks that gain about as much as any, the one with most arcs, which leaves the kernel least to cut."""
+    gains = [model.best(blank)[1] for blank in candidates]
+    fitting = [blank for blank, gain in zip(candidates, gains, strict=True) if gain > max(*gains, 1) - 1]
+    arcs = [sweeps.lengths(blank.loops[0]) @ (blank.loops[0][:, RADIUS] != 0) for blank in fitting]
+    return Choice(fitting[np.argmax(arcs)], 0) if fitting else None
 
 
-def solid_of(
-    model: Model, views: Sequence[View], seconds: float, progress: Progress = silent
-) -> Solid | None:
-    try:
-        built = call(
-            "rendscope.kernel.building.build",
-            [choice.sweep for choice in model.choices],
-            model.evidence.tolerance,
-            seconds,
-            step="Building the solid",
-            progress=progress,
-        )
-    except FormatError:
-        return None
-    if built is None:
-        return None
-    vertices, triangles, step, whole = built
-    kind, marks = model.rays.links[:, 2], model.probes.marks
-    wrong, lengths = model.costs >= model.rays.weights[:, 0], sweeps.lengths(marks)
-    drawn = (kind == OUTLINE) | (kind == HIDDEN)
-    owner = model.probes.ray_view[model.rays.links[:, 0]]
-    numbers = {id(projection.view): number for number, projection in enumerate(model.evidence.projections)}
-
-    def curves(chosen: np.ndarray) -> tuple[Curves, ...]:
-        return tuple(
-            sweeps.as_curves(marks[chosen & (owner == numbers.get(id(view), -1))]).transformed(
-                np.column_stack([to_profile(view)[:, :2].T, np.zeros(2)])
-            )
-            for view in views
-        )
-
-    explained = 1 - lengths[drawn & wrong].sum() / lengths[drawn].sum()
-    exact = whole and not wrong.any()
-    return Solid(
-        vertices,
-        triangles,
-        step,
-        exact,
-        float(explained),
-        curves(wrong & drawn),
-        curves(wrong & (kind == BLANK)),
-    )
+def _move_planes(model: Model, planes: list[list[float]]) -> None:
+    """Gives each section the plane at which it agrees best with the model."""
+    for number, options in enumerate(planes):
+        tried = []
+        for rank, plane in enumerate(options):
+            model.cut_at([*model.planes[:number], plane, *model.planes[number + 1 :]])
+            tried.append((model.total + rank * costs.SWEEP, model.planes))
+        if tried:
+            model.cut_at(min(tried, key=lambda one: one[0])[1])

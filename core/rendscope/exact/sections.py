@@ -1,4 +1,4 @@
-"""Where a section's plane lies, if the sheet did not say."""
+"""Where a section's plane lies."""
 
 import numpy as np
 
@@ -7,6 +7,10 @@ from rendscope.geometry import sweeps
 from rendscope.geometry.sweeps import RADIUS, other_axes
 
 _MOST_PLANES = 6
+_SAID, _BY_EYE = (
+    3,
+    0.03,
+)  # the votes for the plane that a sheet gives, and the share of the size that it may be off
 
 
 def planes_of(evidence: Evidence, section: Projection) -> list[float]:
@@ -14,8 +18,6 @@ def planes_of(evidence: Evidence, section: Projection) -> list[float]:
 
     Where it crosses another view's line, the section has a corner of its hatching.
     """
-    if section.view.plane is not None:
-        return [section.view.plane * section.side]
     axis, tolerance = section.axis, evidence.tolerance
     hatched = [loop for region in section.hatching[0] for loop in region]
     outline = np.vstack(hatched) if hatched else section.drawn.edges
@@ -25,6 +27,13 @@ def planes_of(evidence: Evidence, section: Projection) -> list[float]:
     between = ((levels[1:] + levels[:-1]) / 2)[np.argsort(-np.diff(levels))[:8]]
     planes = np.hstack([evidence.box[:, axis].mean(), np.unique(centres), between])
     votes = np.hstack([0.6, np.full(len(np.unique(centres)), 0.5), np.zeros(len(between))])
+    if section.view.plane is not None:
+        # A section line is often drawn by eye, a little beside the centre that it means.
+        said = section.view.plane * section.side
+        near = abs(planes - said) < _BY_EYE * evidence.size
+        planes, votes = np.append(planes, said), np.append(votes + _SAID * near * (votes > 0), _SAID + 0.3)
+    inside = (planes > evidence.box[0, axis]) & (planes < evidence.box[1, axis])
+    planes, votes = planes[inside], votes[inside]
     for other in others:
         shared = 3 - axis - other.axis
         corners = np.unique(section.along(shared, outline)[:, 0])

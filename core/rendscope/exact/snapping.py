@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 
 import numpy as np
+import shapely
 from numpy import ndarray
 from scipy.spatial import KDTree
 
-from rendscope.exact.fitting import Stroke, fit_circle, strokes_of
+from rendscope.exact.fitting import Stroke, fit_circle, strokes_of, undashed
 from rendscope.exact.views import Role, View
 from rendscope.geometry import sweeps
+from rendscope.geometry.curves import Curves
 from rendscope.geometry.sweeps import CENTRE, END, RADIUS, START, other_axes
+from rendscope.ragged import spread
 
 DRAWN = (Role.OUTLINE, Role.HIDDEN, Role.THIN)  # where two overlap, the first counts
 _ROUGHEST = 3.5  # tolerances by which ends that are meant to meet may miss
+_DASH_GAP = 60  # tolerances between two dashes of one line
 _MOST_SHIFT = 6  # tolerances by which a view may lie off the others
 
 
@@ -45,7 +49,7 @@ def snapped(views: Sequence[View], tolerance: float) -> list[tuple[ndarray, ndar
     strokes, roles = [], []
     for view in views:
         curves = view.curves.transformed(to_profile(view))
-        found = [strokes_of(curves[view.roles == role], tolerance) for role in DRAWN]
+        found = [strokes_of(_of_role(curves, view.roles, role, tolerance), tolerance) for role in DRAWN]
         strokes.append([stroke for some in found for stroke in some])
         roles.append(np.repeat(DRAWN, [len(some) for some in found]))
     axes = [axis_of(view) for view in views]
@@ -58,7 +62,9 @@ def snapped(views: Sequence[View], tolerance: float) -> list[tuple[ndarray, ndar
         _share_circles(along, [levels[other] for other in other_axes(axis)], tolerance)
     results = []
     for axis, drawn, role in zip(axes, strokes, roles, strict=True):
-        pieces = [_edges(stroke, tolerance) for stroke in drawn]
+        pieces = [
+            _edges(stroke, one == Role.HIDDEN, tolerance) for stroke, one in zip(drawn, role, strict=True)
+        ]
         edges = np.vstack([np.zeros((0, 7)), *pieces])
         for column, other in enumerate(other_axes(axis)):
             ends = [column, column + 2]
@@ -66,6 +72,23 @@ def snapped(views: Sequence[View], tolerance: float) -> list[tuple[ndarray, ndar
         kept = sweeps.chords(edges) > 0
         results.append((edges[kept], role.repeat([len(piece) for piece in pieces])[kept]))
     return results
+
+
+def _of_role(curves: Curves, roles: ndarray, role: Role, tolerance: float) -> Curves:
+    chosen = curves[roles == role]
+    if role != Role.HIDDEN or len(chosen) < 2:
+        return chosen
+    drawn = Curves.join([chosen, curves[np.isin(roles, [Role.OUTLINE, Role.THIN])]])
+    points, starts = drawn.flatten()
+    # A dash may be several curves, one after another.
+    dash = np.append(
+        0, np.cumsum(np.hypot(*(points[starts[1:-1]] - points[starts[1:-1] - 1]).T) > tolerance / 8)
+    )
+    tree = shapely.STRtree(shapely.linestrings(points, indices=spread(np.diff(starts))[0]))
+    ends = chosen.at(np.arange(len(chosen)).repeat(2), np.tile([0.0, 1.0], len(chosen)))
+    end, other = tree.query(shapely.points(ends), "dwithin", tolerance)
+    loose = ~np.isin(np.arange(len(ends)), end[dash[end // 2] != dash[other]])
+    return undashed(chosen, loose.reshape(-1, 2), _DASH_GAP * tolerance)
 
 
 def nearest(values: ndarray, levels: ndarray, reach: float) -> ndarray:
@@ -141,7 +164,7 @@ def _share_circles(strokes: list[Stroke], levels: list[ndarray], tolerance: floa
         some = stroke.points[:: max(1, len(stroke.points) // 6), None] - circles[:, :2]
         gaps = abs(np.hypot(some[..., 0], some[..., 1]) - circles[:, 2]).max(0)
         gaps[abs(circles[:, 2] - stroke.circle[2]) > 0.3 * stroke.circle[2]] = np.inf
-        if len(gaps) and gaps.min() < 0.8 * tolerance:
+        if len(gaps) and gaps.min() < 1.2 * tolerance:
             members[gaps.argmin()].append(stroke)
         else:
             circles = np.vstack([circles, stroke.circle])
@@ -185,13 +208,13 @@ def _settle(
             circle[column] = level + circle[2] * (1 - 2 * side)
 
 
-def _edges(stroke: Stroke, tolerance: float) -> ndarray:
+def _edges(stroke: Stroke, dashed: bool, tolerance: float) -> ndarray:
     """A line's one edge, or an arc's edge in each quadrant."""
     if stroke.circle is None:
         return sweeps.lines(stroke.points[:1], stroke.points[-1:])
     angles, radius = _angles(stroke), stroke.circle[2]
     first, last = np.sort(angles)
-    if (last - first - 2 * np.pi) * radius > -tolerance:
+    if (2 * np.pi - last + first) * radius < (min(_DASH_GAP * tolerance, radius) if dashed else tolerance):
         return sweeps.circle(stroke.circle[:2], radius)
     quarters = np.arange(-8, 9) * np.pi / 2
     inside = quarters[((quarters - first) * radius > tolerance) & ((last - quarters) * radius > tolerance)]

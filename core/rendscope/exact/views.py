@@ -65,17 +65,20 @@ class Solid:
     Attributes:
         vertices: (V, 3) of its closed mesh.
         triangles: (T, 3) rows of `vertices`, anticlockwise from outside.
-        step: A STEP file of it, with true planes, cylinders and cones.
-        exact: Whether it accounts for every outline and hidden line, and shows no edge that the views lack.
+        step: A STEP file of it, with true planes, cylinders and cones; None if OpenCASCADE could not build it.
+        exact: Whether it accounts for every outline and hidden line, and shows no edge that the views lack,
+            and has no depth that was guessed.
         explained: The share of the length of the outlines and hidden lines that it accounts for.
+        cost: What the search minimised. Of two readings of one sheet, the likelier has the lower cost.
         unexplained: For each view, the parts of its curves that the solid does not account for.
         undrawn: For each view, the edges that the solid shows and the view lacks.
     """
 
     vertices: ndarray
     triangles: ndarray
-    step: bytes
+    step: bytes | None
     exact: bool
     explained: float
+    cost: float
     unexplained: tuple[Curves, ...]
     undrawn: tuple[Curves, ...]

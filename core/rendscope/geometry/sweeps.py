@@ -35,6 +35,14 @@ class Sweep:
     centre: tuple[float, float] | None
     cut: bool
 
+    @property
+    def oriented_loops(self) -> list[ndarray]:
+        """With the outer loop anticlockwise and the holes clockwise."""
+        return [
+            loop if (area(loop) > 0) == (row == 0) else backwards(loop)[::-1]
+            for row, loop in enumerate(self.loops)
+        ]
+
 
 def other_axes(axis: int) -> list[int]:
     return [(axis + 1) % 3, (axis + 2) % 3]

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from manifold3d import Manifold, OpType
 from numpy import ndarray
 from OCP.BRep import BRep_Builder
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Cut, BRepAlgoAPI_Fuse
@@ -23,6 +25,7 @@ from OCP.TopAbs import TopAbs_SOLID
 from OCP.TopoDS import TopoDS_Shape, TopoDS_Wire
 
 from rendscope.geometry import sweeps
+from rendscope.geometry.booleans import as_mesh, combined_mesh
 from rendscope.geometry.sweeps import CENTRE, END, RADIUS, START, Sweep, other_axes
 from rendscope.kernel.deadline import deadline
 from rendscope.kernel.meshing import to_part
@@ -30,35 +33,36 @@ from rendscope.kernel.topology import compound, explore
 from rendscope.kernel.writing import as_step
 
 # How near two faces must lie to be taken for one, in tolerances. Each is tried in turn.
-_FUZZ = (0.01, 0.3, 1.0, 0.0)
+_FUZZ = (0.1, 1.0, 0.001, 0.4)
+_NEGLIGIBLE = 0.005  # the share of the volume that may be lost to sweeps which the kernel fails on
 
 
 def build(
     parts: Sequence[Sweep], tolerance: float, seconds: float
 ) -> tuple[ndarray, ndarray, bytes, bool] | None:
-    """A mesh's vertices and triangles, a STEP file, and whether every sweep went into one valid solid."""
+    """The largest body that the sweeps make, or None if the kernel cannot make it.
+
+    Returns its mesh's vertices and triangles, its STEP file, and whether every sweep went into it.
+    """
     with deadline(seconds):
-        shape, whole = combined(parts, tolerance)
-        if shape is None:
+        first, *added = (part for part in parts if not part.cut)
+        if (shape := _swept(first)) is None:
             return None
-        part = to_part(shape, Counter())
-        _, first, which = np.unique((part.vertices / tolerance * 1e3).round(), True, True, axis=0)
+        builder = _Builder(shape, as_mesh(first, tolerance / 8), tolerance)
+        builder.apply(added)
+        builder.apply([part for part in parts if part.cut])
+        body = _merged(max(explore(builder.shape, TopAbs_SOLID), key=volume))
+        expected = combined_mesh(parts, tolerance)
+        if (
+            abs(volume(body) - expected.volume())
+            > _NEGLIGIBLE * volume(body) + tolerance * expected.surface_area()
+        ):
+            return None
+        part = to_part(body, Counter())
+        _, firsts, which = np.unique((part.vertices / tolerance * 1e3).round(), True, True, axis=0)
         triangles = which[part.triangles]
         triangles = triangles[(triangles != np.roll(triangles, 1, 1)).all(1)]
-        return part.vertices[first], triangles, as_step(shape, "solid", {}), whole
-
-
-def combined(parts: Sequence[Sweep], tolerance: float) -> tuple[TopoDS_Shape | None, bool]:
-    """The largest body, and whether it is all that the sweeps describe."""
-    made = [(part.cut, shape) for part in parts if (shape := _swept(part)) is not None]
-    added, cuts = ([shape for cut, shape in made if cut == wanted] for wanted in (False, True))
-    if not added:
-        return None, False
-    shape, fused = _applied(added[0], added[1:], False, tolerance)
-    shape, cut = _applied(_merged(shape), cuts, True, tolerance)
-    bodies = sorted(explore(shape, TopAbs_SOLID), key=volume)
-    lost = sum(map(volume, bodies[:-1])) > 1e-3 * volume(bodies[-1])
-    return _merged(bodies[-1]), len(made) == len(parts) and fused and cut and not lost
+        return part.vertices[firsts], triangles, as_step(body, "solid", {}), builder.whole
 
 
 def volume(shape: TopoDS_Shape) -> float:
@@ -67,20 +71,36 @@ def volume(shape: TopoDS_Shape) -> float:
     return float(sums.Mass())
 
 
-def _applied(
-    shape: TopoDS_Shape, tools: list[TopoDS_Shape], cut: bool, tolerance: float
-) -> tuple[TopoDS_Shape, bool]:
-    """Applies all the tools at once, or else half at a time. A tool that fails alone is left out."""
-    if not tools:
-        return shape, True
-    for fuzz in _FUZZ if len(tools) == 1 else _FUZZ[:1]:
-        if (result := _boolean(shape, tools, cut, fuzz * tolerance)) is not None:
-            return result, True
-    if len(tools) == 1:
-        return shape, False
-    shape, first = _applied(shape, tools[: len(tools) // 2], cut, tolerance)
-    shape, second = _applied(shape, tools[len(tools) // 2 :], cut, tolerance)
-    return shape, first and second
+@dataclass
+class _Builder:
+    """The kernel can return a valid shape that is not the answer, so each boolean is checked against meshes."""
+
+    shape: TopoDS_Shape
+    mesh: Manifold
+    tolerance: float
+    whole: bool = True
+
+    def apply(self, parts: list[Sweep]) -> None:
+        """All at once, or else half at a time. A sweep that fails alone is left out."""
+        if not parts:
+            return
+        tools, cut = [tool for part in parts if (tool := _swept(part)) is not None], parts[0].cut
+        meshes = [as_mesh(part, self.tolerance / 8) for part in parts]
+        mesh = Manifold.batch_boolean([self.mesh, *meshes], OpType.Subtract if cut else OpType.Add)
+        for fuzz in _FUZZ[: len(_FUZZ) if len(parts) == 1 else 1] if len(tools) == len(parts) else ():
+            result = _boolean(self.shape, tools, cut, fuzz * self.tolerance)
+            near = (
+                result is not None
+                and abs(volume(result) - mesh.volume()) < self.tolerance / 3 * mesh.surface_area()
+            )
+            if near and BRepCheck_Analyzer(result).IsValid():
+                self.shape, self.mesh = result, mesh
+                return
+        if len(parts) == 1:
+            self.whole = False
+        else:
+            self.apply(parts[: len(parts) // 2])
+            self.apply(parts[len(parts) // 2 :])
 
 
 def _boolean(shape: TopoDS_Shape, tools: list[TopoDS_Shape], cut: bool, fuzz: float) -> TopoDS_Shape | None:
@@ -94,14 +114,7 @@ def _boolean(shape: TopoDS_Shape, tools: list[TopoDS_Shape], cut: bool, fuzz: fl
     operation.SetFuzzyValue(fuzz)
     operation.SetNonDestructive(True)
     operation.Build()
-    if not operation.IsDone():
-        return None
-    result = compound(explore(operation.Shape(), TopAbs_SOLID))
-    before, after = volume(shape), volume(result)
-    # The kernel can return a valid shape that is plainly not the answer.
-    change = (before - after if cut else after - before) / before
-    sound = after > 0 and -1e-4 < change < sum(map(volume, tools)) / before + 1e-4
-    return result if sound and BRepCheck_Analyzer(result).IsValid() else None
+    return compound(explore(operation.Shape(), TopAbs_SOLID)) if operation.IsDone() else None
 
 
 def _merged(shape: TopoDS_Shape) -> TopoDS_Shape:
@@ -119,12 +132,7 @@ def _swept(part: Sweep) -> TopoDS_Shape | None:
         origin[part.axis], plane = part.span[0], axes[:2]
     else:
         origin[other_axes(part.axis)], plane = part.centre, axes[[2, 0]]
-    wires = [
-        _wire(
-            loop if (sweeps.area(loop) > 0) == (number == 0) else sweeps.backwards(loop)[::-1], origin, plane
-        )
-        for number, loop in enumerate(part.loops)
-    ]
+    wires = [_wire(loop, origin, plane) for loop in part.oriented_loops]
     if None in wires:
         return None
     face = BRepBuilderAPI_MakeFace(gp_Pln(gp_Pnt(*origin), gp_Dir(*np.cross(*plane))), wires[0], False)
