@@ -76,7 +76,7 @@ def _encoded_surface(suffix: str, sampler: Sampler) -> bytes:
     from rendscope.multiview.reconstruction import framed
 
     is_step = suffix.lower() in STEP_SUFFIXES
-    if is_step and sampler.solid:
+    if is_step and sampler.solid and sampler.solid.step:
         return sampler.solid.step
     vertices, triangles = sampler.surface()
     rig = sampler.rig
