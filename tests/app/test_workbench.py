@@ -438,6 +438,16 @@ def test_compare_zooms_to_the_selection(window, settle, sample):
     assert np.ptp(pixels, axis=0).max() == pytest.approx(min(size) / 2, rel=0.05)
 
 
+def test_three_panes_fit_a_small_screen(window, settle, sample):
+    window.resize(1280, 720)
+    window.state.open([sample["cottage"]])
+    window.set_mode("compare")
+    window.page.comparison.add_pane()
+    settle()
+    assert window.size().toTuple() == (1280, 720)
+    assert all(pane.stage.width() >= pane.stage.sizeHint().width() for pane in window.page.panes)
+
+
 def test_compare_takes_the_page_that_is_in_sight(window, settle, pdf):
     window.state.open([pdf(ROOM, ROOM + " 50 50 m 90 50 l S")], numbers=[2])
     settle()

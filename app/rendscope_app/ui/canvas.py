@@ -99,7 +99,8 @@ class Canvas(QWidget):
         self.selected_lines, self.selected_dots = (
             _Marks(mode, 6, True, parent=view.scene) for mode in ("lines", "points")
         )
-        self.selected_lines.order, self.selected_dots.order = 1, 2
+        self._dot_middles = _Marks("points", 3, True, parent=view.scene)
+        self.selected_lines.order, self.selected_dots.order, self._dot_middles.order = 1, 2, 3
         self.canvas.events.mouse_release.connect(self._released)
         self.canvas.events.mouse_move.connect(self._moved)
 
@@ -164,9 +165,12 @@ class Canvas(QWidget):
         for visual, marks in ((self.cards, shown.cards), (self.lines, shown.lines), (self.dots, shown.dots)):
             visual.set_data(*marks.arrays())
 
-    def show_overlay(self, shown: SpaceScene) -> None:
+    def show_overlay(self, shown: SpaceScene, middles: ndarray | None = None) -> None:
+        """With `middles` (N, 3), each dot is a rim around that colour."""
         self.selected_lines.set_data(*shown.lines.arrays())
-        self.selected_dots.set_data(*shown.dots.arrays())
+        positions, colours = shown.dots.arrays()
+        self.selected_dots.set_data(positions, colours)
+        self._dot_middles.set_data(positions, colours if middles is None else middles)
 
     def to_screen(self, points: ndarray) -> ndarray:
         """(N, 3) -> pixels (N, 2). The camera is orthographic, so four points fix the whole map."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -38,11 +38,10 @@ class Highlight(Description):
     reaches: ndarray = field(default_factory=lambda: np.zeros((0, 2)))
     captions: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def extent(self) -> ndarray:
         """(2, 2): the low and the high corner."""
-        points = np.vstack([self.strokes.reshape(-1, 2), self.reaches, self.focus])
-        return np.array([points.min(0), points.max(0)])
+        return _bounds(np.vstack([self.strokes.reshape(-1, 2), self.reaches, self.focus]))
 
     @property
     def surroundings(self) -> ndarray:
@@ -73,8 +72,13 @@ def _place(point: ndarray) -> str:
     return ", ".join(f"{value + 0:.8g}" for value in point)
 
 
+def _bounds(points: ndarray) -> ndarray:
+    """(2, 2) of points (..., 2). numpy is many times quicker over one column at a time."""
+    return np.array([[limit(points[..., axis]) for axis in (0, 1)] for limit in (np.min, np.max)])
+
+
 def _centre(segments: ndarray) -> ndarray:
-    return (segments.min((0, 1)) + segments.max((0, 1))) / 2
+    return _bounds(segments).mean(0)
 
 
 def _layers(outline: Outline, curves: ndarray) -> str:

@@ -33,7 +33,7 @@ def _thinned(rows: ndarray, share: float = 1) -> ndarray:
     return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]
 
 
-def _colours(projection: Projection, rows: ndarray) -> ndarray:
+def pca_colours(projection: Projection, rows: ndarray) -> ndarray:
     return replace(projection, points=projection.points[rows]).colours
 
 
@@ -102,7 +102,7 @@ class Stack:
         fragments = self._points_within(results.fragments)
         for stage, name in enumerate(list(self.heights)[2:-1]):
             rows = _thinned(fragments, share[name])
-            colours = _colours(results.projections[stage], rows) if stage else rgb(category(1))
+            colours = pca_colours(results.projections[stage], rows) if stage else rgb(category(1))
             sheets[name] = [], [(results.fragments[rows], colours)]
         shown, (segments, shade) = document.shown, document.shown.counted_strokes
         rows = _thinned(np.flatnonzero(self._meets(extents_of(segments))), share[stages.DETECTIONS] / 2)
@@ -137,8 +137,8 @@ def in_pca_space(results: Results, stage: int, rows: ndarray | slice = slice(Non
 
 def pca_space(results: Results, stage: int, theme: Theme) -> SpaceScene:
     scene, rows = SpaceScene(), _thinned(np.arange(len(results.fragments)), 2)
-    scene.dots.add(in_pca_space(results, stage, rows), _colours(results.projections[stage], rows))
-    for axis, name in zip(0.65 * np.eye(3), ("red", "green", "blue")):
+    scene.dots.add(in_pca_space(results, stage, rows), pca_colours(results.projections[stage], rows))
+    for axis, name in zip(0.65 * np.eye(3), ("PC1 (red)", "PC2 (green)", "PC3 (blue)")):
         scene.lines.add(np.array([-axis, axis]), rgb(theme.muted))
         scene.labels.append((name, axis[None], theme.muted))
     return scene

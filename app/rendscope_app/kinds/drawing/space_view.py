@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer, Signal
 from rendscope_app.kinds.drawing.document import DrawingDocument
 from rendscope_app.kinds.drawing.layers import pick_at
 from rendscope_app.kinds.drawing.reviewer import DrawingReviewer
-from rendscope_app.kinds.drawing.space_scenes import Stack, in_pca_space, pca_space
+from rendscope_app.kinds.drawing.space_scenes import Stack, in_pca_space, pca_colours, pca_space
 from rendscope_app.model.selection import Pick
 from rendscope_app.ui.canvas import Canvas
 from rendscope_app.ui.marks import SpaceScene
@@ -42,6 +42,7 @@ class SpaceView(Canvas):
 
     def show_pca_space(self, wanted: bool) -> None:
         self._in_pca_space = wanted
+        self.fit()
         self.rebuild()
 
     def follow(self, seen: ndarray) -> None:
@@ -50,9 +51,9 @@ class SpaceView(Canvas):
         self._later.start()
 
     def fit(self) -> None:
-        self.camera.set_state(
-            {"center": (0.26, 0.04, 0), "azimuth": 8, "elevation": 30, "scale_factor": _SPAN}
-        )
+        # The stack stands to the left, to leave room for its labels.
+        centre, azimuth = ((0, 0, 0), 30) if self._in_pca_space else ((0.26, 0.04, 0), 8)
+        self.camera.set_state({"center": centre, "azimuth": azimuth, "elevation": 30, "scale_factor": _SPAN})
 
     def _rebuild_soon(self) -> None:
         outline = self._reviewer.outline
@@ -97,14 +98,15 @@ class SpaceView(Canvas):
         self._show_selection()
 
     def _show_selection(self) -> None:
-        document, marked = self._reviewer.document, SpaceScene()
+        document, marked, own = self._reviewer.document, SpaceScene(), None
         if document and (chosen := document.highlight):
             if self.stack:
                 marked = self.stack.selection(chosen, self.theme)
             elif document.results and self._in_pca_space:
-                points = in_pca_space(document.results, self._state.feature_stage, chosen.fragments)
-                marked.dots.add(points, rgb(self.theme.selected))
-        self.show_overlay(marked)
+                stage, rows = self._state.feature_stage, chosen.fragments
+                marked.dots.add(in_pca_space(document.results, stage, rows), rgb(self.theme.selected))
+                own = pca_colours(document.results.projections[stage], rows)
+        self.show_overlay(marked, own)
 
     def _pick(self, pixel: ndarray) -> Pick | None:
         """What lies at a pixel on the current stage's sheet, or among the fragments in PCA space."""

@@ -195,14 +195,15 @@ class ComparePage(Page):
             self.panes += [
                 PaneView(comparison, self.dialogs, number) for number in range(len(self.panes), count)
             ]
-            self._laid_out, columns = count, 2 if count == 4 else count
+            self._laid_out = count
             for number, view in enumerate(self.panes):
                 self._grid.removeWidget(view)
-                if number < count:
-                    self._grid.addWidget(view, number // columns, number % columns)
+                if number < count:  # two to a row, as a narrower pane would cut its choices off
+                    self._grid.addWidget(view, *divmod(number, 2), 1, 2 if (number, count) == (2, 3) else 1)
                 view.setVisible(number < count)
-                self._grid.setColumnStretch(number, number < columns)
-                self._grid.setRowStretch(number, number < count // columns)
+            for place in (0, 1):
+                self._grid.setColumnStretch(place, 1)
+                self._grid.setRowStretch(place, count > 2 * place)
         self.kind.offer([(title, name) for name, title in COLOURINGS.items()], kind)
         others = [(f"against pane {letter}", number) for number, letter in enumerate(LETTERS[:count])]
         truth = [("against the true labels", TRUTH)] if kind == "detections" else []

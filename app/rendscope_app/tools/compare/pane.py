@@ -101,8 +101,8 @@ class PaneView(QWidget):
 
         bar = make(QFrame, objectName="paneBar")
         first = row(None, self.letter, self.file, self.model, self.remove)
-        first.setStretch(1, 1)
-        first.setStretch(2, 1)
+        first.setStretch(1, 3)
+        first.setStretch(2, 2)
         self._streams = label("Streams ", "muted")
         second = row(None, self.stage, self.stream, None, self._streams, *self.switches.values(), spacing=4)
         column(bar, first, second, margins=(8, 6, 8, 6), spacing=4)
@@ -143,8 +143,7 @@ class PaneView(QWidget):
         for stream, switch in self.switches.items():
             switch.setVisible(any(stream in each or stream in off for each in stages))
             switch.setChecked(stream not in pane.off)
-        roomy = len(comparison.panes) != 3
-        self._streams.setVisible(roomy and not all(switch.isHidden() for switch in self.switches.values()))
+        self._streams.setVisible(not all(switch.isHidden() for switch in self.switches.values()))
         # Every pane gives up the room for a slider if one does, so that their pictures stay level.
         self._run.setVisible(
             any(each.run for each in (comparison.results.panes if comparison.results else ()))
