@@ -6,6 +6,8 @@ from functools import partial
 import numpy as np
 from numpy import ndarray
 
+_LAMPS = np.array([[0.3, -0.55, 0.78], [0.8, 0.5, 0.3]])
+
 
 @dataclass
 class Marks:
@@ -35,6 +37,11 @@ class SpaceScene:
 def z_up(points: ndarray) -> ndarray:
     """Turns points (..., 3) of meshes and views, which have Y up, to the canvas's Z up."""
     return points[..., [0, 2, 1]] * [1, -1, 1]
+
+
+def light_on(normals: ndarray) -> ndarray:
+    """(F,) the brightness of faces with these normals (F, 3), under two lamps that stand still. Z is up."""
+    return 0.42 + abs(normals @ _LAMPS.T) @ [0.46, 0.16]
 
 
 def screen_axes(azimuth: float, elevation: float) -> ndarray:

@@ -16,6 +16,7 @@ from rendscope.geometry.plane import as_points
 from rendscope_app.kinds.drawing import picking
 from rendscope_app.kinds.drawing.document import DrawingDocument
 from rendscope_app.kinds.drawing.outline import Results
+from rendscope_app.kinds.drawing.shown import Shown
 from rendscope_app.model.review import MARKS
 from rendscope_app.model.selection import Pick
 from rendscope_app.model.stages import (
@@ -38,6 +39,7 @@ Items = list[QGraphicsItem]
 _MOST_AREAS = 3000
 _MOST_BORDER_SEGMENTS = 100_000
 _REGION_SHADES, _MOST_RINGS = 8, 50
+_NAMED_PIXELS = 30  # a smaller item gets no name
 
 
 def _shades(ink: Ink, colouring: str, theme: Theme) -> tuple[list[QColor], ndarray]:
@@ -161,16 +163,21 @@ def _detections(document: DrawingDocument, theme: Theme) -> Items:
     colours, counted, (segments, shade) = list(shown.colours.values()), ~shown.rejected, shown.counted_strokes
     marks = counted & np.array([not len(item.curves) for item in shown.items], bool)  # on a picture
     struck = shown.boxes[shown.rejected]
-    kept, boxes = [item for item in shown.items if item.status != "rejected"], shown.boxes[counted]
-    captions = [f"{MARKS[item.status]} {item.label}".strip() for item in kept]
+    boxes = shown.boxes[counted]
     return [
         Strokes(np.vstack([box_segments(struck), struck]), [faded(theme.muted, 0.7)]),
         Strokes(box_segments(boxes), [faded(each, 0.45) for each in colours], shown.shade[counted].repeat(4)),
         Strokes(segments, colours, shade, 1.6),
         Strokes(box_segments(shown.boxes[marks]), colours, shown.shade[marks].repeat(4), 2),
         Markers(boxes, shown.palette[shown.shade[counted]]),
-        Tags(boxes, captions, [shown.colours[item.label] for item in kept], 30),
+        _names(shown, np.flatnonzero(counted).tolist()),
     ]
+
+
+def _names(shown: Shown, rows: list[int]) -> Tags:
+    items = [shown.items[row] for row in rows]
+    captions = [f"{MARKS[item.status]} {item.label}".strip() for item in items]
+    return Tags(shown.boxes[rows], captions, [shown.colours[item.label] for item in items], _NAMED_PIXELS)
 
 
 def _marks(document: DrawingDocument, theme: Theme) -> Items:
@@ -214,6 +221,8 @@ def _selection(document: DrawingDocument, theme: Theme) -> Items:
     boxes = document.shown.boxes[rows]
     frames = boxes + 0.04 * np.ptp(boxes, axis=1).max(1)[:, None, None] * [[-1], [1]]
     items.append(Strokes(box_segments(frames), [theme.selected], width=2))
+    if len(rows) == 1 and not document.shown.rejected[rows[0]]:  # the frame would strike its name through
+        items.append(_names(document.shown, rows))
     if not len(chosen.reaches):
         items.append(Rings(boxes if 0 < len(rows) <= _MOST_RINGS else chosen.extent[None], theme))
     if not (rows or document.state.shows(_FEATURES)):

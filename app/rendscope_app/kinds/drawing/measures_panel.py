@@ -16,7 +16,7 @@ class MeasuresPanel(QWidget):
         self.scale, self.unit = label(name="muted", wrap=True), choice("Show in", UNITS)
         self.reset = action_button("Use the file's scale", reviewer.reset_scale)
         self.measures = Table("Measures", ["Measure", "Size"], 120)
-        self.layers = Table("Length by layer", ["Layer", "Total length"], 120)
+        self.layers = Table("Length by layer", ["Layer", "Length"], 84)
         units = row(None, label("Show in"), self.unit, None, self.reset)
         column(self, units, self.scale, self.measures, self.layers, margins=PANEL_MARGINS)
         self.unit.textActivated.connect(state.set_unit)

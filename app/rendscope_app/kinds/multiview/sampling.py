@@ -34,11 +34,10 @@ from rendscope.workspace.corrections import corrections_of, needs_pixels
 from rendscope.workspace.digests import digest_of
 from rendscope_app.kinds.multiview.tiles import Tile, lay_out
 from rendscope_app.model.workers import run_in_worker
-from rendscope_app.ui.marks import z_up
+from rendscope_app.ui.marks import light_on, z_up
 from rendscope_app.ui.simplifying import shown_triangles
 
 _TRUTH_POINTS = 200_000
-_LIGHT = 0.3, 0.78, 0.55
 
 
 @dataclass(frozen=True)
@@ -116,10 +115,10 @@ class Truth:
     @staticmethod
     def read(path: Path, progress: Progress) -> Truth:
         progress("Reading", 0)
-        shown = shown_triangles(mesh := read_mesh(path))
-        greys = 0.45 + 0.4 * abs(face_normals(shown) @ _LIGHT)[:, None, None]
+        shown = z_up(shown_triangles(mesh := read_mesh(path)))
+        greys = 0.87 * light_on(face_normals(shown))[:, None, None]
         points = KDTree(mesh.sample(_TRUTH_POINTS))
-        return Truth(mesh, points, z_up(shown).astype(np.float32), greys.astype(np.float32))
+        return Truth(mesh, points, shown.astype(np.float32), greys.astype(np.float32))
 
 
 @dataclass(frozen=True)

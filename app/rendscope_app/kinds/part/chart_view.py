@@ -62,6 +62,8 @@ class Chart:
             sides = (every[0][:, 1] - every[0][:, 0]) @ [1, 1j]
             turn = np.exp(-1j * (np.angle(sides[abs(sides).argmax()]) % np.pi))
             every = [as_points(as_complex(each) * turn) for each in every]
+            if np.diff(np.ptp(every[0], axis=(0, 1))) > 0:  # the inset is wider than it is high
+                every = [as_points(as_complex(each) * 1j) for each in every]
         points = np.vstack([each.reshape(-1, 2) for each in every])
         side = np.ptp(points, axis=0).max() or 1
         lines, corners, places = ((each - (points.min(0) + points.max(0)) / 2) / side for each in every)
@@ -119,7 +121,7 @@ class ChartView(PlaneView):
             Dots(chart.places, tint, 0.6 * chart.spacing, (1, 5)),
             Strokes(sides, [theme.muted]),
             Strokes(chart.rims, [theme.text], width=2),
-            Dots(corners, rgb(theme.text), 1, (3.5, 3.5)),
+            Dots(corners, rgb(theme.text), 0.4 / len(corners) ** 0.5, (1.5, 3.5)),
             Pens((as_dots(picked), theme.selected, 11)),
         ]
         self.set_group("chart", items)

@@ -41,7 +41,7 @@ class PartPage(SplitPage):
         self.toolbar.addSeparator()
         self.toolbar.addWidget(self.section)
         flat = Pane("Face", self.chart)
-        side = self.split("inspector", self.table, self.inspector, sizes=[5800, 4200], vertical=True)
+        side = self.split("inspector", self.table, self.inspector, sizes=[6800, 3200], vertical=True)
         self.lay_out(flat, self._space_pane(), side, self.timeline, flat_share=0)
         self.chart.described.connect(flat.legend.setText)
         self.inspector.typed.connect(self.views[-1].setFocus)

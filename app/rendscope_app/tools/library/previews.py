@@ -19,11 +19,10 @@ from rendscope.retrieval.documents import of_drawings, read_document
 from rendscope.retrieval.pictures import of_mesh
 from rendscope_app.model.selection import and_more
 from rendscope_app.tools.library.records import Preview
-from rendscope_app.ui.marks import z_up
+from rendscope_app.ui.marks import light_on, z_up
 from rendscope_app.ui.simplifying import shown_triangles
 
 _POINTS, _SAMPLES, _TRIANGLES = 40_000, 400, 100_000
-_LAMPS = np.array([[0.3, -0.55, 0.78], [0.8, 0.5, 0.3]])
 
 
 def preview_of(document: Paths, beside: ndarray | None, progress: Progress) -> Preview:
@@ -46,8 +45,9 @@ def preview_of(document: Paths, beside: ndarray | None, progress: Progress) -> P
         turn = min(axis_rotations(), key=distance)
     triangles = triangles @ turn.T
     name = and_more(short_name(paths[0]), len(paths)) + as_suffix(pages_of(document))
-    light = 0.42 + abs(face_normals(triangles) @ _LAMPS.T) @ [0.46, 0.16]
-    shape = (each.astype(np.float32) for each in (triangles, light, points @ turn.T))
+    shape = (
+        each.astype(np.float32) for each in (triangles, light_on(face_normals(triangles)), points @ turn.T)
+    )
     return Preview(name, pictures.darkness, samples @ turn.T, *shape)
 
 
