@@ -1,5 +1,7 @@
+import gc
 import os
 import time
+import weakref
 from functools import partial
 
 import psutil
@@ -72,3 +74,16 @@ def test_lanes_share_an_idle_worker_which_ends_unless_it_is_held(monkeypatch):
     assert psutil.pid_exists(kept)
     workers.hold("kept", False)
     assert not psutil.wait_procs([psutil.Process(kept)], 30)[1]
+
+
+def test_a_file_that_fails_is_let_go_with_no_sweep(qtbot, window, settle, tmp_path):
+    """What is alive when a library loads is never swept, so a cycle would keep it for good."""
+    (tmp_path / "empty.dxf").touch()
+    gc.disable()
+    try:
+        window.state.open([tmp_path / "empty.dxf"])
+        document = weakref.ref(window.state.current)
+        settle()
+        qtbot.waitUntil(lambda: document() is None)
+    finally:
+        gc.enable()

@@ -93,7 +93,10 @@ class _Pool:
                     process.call(_abandon)
                     raise
         if news[0] == "failed":
-            raise news[1]
+            try:
+                raise news[1]
+            finally:
+                del news  # the error's traceback holds this frame, and the cycle would hold the task's document
         result, left_out = news[1]
         report_omissions(left_out)
         return result
