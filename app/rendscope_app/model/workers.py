@@ -93,10 +93,11 @@ class _Pool:
                     process.call(_abandon)
                     raise
         if news[0] == "failed":
+            # The error's traceback holds this frame, and a cycle through it would hold the task's document.
             try:
                 raise news[1]
             finally:
-                del news  # the error's traceback holds this frame, and the cycle would hold the task's document
+                del news
         result, left_out = news[1]
         report_omissions(left_out)
         return result

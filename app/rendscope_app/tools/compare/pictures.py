@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 Selection = Mapping["Subject", ndarray]  # rows of each file's fragments
 Spot = tuple["Subject", int]  # one fragment
 _PATH = 5000  # segments at most, as Qt holds the interpreter's lock while it writes a path
-_FADED = 0.18  # what is left of the colour of a fragment that is not selected
+_FADED = 0.3  # what is left of the colour of a fragment that is not selected
 
 
 @lru_cache(6)
