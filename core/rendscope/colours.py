@@ -1,4 +1,4 @@
-"""The colour of each class of symbol. It follows from the name alone, so it is the same wherever the class is shown."""
+"""The colour of each class. It follows from the name alone, so it is the same wherever the class is shown."""
 
 import colorsys
 import math
@@ -14,6 +14,18 @@ PLAN_COLOURS = {
     "washer": "#879669", "bed": "#4b3cc3", "sofa": "#a50f69", "chair": "#00875a", "table": "#966900",
     "stairs": "#c3b41e", "lift": "#b487a5", "plant": "#3c5a3c", "car": "#ff9696",
 }  # fmt: skip
+# Searched in the same way, and kept away from the greys of a part's stock. The commonest features differ most.
+_FEATURE_COLOURS = {
+    "through_hole": "#2f7de1", "blind_hole": "#d93a3a", "chamfer": "#690fa5", "round": "#5ae178",
+    "rectangular_pocket": "#96003c", "circular_end_pocket": "#ff7800", "rectangular_passage": "#005a69",
+    "rectangular_through_slot": "#2d4bd2", "rectangular_through_step": "#ff78d2", "Oring": "#ffb42d",
+    "triangular_passage": "#f0b4ff", "circular_through_slot": "#1e874b", "triangular_through_slot": "#00b4d2",
+    "rectangular_blind_slot": "#a587ff", "triangular_pocket": "#f0e100", "triangular_blind_step": "#87b478",
+    "circular_blind_step": "#1eb42d", "rectangular_blind_step": "#a53c00", "2sides_through_step": "#b45a87",
+    "slanted_through_step": "#b4f0a5", "v_circular_end_blind_slot": "#a51e87",
+    "h_circular_end_blind_slot": "#785ab4", "6sides_passage": "#0f87a5", "6sides_pocket": "#e1a5a5",
+    "unknown": "#a08c78",
+}  # fmt: skip
 _GOLDEN_TURN = (3 - math.sqrt(5)) / 2
 _LEAST_DISTANCE = 45  # from each of those, in steps of red, green and blue
 _DARKEST, _LIGHTEST = 80, 180  # luma, of 255
@@ -23,6 +35,11 @@ def channels(colour: str) -> tuple[int, int, int]:
     """The red, green and blue of "#rrggbb", from 0 to 255."""
     red, green, blue = bytes.fromhex(colour[1:])
     return red, green, blue
+
+
+def feature_colour(label: str) -> str:
+    """The colour of a class of machining feature, as "#rrggbb"."""
+    return _FEATURE_COLOURS.get(label) or class_colour(label)
 
 
 @cache

@@ -5,8 +5,8 @@ import pytest
 from PIL import ImageQt
 from PySide6.QtCore import QPoint, QPointF, Qt
 
+from rendscope.colours import feature_colour
 from rendscope.progress import silent
-from rendscope.recognition.cuts import colour_of
 from rendscope_app.kinds.part.body import PartResults, read_body
 from rendscope_app.kinds.part.shading import CAP_COLOUR
 from rendscope_app.ui.theme import rgb
@@ -36,7 +36,7 @@ def test_a_click_picks_the_face_in_every_view(qtbot, page):
     assert page.chart.chart.surface == page.model.document.surface_of(face)
     assert np.sort(np.ptp(page.chart.chart.rims, axis=(0, 1))) == pytest.approx([26 / 34, 1])
     shown = page.space.grab().toImage().pixelColor(x, y).getRgbF()[:3]
-    own = rgb(colour_of("rectangular_pocket"))
+    own = rgb(feature_colour("rectangular_pocket"))
     assert np.divide(shown, max(shown)) == pytest.approx(
         own / own.max(), abs=0.03
     )  # selecting hides no colour

@@ -14,9 +14,10 @@ from scipy.spatial.transform import Rotation
 
 import rendscope
 from benchmarks.plates import plate_file
+from rendscope.colours import feature_colour
 from rendscope.hypergraph.solid.prepared import prepare_part
 from rendscope.kernel.topology import faces_of
-from rendscope.recognition.cuts import colour_of, like_features
+from rendscope.recognition.cuts import like_features
 from rendscope.recognition.prisms import find_prisms
 from rendscope.training.parts import datasets, scoring
 from rendscope.training.parts.generator import FAMILIES, generate
@@ -149,7 +150,7 @@ def test_the_commands_print_and_export_features(sample, tmp_path, capsys):
         for number, face in enumerate(faces)
         if tool.GetColor(face, XCAFDoc_ColorSurf, colour)
     }
-    assert colours == {face: colour_of(each["label"]) for each in found for face in each["faces"]}
+    assert colours == {face: feature_colour(each["label"]) for each in found for face in each["faces"]}
 
     assert main(["classify", "missing.step", block, "--json"]) == 1
     out, err = capsys.readouterr()

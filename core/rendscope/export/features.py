@@ -5,11 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from rendscope.colours import feature_colour
 from rendscope.errors import RendscopeError
 from rendscope.export.tables import write_table
 from rendscope.kernel.process import call
 from rendscope.readers.parts import form_of, is_assembly
-from rendscope.recognition.cuts import SIZES, Feature, colour_of
+from rendscope.recognition.cuts import SIZES, Feature
 from rendscope.runtime.files import check_output, write_whole
 
 STEP = (".step", ".stp")
@@ -48,7 +49,7 @@ def export_features(path: str | PathLike[str], results: Mapping[str, Sequence[Fe
         raise RendscopeError("a STEP file is a coloured copy of one part")
     else:
         ((file, found),) = results.items()
-        marks = {face: (each.label, colour_of(each.label)) for each in found for face in each.faces}
+        marks = {face: (each.label, feature_colour(each.label)) for each in found for face in each.faces}
         source = Path(file).absolute()
         if path.exists() and is_assembly(source):
             check_output(path, call("rendscope.kernel.step.members", source), STEP)

@@ -6,8 +6,8 @@ from operator import attrgetter
 import numpy as np
 from numpy import ndarray
 
+from rendscope.colours import feature_colour
 from rendscope.geometry.part import SURFACE_NAMES
-from rendscope.recognition.cuts import colour_of
 from rendscope_app.kinds.part.body import PartResults
 from rendscope_app.kinds.part.document import PartDocument
 from rendscope_app.model.selection import Pick
@@ -50,7 +50,7 @@ def _features(document: PartDocument, look: Appearance) -> None:
     for row, item in enumerate(document.items):
         if item.status != "rejected":
             look.faces[[f for f in item.faces if document.item_of_face[f] == row]] = rgb(
-                colour_of(item.label)
+                feature_colour(item.label)
             )
 
 

@@ -4,7 +4,8 @@ from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QTreeWidget, QTreeWidgetItem, QWidget
 
-from rendscope.recognition.cuts import colour_of, like_features, millimetres, name_of
+from rendscope.colours import feature_colour
+from rendscope.recognition.cuts import like_features, millimetres, name_of
 from rendscope_app.kinds.part.document import PartDocument
 from rendscope_app.kinds.part.view_model import PartViewModel, Section
 from rendscope_app.model.review import MARKS, Reviewer
@@ -76,7 +77,7 @@ class FeatureTable(QWidget):
                         f"{(name := name_of(features[rows[0]].label))} ", f"{name}\n", 1
                     )
                 group = self._add(self.tree, f"{count} × {caption}", document, rows)
-                group.setIcon(0, swatch(colour_of(features[rows[0]].label)))
+                group.setIcon(0, swatch(feature_colour(features[rows[0]].label)))
                 for n in rows if len(rows) > 1 else ():
                     place = ", ".join(f"{round(value, 2) + 0:g}" for value in features[n].position)
                     self._add(group, f"at {place}", document, [n])
