@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,17 +15,18 @@ import cv2
 from rendscope import limits
 from rendscope.errors import FormatError, RendscopeError, cause_of
 from rendscope.multiview import calibration, clues, literal
-from rendscope.multiview.corrections import Corrections, corrected_on_pixels, load_corrections
+from rendscope.multiview.corrections import Corrections, load_corrections
 from rendscope.multiview.figures import Figure, find_figures
 from rendscope.multiview.fitting import NOTE_COST, Solution
 from rendscope.multiview.frames import Frame, are_frames, find_frame, tidied
+from rendscope.multiview.sheets.pages import sheet_on
 from rendscope.multiview.sheets.painting import painted
-from rendscope.multiview.sheets.reading import Sheet, read_sheet
+from rendscope.multiview.sheets.sheet import Sheet
 from rendscope.multiview.sheets.solving import solve_sheet
 from rendscope.multiview.solving import solve
-from rendscope.omissions import collect_omissions, report_omissions
+from rendscope.omissions import report_omissions
 from rendscope.progress import Progress, silent
-from rendscope.readers import kinds, read
+from rendscope.readers import kinds
 from rendscope.readers.dwg import why_passed_over
 from rendscope.readers.pages import INK_LEVEL, Page, listed, page_count, read_pages
 from rendscope.runtime.folders import pages_passed_over
@@ -181,18 +181,9 @@ def names_for(pages: Sequence[Page], numbers: Sequence[int]) -> dict[Path, str]:
     return clues.names_of(files) if named else {}
 
 
-def _sheet_on(page: Page, progress: Progress) -> Sheet | None:
-    if not page.has_vectors or corrected_on_pixels(page):
-        return None
-    # What a drawing leaves out, such as a logo, is no loss to its views. Its pixels remain if it cannot be read.
-    with collect_omissions(), suppress(RendscopeError):
-        return read_sheet(read(page.path, progress, page.number + 1))
-    return None
-
-
 def drawings_on(pages: Sequence[Page], names: dict[Path, str], progress: Progress = silent) -> Drawings:
     """With no corrections."""
-    if len(pages) == 1 and not names and (sheet := _sheet_on(pages[0], progress)):
+    if len(pages) == 1 and not names and (sheet := sheet_on(pages[0], progress)):
         page, traced = painted(sheet, pages[0])
         return Drawings(traced, names, {}, pages=[page], sheet=sheet)
 

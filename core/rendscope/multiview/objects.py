@@ -59,13 +59,13 @@ class Contents:
         )
 
 
-def read_contents(document: Paths, progress: Progress = silent, vectors: bool = True) -> Contents:
-    """The pages of an `Excerpt` are taken for one object. Without `vectors`, only their pixels are read."""
+def read_contents(document: Paths, progress: Progress = silent, as_strokes: bool = True) -> Contents:
+    """The pages of an `Excerpt` are taken for one object. Without `as_strokes`, figures are found in the pixels."""
     paths, numbers = files_of(document), pages_of(document)
     if calibrated := calibrated_drawings(paths, progress, numbers):
         return Contents(paths, calibrated)
     pages = read_all_pages(paths, progress, numbers)
-    pages = pages if vectors else [replace(page, has_vectors=False) for page in pages]
+    pages = pages if as_strokes else [replace(page, as_strokes=False) for page in pages]
     drawings = drawings_on(pages, names_for(pages, numbers), progress)
     # A sheet may have a view's word in its name, as top-cover does.
     if len(pages) == 1 and drawings.names and is_sheet((sheet := drawings_on(pages, {})).solution):

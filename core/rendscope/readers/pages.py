@@ -21,6 +21,7 @@ from rendscope.readers.photos import as_scanned
 # The longer side that a page is worked on. On A4 it keeps a 0.18 mm line two pixels wide.
 WORKING_SIDE = 3400
 _VECTOR_SIDE = 2400
+_SCREEN_DPI = 96  # which programs write when they do not know
 # Less contrast than this, of 255, is the grain of the paper.
 _FAINTEST = 24
 # Anything fainter than INK_LEVEL is shown, but is no outline.
@@ -32,7 +33,10 @@ class Page:
     path: Path
     number: int  # within the file, from 0
     ink: ndarray  # (H, W) uint8: 0 is paper and 255 is full ink, whatever their colours were
-    has_vectors: bool = False  # its file may hold it as strokes, which can be read in place of the ink
+    as_strokes: bool = (
+        True  # it may be read as a sheet's strokes, from its file's vectors or traced from its ink
+    )
+    mm_per_pixel: float | None = None  # on the paper, if the file says
 
     @property
     def name(self) -> str:
@@ -80,7 +84,13 @@ def read_pages(path: Path, numbers: Sequence[int] | None = None) -> Iterator[Pag
     for number in numbers:
         image = _pdf_page(path, number) if _is_pdf(path) else read_frame(path, number)
         grey = working_grey(image, image.info.get(PIXEL_HEIGHT, 1))
-        yield Page(path, number, as_ink(as_scanned(grey)), path.suffix.lower() == ".pdf")
+        flat, dpi = as_scanned(grey), float(image.info.get("dpi", (0,))[0])
+        pitch = (
+            25.4 / dpi * image.width / grey.shape[1]
+            if flat.shape == grey.shape and dpi > _SCREEN_DPI
+            else None
+        )
+        yield Page(path, number, as_ink(flat), mm_per_pixel=pitch)
 
 
 def _is_pdf(path: Path) -> bool:
@@ -103,7 +113,9 @@ def _pdf_page(path: Path, number: int) -> Image.Image:
         if len(scans) == 1 and isinstance(scans[0], PdfImage):
             left, bottom, right, top = scans[0].get_bounds()
             scale = min(scale, max(scans[0].get_px_size()) / max(1, right - left, top - bottom))
-        return page.render(scale, grayscale=True, may_draw_forms=False).to_pil().copy()
+        image = page.render(scale, grayscale=True, may_draw_forms=False).to_pil().copy()
+        image.info["dpi"] = 72 * scale, 72 * scale
+        return image
 
 
 def grey_levels(image: Image.Image) -> ndarray:
@@ -173,7 +185,7 @@ def _drawn(path: Path, drawing: Drawing) -> Page:
         cv2.polylines(
             ink, list(np.round(16 * pixels[rows]).astype(np.int32)), False, level, 2, cv2.LINE_AA, 4
         )
-    return Page(path, 0, ink, has_vectors=True)
+    return Page(path, 0, ink)
 
 
 def _in_frame(segments: ndarray, weight: ndarray, shape: tuple[int, ...]) -> ndarray:

@@ -12,13 +12,17 @@ from rendscope.multiview.sheets.strokes import Strokes
 
 # A border's box takes at least this share of the box of all that is drawn.
 _LEAST_AREA = 0.45
+# As a share of the longer side: a shorter line is no rule, and a shorter gap does not open one.
+_SHORTEST = 0.006
+_SLANT = 0.01  # the most that a rule strays from level, on a scan
 
 
 def find_border(strokes: Strokes, labels: Sequence[Label]) -> tuple[ndarray, shapely.Geometry]:
     """Which strokes rule the sheet, and the area that they leave for figures."""
     none, whole = np.zeros(len(strokes), bool), shapely.box(*strokes.bounds).buffer(strokes.size)
-    ruled = strokes.level & ~strokes.dashed
-    face = _largest_face(strokes, ruled & (strokes.length > 0.01 * strokes.size))
+    sides = strokes.boxes[:, 2:] - strokes.boxes[:, :2]
+    ruled = (sides.min(1) < strokes.tolerance + _SLANT * sides.max(1)) & ~strokes.dashed
+    face = _largest_face(strokes, ruled & (strokes.length > _SHORTEST * strokes.size))
     if face is None or face.envelope.area < _LEAST_AREA * shapely.box(*strokes.bounds).area:
         return none, whole
     box, slack = np.array(face.bounds), 2 * strokes.tolerance
@@ -33,12 +37,13 @@ def find_border(strokes: Strokes, labels: Sequence[Label]) -> tuple[ndarray, sha
         more := ruled & ~border & strokes.held_ends(border & ruled).any(1) & strokes.held_ends(ruled).all(1)
     ).any():
         border |= more
-    face = _largest_face(strokes, border & ruled) or face
+    # That face has the views' own lines for a border where they touch the sheet's.
+    face = max(face, _largest_face(strokes, border & ruled) or face, key=lambda each: each.area)
     return border, shapely.Polygon(face.exterior)
 
 
 def _largest_face(strokes: Strokes, chosen: ndarray) -> shapely.Polygon | None:
-    reach = strokes.direction[chosen, None] * [-1, 1] * 2 * strokes.tolerance
+    reach = strokes.direction[chosen, None] * [-1, 1] * _SHORTEST * strokes.size
     lines = shapely.linestrings(as_points(strokes.ends[chosen] + reach))
     noded = shapely.get_parts(shapely.union_all(lines, grid_size=strokes.tolerance / 4))
     faces = shapely.get_parts(shapely.polygonize(noded))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from scipy.special import expit
 
 from rendscope.multiview.poses import Pose
-from rendscope.multiview.sheets.reading import Sheet
+from rendscope.multiview.sheets.sheet import Sheet
 
 # Log odds for a carving and for a solid that fits every line, what a solid loses for the share that it does not fit,
 # and what it gains from a third axis and from a look inside.

@@ -12,14 +12,17 @@ from numpy import ndarray
 from scipy.spatial import KDTree
 
 from rendscope.geometry.curves import enclosing
+from rendscope.geometry.measuring import feet
 from rendscope.geometry.plane import as_points, unit
 from rendscope.multiview.morphology import filled, grown
 from rendscope.multiview.sheets.lettering import Label
-from rendscope.multiview.sheets.strokes import Strokes, linked
+from rendscope.multiview.sheets.strokes import NO_GAPS, Gaps, Strokes, linked
+from rendscope.ragged import best_by
 
 _PIXELS = 400  # along the longer side of a figure's silhouette
 # The smallest figure, as a share of the sheet's longer side, and how many of the largest are looked at.
 _SMALLEST, _MOST = 0.006, 40
+_NEAR_MISS = 4  # times the gap at which strokes touch
 _WIDEST_GAP = 0.02  # in an outline, as a share of the sheet's longer side
 
 
@@ -53,39 +56,62 @@ class SheetFigure:
         )
         return self.silhouette[y.astype(int), x.astype(int)]
 
+    def sides_covered(self, start: ndarray, end: ndarray) -> ndarray:
+        """For each chord, on how many of its sides the figure is."""
+        aside = np.array([[1j], [-1j]]) * unit(end - start) * self.size.max() * 4 / _PIXELS
+        return self.covers((start + end) / 2 + aside).sum(0)
 
-def mended(strokes: Strokes, chosen: ndarray) -> tuple[ndarray, ndarray]:
-    """With the strokes of other pens that join two free ends, and (G, 2) the pairs of ends that are still just apart.
+    @cached_property
+    def closedness(self) -> float:
+        """The share of its lines that border its area. Where an outline has a gap, they enclose nothing."""
+        start, end = self.chords.T
+        return float(np.average(self.sides_covered(start, end) > 0, weights=abs(end - start) + 1e-30))
 
-    A tangent edge may run along an outline, and a dimension's number may blank a stretch of one.
-    """
-    for _ in range(2):
-        free = np.flatnonzero((chosen[:, None] & ~strokes.held_ends(chosen)).ravel())
-        tips = KDTree(as_points(strokes.ends.ravel()[free]))
-        meets = tips.query(as_points(strokes.ends), distance_upper_bound=strokes.tolerance)[0] < np.inf
-        joins = ~chosen & ~strokes.aside & meets.all(1) & (strokes.length > strokes.tolerance)
-        if not joins.any():
-            break
-        chosen = chosen | joins
-    gaps, nearest = (
-        each[:, 1] for each in tips.query(tips.data, 2, distance_upper_bound=_WIDEST_GAP * strokes.size)
+
+def _mended(strokes: Strokes, chosen: ndarray, spare: ndarray) -> ndarray:
+    """With the chains of spare strokes that join two free ends, as tangent edges that run along an outline do."""
+    tips = strokes.ends[chosen[:, None] & ~strokes.held_ends(chosen)]
+    apart, tip = KDTree(as_points(tips)).query(as_points(strokes.ends), distance_upper_bound=strokes.tolerance)
+    spare = spare & ~chosen & strokes.held_ends(chosen | spare).all(1)
+    ends = np.flatnonzero(spare.repeat(2))
+    a, b = ends[KDTree(as_points(strokes.ends.ravel()[ends])).query_pairs(strokes.tolerance, output_type="ndarray").T] // 2
+    chosen = chosen.copy()
+    for rows in linked(a, b, len(strokes), spare):
+        chosen[rows] = len(set(tip[rows][apart[rows] < np.inf])) > 1
+    return chosen
+
+
+def _gaps(strokes: Strokes, chosen: ndarray) -> Gaps:
+    """From each free end to a stroke that it just misses, or to a free end that it faces across a blanked stretch."""
+    free = np.flatnonzero((chosen[:, None] & ~strokes.held_ends(chosen)).ravel())
+    tips = strokes.ends.ravel()[free]
+    end, chord = strokes.near(tips, _NEAR_MISS * strokes.tolerance)
+    end, chord = (
+        each[chosen[strokes.owner[chord]] & (strokes.owner[chord] != free[end] // 2)] for each in (end, chord)
     )
-    near = np.flatnonzero(gaps < np.inf)
-    near = near[(nearest[nearest[near]] == near) & (near < nearest[near])]
-    pairs = np.column_stack([free[near], free[nearest[near]]])
-    # The ends of two strokes that only stand side by side, such as two extension lines, are no gap.
-    way = unit(np.diff(strokes.ends.ravel()[pairs], axis=1) * [1, -1])
-    faces = ((strokes.outward[pairs] * way.conj()).real > 0.7).all(1) | (gaps[near] < 5 * strokes.tolerance)
-    return chosen, pairs[faces & (pairs[:, 0] // 2 != pairs[:, 1] // 2)]
+    reach = feet(strokes.start[chord] - tips[end], strokes.end[chord] - tips[end])
+    a, b = KDTree(as_points(tips)).query_pairs(_WIDEST_GAP * strokes.size, output_type="ndarray").T
+    a, b = np.append(a, b), np.append(b, a)
+    way = unit(tips[b] - tips[a]).conj()
+    faces = np.minimum((strokes.outward[free[a]] * way).real, -(strokes.outward[free[b]] * way).real) > 0.9
+    end, holder = np.append(end, a[faces]), np.append(strokes.owner[chord], free[b[faces]] // 2)
+    reach = np.append(reach, (tips[b] - tips[a])[faces])
+    nearest = best_by(end, -abs(reach) * np.where((reach * strokes.outward[free[end]].conj()).real > 0, 1, 3))
+    return Gaps(free[end[nearest]], holder[nearest], (tips[end] + reach)[nearest])
 
 
-def find_figures(strokes: Strokes, pen: ndarray, labels: Sequence[Label], mend: bool) -> list[SheetFigure]:
-    """Those that the strokes of `pen` close, from the largest down. Tables are left out."""
-    chosen, gaps = mended(strokes, pen) if mend else (pen, np.zeros((0, 2), int))
+def find_figures(strokes: Strokes, pen: ndarray, labels: Sequence[Label], spare: ndarray | None) -> list[SheetFigure]:
+    """Those that the strokes of `pen` close, from the largest down. Tables are left out.
+
+    With `spare` strokes, gaps in their outlines are mended. Without, all that hangs on a free end is dropped.
+    """
+    mend = spare is not None
+    chosen = pen if spare is None else _mended(strokes, pen, spare)
+    gaps = _gaps(strokes, chosen) if mend else NO_GAPS
     chosen = strokes.without_loose(chosen, gaps, 2 if mend else len(strokes))
-    end, holder = np.hstack([strokes.supports, [gaps[:, 0], gaps[:, 1] // 2]])
+    end, holder = np.hstack([strokes.supports, [gaps.end, gaps.holder]])
     kept = chosen[end // 2] & chosen[holder]
-    groups = [rows for rows in linked(end[kept] // 2, holder[kept], len(strokes)) if chosen[rows[0]]]
+    groups = linked(end[kept] // 2, holder[kept], len(strokes), chosen)
     boxes = np.array([enclosing(strokes.boxes[rows]) for rows in groups]).reshape(-1, 4)
     sides = boxes[:, 2:] - boxes[:, :2]
     middles = np.array([strokes.points(rows[0])[:2].mean() for rows in groups])
@@ -106,8 +132,10 @@ def find_figures(strokes: Strokes, pen: ndarray, labels: Sequence[Label], mend: 
     return figures
 
 
-def _figure(strokes: Strokes, rows: ndarray, gaps: ndarray) -> SheetFigure:
-    bridges = strokes.ends.ravel()[gaps[np.isin(gaps // 2, rows).all(1)]]
+def _figure(strokes: Strokes, rows: ndarray, gaps: Gaps) -> SheetFigure:
+    bridges = np.column_stack([strokes.ends.ravel()[gaps.end], gaps.point])[
+        np.isin([gaps.end // 2, gaps.holder], rows).all(0)
+    ]
     return SheetFigure(rows, enclosing(strokes.boxes[rows]), np.vstack([strokes.chords(rows), bridges]))
 
 

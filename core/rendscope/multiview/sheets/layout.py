@@ -23,7 +23,9 @@ POSES = [Pose(view, turn) for turn in range(4) for view in VIEWS]
 _REVERSED, _MOVED, _TURNED = 0.25, 0.45, 0.6
 _AGAINST_ARROWS = 0.8  # and to see a section against the arrows of its cutting line
 _BEYOND = 0.4  # and to project it from a view that is not its neighbour
-_WORTH, _IN_LINE = 1.25, 0.5  # a view is placed if it costs less than this, or than both if it is in line
+_WORTH, _IN_LINE = 1.25, 0.5  # a view is placed if it costs less than this, or than both if it is in line or the second
+_OUT_OF_LINE = 0.7  # what is left of the merit of views that were all moved
+_SHORTEST_MATCH = 30  # in slacks: views that were moved match by chance on a shorter side
 _FRONTS, _SECONDS = 5, 3  # how many figures a search starts from, and goes on with
 # The share of a figure's ink that is level lines and true arcs: the most in an isometric, and the least in a view.
 _SQUARE_SHARES = 0.05, 0.3
@@ -126,6 +128,7 @@ class Layout(NamedTuple):
     third_angle: bool
     cost: float  # lower is better
     in_line: bool  # the views stand where projection puts them
+    gains: dict[int, float]  # how much more each view is worth than it costs
 
 
 def _missed(places: ndarray, marks: ndarray, slack: float) -> ndarray:
@@ -219,7 +222,14 @@ class _Search:
         """One for each of the likeliest second views, as that one fixes the box for the rest."""
         sides, pose = np.zeros(3), Pose("front", self._turn)
         sides[_AXES[pose][:2]] = self._candidates[front].size
-        start = Layout({front: pose}, sides, third_angle, self._candidates[front].obliqueness, True)
+        start = Layout(
+            {front: pose},
+            sides,
+            third_angle,
+            self._candidates[front].obliqueness,
+            True,
+            {front: 1 - self._candidates[front].obliqueness},
+        )
         seconds = [each for each in self._options(start) if each.sides.all()]
         for layout in list({tuple(each.poses): each for each in seconds[::-1]}.values())[::-1][:_SECONDS]:
             while options := self._options(layout):
@@ -233,7 +243,7 @@ class _Search:
             for pose, prior in self._priors(layout, n).items() if n not in layout.poses else ():
                 misfits = [self._misfit(k, other, n, pose) for k, other in layout.poses.items()]
                 cost = prior + (max(misfits) + sum(misfits) / len(misfits)) / 2 + each.obliqueness
-                if cost < _WORTH + _IN_LINE * (prior < _MOVED):
+                if cost < _WORTH + _IN_LINE * (prior < _MOVED or len(layout.poses) == 1):
                     sides, is_second = layout.sides.copy(), not layout.sides.all()
                     sides[_AXES[pose][:2]] = np.maximum(sides[_AXES[pose][:2]], each.size)
                     in_line = prior < _MOVED if is_second else layout.in_line
@@ -243,6 +253,7 @@ class _Search:
                         layout.third_angle,
                         layout.cost + cost - _WORTH - _IN_LINE,
                         in_line,
+                        layout.gains | {n: _WORTH + _IN_LINE - cost},
                     )
                     options.append(
                         (
@@ -265,6 +276,8 @@ class _Search:
             for pose in POSES
             if fits[0, _AXES[pose][0]] and fits[1, _AXES[pose][1]] and pose.view not in taken
         }
+        for pose in priors:
+            priors[pose] += 1 * (layout.sides[_AXES[pose][:2]].max() < _SHORTEST_MATCH * each.slack)
         for k, pose in layout.poses.items():
             if priors and self._beside[k][n]:
                 usual, reversed_ = _projected(candidates[k], pose, each, layout.third_angle)
@@ -298,6 +311,8 @@ def find_layouts(candidates: Sequence[Candidate], turn: int, third_angle_odds: f
         if found := [layout for front in fronts for layout in search.layouts(front, third_angle)]:
             best = _from_the_front(candidates, max(found, key=lambda each: merit(candidates, each)), turn)
             layouts.append(best._replace(cost=best.cost + third_angle_odds * (0.5 - third_angle)))
+    if len(layouts) == 2 and layouts[0].poses.keys() == layouts[1].poses.keys():
+        return sorted(layouts, key=lambda each: each.cost)
     return sorted(layouts, key=lambda each: -merit(candidates, each))
 
 
@@ -312,8 +327,8 @@ def sides_of(candidates: Sequence[Candidate], poses: Mapping[int, Pose]) -> ndar
 
 def merit(candidates: Sequence[Candidate], layout: Layout) -> float:
     """Large views that agree count for more than small ones, such as those of the projection symbol."""
-    reach = max(candidates[n].figure.size.max() for n in layout.poses)
-    return float(reach * -layout.cost * (1 if layout.in_line else 0.7))
+    reach = np.array([candidates[n].figure.size.sum() * (1 + candidates[n].figure.closedness) for n in layout.gains])
+    return float(reach @ list(layout.gains.values()) * (1 if layout.in_line else _OUT_OF_LINE))
 
 
 def _from_the_front(candidates: Sequence[Candidate], layout: Layout, turn: int) -> Layout:

@@ -8,7 +8,7 @@ from numpy import ndarray
 
 from rendscope.multiview.figures import Figure, to_centre_line, with_margin
 from rendscope.multiview.morphology import filled, window
-from rendscope.multiview.sheets.reading import Sheet
+from rendscope.multiview.sheets.sheet import Sheet
 from rendscope.multiview.sheets.strokes import StrokeRole
 from rendscope.readers.pages import FAINT_LEVEL, WORKING_SIDE, Page
 

@@ -3,188 +3,158 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import compress, permutations
 
 import numpy as np
 import shapely
 from numpy import ndarray
 
-from rendscope.exact.views import View
 from rendscope.geometry.drawing import Drawing
-from rendscope.geometry.plane import similarity, unit
-from rendscope.multiview.poses import Pose
-from rendscope.multiview.sheets.arrows import Arrows, find_arrows
+from rendscope.geometry.plane import as_points
+from rendscope.multiview.sheets.arrows import find_arrows
 from rendscope.multiview.sheets.border import find_border
-from rendscope.multiview.sheets.callouts import callouts
-from rendscope.multiview.sheets.digits import drawn_numbers
-from rendscope.multiview.sheets.dimensions import Leader, leaders, measures, numbers_in
 from rendscope.multiview.sheets.figures import SheetFigure, find_figures
-from rendscope.multiview.sheets.layout import Candidate, Layout, find_layouts, merit, widened
+from rendscope.multiview.sheets.layout import Candidate, find_layouts, merit, widened
 from rendscope.multiview.sheets.lettering import Label, labels_of
 from rendscope.multiview.sheets.roles import UNKNOWN, outline_choices, roles_in, stated_roles
-from rendscope.multiview.sheets.scale import DIMENSIONS, Scale, find_scale, owners
-from rendscope.multiview.sheets.sections import cutting_lines, cutting_plane
+from rendscope.multiview.sheets.scale import Paper, stated_scales
+from rendscope.multiview.sheets.sections import cutting_lines
+from rendscope.multiview.sheets.sheet import Sheet
 from rendscope.multiview.sheets.strokes import StrokeRole, Strokes
 
 _MOST_FIGURES = 14
-_VOTES_IF_DRAWN = 1.5  # for a scale, from numbers that may be misread
-_SMALLEST_VIEW = 0.035  # the largest view is at least this share of the sheet's longer side
-_BEND_NOTE = re.compile(r"(UP|DOWN|OBEN|UNTEN|HAUT|BAS|向上|向下)\s*[\d.,]+\s*°")
+_MOST_CURVES = 150_000  # more is a plan or a map
+# The largest view is at least this share of the sheet's longer side, and of the largest figure that could be one.
+_SMALLEST_VIEW, _SMALLEST_AMONG = 0.035, 0.25
 # A later choice of outlines, which mixes more pens, must give views that are this much better.
 _BETTER = 1.15
-_FIRST_ANGLE = re.compile(r"(first|1st).angle|第一(视)?角|projektionsmethode 1")
-_THIRD_ANGLE = re.compile(r"(third|3rd).angle|第三(视)?角")
+_CAPTION_REACH = 8  # in heights of its letters
+_BEND_NOTE = re.compile(r"(UP|DOWN|OBEN|UNTEN|HAUT|BAS|向上|向下)\s*[\d.,]+\s*°")
+# What speaks for third angle, in the units of a layout's cost. A template's word is often not what the views do.
+_ANGLE_SIGNS = {
+    r"(third|3rd).angle|第三视?角": 0.4,
+    r"(first|1st).angle|第一视?角|projektionsmethode 1": -0.4,
+    r"比例|maßstab|масштаб|échelle|2768": -0.15,
+    r"\binch|y14\.5": 0.1,
+}
 
 
-@dataclass(frozen=True)
-class Sheet:
-    strokes: Strokes
-    labels: Sequence[Label]
-    arrows: Arrows
-    roles: ndarray  # each stroke's `StrokeRole`
-    figures: Sequence[Candidate]
-    members: Sequence[ndarray]  # each figure's strokes
-    layouts: Sequence[Layout]  # the best first
-    turn: int  # the clockwise quarter turns that stand its writing upright
-    paper: float | None  # the millimetres to a unit that the file declares
-    is_model: bool  # it is drawn full size, as in a CAD file's model space
-
-    @cached_property
-    def leaders(self) -> list[Leader]:
-        return list(leaders(self.strokes, self.arrows, self.roles <= StrokeRole.THIN))
-
-    def scale(self, used: Collection[int]) -> Scale | None:
-        """From the dimensions of these figures. A detail's are to another scale."""
-        scale = self._scale(used, self.labels)
-        if (scale is None or scale.source != DIMENSIONS) and len(self.arrows.tip):
-            drawn = ~self.arrows.drawn & (self.roles != StrokeRole.FRAME)
-            for n in used:
-                drawn[self.figures[n].figure.rows] = False
-            numbers = drawn_numbers(self.strokes, drawn, self.strokes.ends[self.arrows.shaft])
-            scale = self._scale(used, [*self.labels, *numbers], least_votes=_VOTES_IF_DRAWN) or scale
-        return scale
-
-    def _scale(self, used: Collection[int], labels: Sequence[Label], least_votes: float = 1) -> Scale | None:
-        numbers, slack = numbers_in(labels), self.strokes.tolerance
-        found = list(measures(self.strokes, self.arrows, self.leaders, numbers))
-        owner = owners(found, np.array([each.figure.box for each in self.figures]), 4 * slack)
-        own = [
-            each._replace(length=each.length / self.figures[n].zoom)
-            for each, n in zip(found, owner)
-            if n in used
-        ]
-        sides = np.unique([self.figures[n].size for n in used])
-        return find_scale(numbers, own, sides, labels, self.paper, self.is_model, slack / 2, least_votes)
-
-    def views(self, poses: Mapping[int, Pose], scale: float) -> list[View]:
-        """With the object's box centred, and `scale` millimetres to a unit of the page."""
-        notes = list(callouts(self.leaders, self.labels, scale))
-        views, of_curve = [], self.strokes.of_curve
-        for n, pose in poses.items():
-            each = self.figures[n]
-            rows = np.flatnonzero(
-                np.isin(of_curve, self.members[n]) & (self.roles[of_curve] <= StrokeRole.THIN)
-            )
-            factor, centre = scale / each.zoom, each.figure.centre
-            curves = self.strokes.curves[rows].transformed(similarity(factor, -factor * centre))
-            own = [
-                ((tip - centre) * factor, note) for tip, note in notes if each.figure.covers(np.array(tip))
-            ]
-            plane = cutting_plane(self.figures, poses, n) if each.section else None
-            views.append(
-                View(
-                    pose.frame,
-                    curves,
-                    self.roles[of_curve[rows]],
-                    each.section,
-                    plane and plane * scale,
-                    tuple(replace(note, at=(at.real, at.imag)) for at, note in own),
-                )
-            )
-        return views
-
-
-def read_sheet(drawing: Drawing) -> Sheet | None:
-    """None if no figures on it are views along two axes."""
-    if not len(drawing.ink):
+def read_sheet(drawing: Drawing, touch: float | None = None) -> Sheet | None:
+    """None if no figures on it are views along two axes. `touch` is as for `Strokes`."""
+    if not 0 < len(drawing.ink) <= _MOST_CURVES - len(drawing.annotation):
         return None
-    strokes, labels = Strokes(drawing), labels_of(drawing)
-    border, area = find_border(strokes, labels)
-    arrows, known = find_arrows(strokes), stated_roles(strokes, drawing.layers)
-    known[arrows.drawn & (known != StrokeRole.CENTRE)] = StrokeRole.DIMENSION
-    known[border] = StrokeRole.FRAME
-    usable = (known == UNKNOWN) & ~strokes.aside
-    turn, odds = _upright_turn(labels), _third_angle_odds(labels)
-
-    paper = 25.4 / 72 if drawing.page else drawing.mm_per_unit
-    is_model = not drawing.y_down and not border.any()
     best, best_merit = None, 0.0
-    for pen in outline_choices(strokes, usable, known == StrokeRole.THIN):
-        is_shared = (
-            len(arrows.shaft) > 0 and np.isin(strokes.pen[arrows.shaft], strokes.pen[pen]).mean() > 0.5
-        )
-        for mend in (False,) if is_shared else (True, False):
-            figures = find_figures(strokes, pen, labels, mend)
-            figures = [
-                each for each in figures if shapely.contains_xy(area, each.centre.real, each.centre.imag)
-            ]
-            figures = [each for each in figures if not _is_flat_pattern(each, labels)][:_MOST_FIGURES]
-            if len(figures) < 2 or figures[0].size.max() < _SMALLEST_VIEW * strokes.size:
-                continue
-            roles, members, candidates = np.where(known == UNKNOWN, StrokeRole.OTHER, known), [], []
-            for figure in figures:
-                rows, own = roles_in(strokes, figure, known, pen, is_shared)
-                roles[rows] = own
-                members.append(rows)
-                candidates.append(_candidate(strokes, figure, rows, own))
-            candidates = [widened(each, candidates) for each in candidates]
-            if any(each.section for each in candidates):
-                candidates = [replace(each, cuts=cutting_lines(strokes, arrows, each)) for each in candidates]
-            layouts = find_layouts(candidates, turn, odds)
-            if layouts and (own_merit := merit(candidates, layouts[0])) > _BETTER * best_merit:
-                best, best_merit = (
-                    Sheet(
-                        strokes, labels, arrows, roles, candidates, members, layouts, turn, paper, is_model
-                    ),
-                    own_merit,
-                )
-    if (
-        best
-        and max(best.figures[n].figure.size.max() for n in best.layouts[0].poses)
-        < _SMALLEST_VIEW * strokes.size
-    ):
-        return None
+    for sheet in _Reader(drawing, touch).readings():
+        if (own := merit(sheet.figures, sheet.layouts[0])) > _BETTER * best_merit:
+            best, best_merit = sheet, own
     return best
 
 
-def _is_flat_pattern(figure: SheetFigure, labels: Sequence[Label]) -> bool:
-    """Sheet metal before it is bent, which has a note on each bend."""
-    return any(_BEND_NOTE.search(label.text) and figure.covers(np.array(label.centre)) for label in labels)
+class _Reader:
+    """Holds what is known before the outlines are."""
+
+    def __init__(self, drawing: Drawing, touch: float | None) -> None:
+        self._strokes = strokes = Strokes(drawing, touch)
+        self._labels, self._arrows = labels_of(drawing), find_arrows(strokes)
+        border, self._area = find_border(strokes, self._labels)
+        self._known = known = stated_roles(strokes, drawing.layers, is_cad=not drawing.y_down)
+        known[self._arrows.drawn & (known != StrokeRole.CENTRE)] = StrokeRole.DIMENSION
+        known[border] = StrokeRole.FRAME
+        self._turn = _upright_turn(self._labels)
+        text = " ".join(label.text for label in self._labels).lower()
+        self._odds = 0.01 + sum(odds for words, odds in _ANGLE_SIGNS.items() if re.search(words, text))
+        is_model = not drawing.y_down and not border.any()
+        self._paper = Paper(
+            25.4 / 72 if drawing.page else drawing.mm_per_unit, stated_scales(self._labels), is_model
+        )
+
+    def readings(self) -> Iterator[Sheet]:
+        """One for each choice of outlines that gives views."""
+        strokes, known, shafts = self._strokes, self._known, self._arrows.shaft
+        spare = ~strokes.aside & ~np.isin(known, (StrokeRole.DIMENSION, StrokeRole.FRAME, StrokeRole.HATCH))
+        for pen in outline_choices(strokes, (known == UNKNOWN) & ~strokes.aside, known == StrokeRole.THIN):
+            is_shared = 2 * np.isin(strokes.pen[shafts], strokes.pen[pen]).sum() > len(shafts)
+            tried = None
+            for mend in (False, True) if is_shared else (True, False):
+                figures = list(filter(self._may_be_view, find_figures(strokes, pen, self._labels, spare if mend else None)))[
+                    :_MOST_FIGURES
+                ]
+                boxes = [each.box.tolist() for each in figures]
+                if boxes != tried and (sheet := self._laid_out(figures, pen, is_shared)):
+                    yield sheet
+                tried = boxes
+
+    def _may_be_view(self, figure: SheetFigure) -> bool:
+        """Not in the title block, and not sheet metal before it is bent, which has a note on each bend."""
+        return shapely.contains_xy(self._area, figure.centre.real, figure.centre.imag) and not any(
+            _BEND_NOTE.search(label.text) and figure.covers(np.array(label.centre)) for label in self._labels
+        )
+
+    def _laid_out(self, figures: Sequence[SheetFigure], pen: ndarray, is_shared: bool) -> Sheet | None:
+        strokes, known = self._strokes, self._known
+        if len(figures) < 2 or figures[0].size.max() < _SMALLEST_VIEW * strokes.size:
+            return None
+        roles, members, candidates = np.where(known == UNKNOWN, StrokeRole.OTHER, known), [], []
+        for figure, zoom in zip(figures, self._zooms(figures)):
+            rows, own = roles_in(strokes, figure, known, pen, is_shared)
+            roles[rows] = own
+            members.append(rows)
+            candidates.append(candidate(strokes, figure, rows, own, zoom))
+        candidates = [widened(each, candidates) for each in candidates]
+        if any(each.section for each in candidates):
+            candidates = [
+                replace(each, cuts=cutting_lines(strokes, self._arrows, each)) for each in candidates
+            ]
+        if not (layouts := find_layouts(candidates, self._turn, self._odds)):
+            return None
+        largest = max(each.figure.size.max() for each in candidates if each.obliqueness < 1)
+        reach = max(figures[n].size.max() for n in layouts[0].poses)
+        if reach < max(_SMALLEST_VIEW * strokes.size, _SMALLEST_AMONG * largest):
+            return None
+        return Sheet(
+            strokes, self._labels, self._arrows, roles, candidates, members, layouts, self._turn, self._paper
+        )
+
+    def _zooms(self, figures: Sequence[SheetFigure]) -> list[float]:
+        """Each figure's scale by its caption, over the scale in the title block."""
+        zooms, boxes = [1.0] * len(figures), np.array([each.box for each in figures])
+        stated = [(label, scales[0]) for label in self._labels if (scales := stated_scales([label]))]
+        is_caption = [
+            shapely.contains_xy(self._area, label.centre.real, label.centre.imag) for label, _ in stated
+        ]
+        own = next((scale for (_, scale), caption in zip(stated, is_caption) if not caption), None)
+        for label, scale in compress(stated, is_caption) if own else ():
+            place = as_points(np.array(label.centre))
+            apart = np.linalg.norm(place - place.clip(boxes[:, :2], boxes[:, 2:]), axis=1)
+            apart[
+                abs(place - (boxes[:, :2] + boxes[:, 2:]) / 2).min(1)
+                > 3 * abs(label.baseline) + label.half_length
+            ] = np.inf
+            if own and apart.min() < _CAPTION_REACH * abs(label.baseline):
+                zooms[apart.argmin()] = scale / own
+        # Two figures that stand in line have one scale, whatever a caption between them is meant for.
+        for n, k in permutations(range(len(figures)), 2):
+            if (
+                zooms[k] == 1
+                and (abs(boxes[n] - boxes[k]).reshape(2, 2) < 3 * self._strokes.tolerance).all(0).any()
+            ):
+                zooms[n] = 1
+        return zooms
 
 
-def _candidate(strokes: Strokes, figure: SheetFigure, rows: ndarray, roles: ndarray) -> Candidate:
-    visible, hidden = (
-        rows[np.isin(roles, (StrokeRole.OUTLINE, StrokeRole.THIN))],
-        rows[roles == StrokeRole.HIDDEN],
+def candidate(strokes: Strokes, figure: SheetFigure, rows: ndarray, roles: ndarray, zoom: float) -> Candidate:
+    visible = rows[np.isin(roles, (StrokeRole.OUTLINE, StrokeRole.THIN))]
+    arcs = float(strokes.length[visible] @ (strokes.circles[1][visible] > 0)) / zoom
+    hidden, is_section = (
+        strokes.chords(rows[roles == StrokeRole.HIDDEN]),
+        bool((roles == StrokeRole.HATCH).any()),
     )
-    arcs = float(strokes.length[visible] @ (strokes.circles[1][visible] > 0))
-    is_section = bool((roles == StrokeRole.HATCH).any())
-    return Candidate(
-        figure, strokes.chords(visible), strokes.chords(hidden), arcs, is_section, strokes.tolerance
-    )
+    return Candidate(figure, strokes.chords(visible), hidden, arcs, is_section, strokes.tolerance, zoom)
 
 
 def _upright_turn(labels: Sequence[Label]) -> int:
     """The clockwise quarter turns that make most of the writing upright."""
-    turns = (
-        np.round(np.angle([unit(np.array(label.baseline)) for label in labels]) / (np.pi / 2)).astype(int) % 4
-    )
-    words = [sum(map(str.isalpha, label.text)) for label in labels]
-    return int(np.bincount(turns, words, 4).argmax())
-
-
-def _third_angle_odds(labels: Sequence[Label]) -> float:
-    text = " ".join(label.text for label in labels).lower()
-    return 0.4 * (bool(_THIRD_ANGLE.search(text)) - bool(_FIRST_ANGLE.search(text))) + 0.01
+    turns = np.round(np.angle([label.baseline for label in labels]) / (np.pi / 2)).astype(int) % 4
+    return int(np.bincount(turns, [sum(map(str.isalpha, label.text)) for label in labels], 4).argmax())

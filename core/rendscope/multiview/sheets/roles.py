@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from rendscope.geometry.plane import as_points, unit
 from rendscope.multiview.sheets.figures import SheetFigure
-from rendscope.multiview.sheets.strokes import StrokeRole, Strokes, linked
+from rendscope.multiview.sheets.strokes import NO_GAPS, StrokeRole, Strokes, linked
 
 UNKNOWN = -1
 # Earlier rows win, as in "Hidden Narrow".
@@ -24,16 +24,19 @@ _LAYER_WORDS = {
 _MOST_PENS = 4
 # The widest gap between dashes, as a share of the sheet's longer side.
 _WIDEST_GAP = 0.007
+_SMALLEST_HATCH = 0.1  # of its figure: a smaller area is a dot or an arrowhead
 _LEAST_HATCH, _LEAST_HATCH_IN_OUTLINE_PEN = 3, 6
 
 
-def stated_roles(strokes: Strokes, layers: Sequence[str]) -> ndarray:
+def stated_roles(strokes: Strokes, layers: Sequence[str], is_cad: bool) -> ndarray:
     """What the file says outright, by a layer's name or a pen's dashes. It is `UNKNOWN` for the rest."""
     of_layer = [
         next((role for role, words in _LAYER_WORDS.items() if re.search(words, name.lower())), UNKNOWN)
         for name in layers
     ]
     named = np.array(of_layer, int)[strokes.layer]
+    # A CAD file gives a hatch as the border of its area. Arrowheads are areas too, and are told apart later.
+    named[is_cad & strokes.aside & strokes.filled] = StrokeRole.HATCH
     by_dashes = np.select([strokes.chain, strokes.dashed], [StrokeRole.CENTRE, StrokeRole.HIDDEN], UNKNOWN)
     return np.where((named == UNKNOWN) | (strokes.dashed & (named == StrokeRole.THIN)), by_dashes, named)
 
@@ -43,7 +46,7 @@ def outline_choices(strokes: Strokes, usable: ndarray, thin: ndarray) -> Iterato
     looks = np.unique(np.column_stack([strokes.width, strokes.colour]), axis=0, return_inverse=True)[1]
     lengths = np.bincount(looks[usable], strokes.length[usable], 1)
     pens = [usable & (looks == look) for look in np.argsort(-lengths)[: 2 * _MOST_PENS] if lengths[look]]
-    pens.sort(key=lambda pen: -strokes.length[strokes.without_loose(pen, np.zeros((0, 2), int), 3)].sum())
+    pens.sort(key=lambda pen: -strokes.length[strokes.without_loose(pen, NO_GAPS, 3)].sum())
     if not pens:
         return
     widths = dict.fromkeys(strokes.width[pen][0] for pen in pens[:2])
@@ -51,6 +54,10 @@ def outline_choices(strokes: Strokes, usable: ndarray, thin: ndarray) -> Iterato
     for choice in (
         *pens[:_MOST_PENS],
         *(usable & (strokes.width == width) for width in widths),
+        *(
+            usable & (strokes.width >= width)
+            for width in np.unique([strokes.width[pen][0] for pen in pens[:_MOST_PENS]])[::-1]
+        ),
         pens[0] | thin,
         usable,
     ):
@@ -77,39 +84,67 @@ def members_of(strokes: Strokes, figure: SheetFigure) -> tuple[ndarray, ndarray]
 def roles_in(
     strokes: Strokes, figure: SheetFigure, known: ndarray, outline_pen: ndarray, is_shared: bool
 ) -> tuple[ndarray, ndarray]:
-    """The strokes on a figure, and their roles. `known` has the roles that are settled already."""
+    """The strokes on a figure, and their roles.
+
+    `known` has the roles that are settled already, and `is_shared` says that dimensions have the outlines' pen.
+    """
     rows, within = members_of(strokes, figure)
-    role, own = known[rows].copy(), outline_pen[rows]
-    closes = np.isin(rows, figure.rows)
+    role, own, is_ink = known[rows].copy(), outline_pen[rows], ~strokes.aside[rows]
     role[(role == StrokeRole.HIDDEN) & ~within] = StrokeRole.CENTRE
     role[(role == StrokeRole.THIN) & ~within] = StrokeRole.OTHER
+    for area in np.unique(strokes.area[rows[(role == StrokeRole.HATCH) & strokes.filled[rows]]]):
+        if np.ptp(strokes.boxes[strokes.area == area].reshape(-1, 2), axis=0).max() < _SMALLEST_HATCH * figure.size.max():
+            role[strokes.area[rows] == area] = StrokeRole.OTHER
 
-    open_ = (role == UNKNOWN) & within & ~strokes.filled[rows]
-    hatch = _hatching(strokes, rows, open_ & ~own, outline_pen, _LEAST_HATCH)
+    plain = (role == UNKNOWN) & within & ~strokes.filled[rows]
+    hatch = _hatching(strokes, rows, plain & ~own, outline_pen, _LEAST_HATCH)
     if not hatch.any() and not (role == StrokeRole.HATCH).any():
-        hatch = _hatching(strokes, rows, open_ & own, outline_pen, _LEAST_HATCH_IN_OUTLINE_PEN)
+        hatch = _hatching(strokes, rows, plain & own, outline_pen, _LEAST_HATCH_IN_OUTLINE_PEN)
     role[hatch] = StrokeRole.HATCH
-    role[closes & (role != StrokeRole.HATCH) & ~(own & (role == StrokeRole.THIN))] = StrokeRole.OUTLINE
+    closes = np.isin(rows, figure.rows) & ~hatch
+    is_joined = own & (role == UNKNOWN) & strokes.held_ends(outline_pen)[rows].all(1)
+    role[closes & (is_joined | _on_the_rim(strokes, figure, rows))] = StrokeRole.OUTLINE
 
-    open_ = (role == UNKNOWN) & ~strokes.aside[rows]
-    for run in _runs_of_dashes(strokes, rows, open_):
-        is_hidden = within[run].all() and not _is_centre_line(strokes, rows[run], figure)
-        role[run] = StrokeRole.HIDDEN if is_hidden else StrokeRole.CENTRE
+    for run in _runs_of_dashes(strokes, rows, (role == UNKNOWN) & is_ink):
+        if not within[run].all() or _is_centre_line(strokes, rows[run], figure):
+            role[run] = StrokeRole.CENTRE
+        elif len(run) > 3 or _reaches(strokes, rows[run], rows[np.isin(role, (StrokeRole.OUTLINE, StrokeRole.HIDDEN))]):
+            role[run] = StrokeRole.HIDDEN
 
-    open_ = (role == UNKNOWN) & within & ~strokes.aside[rows]
-    # Where dimensions have a pen of their own, all in the outlines' pen is the object's, even if it fades out.
-    if not is_shared:
-        role[open_ & own] = StrokeRole.OUTLINE
-    edges = np.zeros(len(strokes), bool)
-    edges[rows[open_ | np.isin(role, (StrokeRole.OUTLINE, StrokeRole.HIDDEN, StrokeRole.THIN))]] = True
-    held = strokes.held_ends(edges)[rows]
+    undecided = (role == UNKNOWN) & within & is_ink
+    if not is_shared:  # so all in the outlines' pen is the object's, even if it fades out
+        role[undecided & own] = StrokeRole.OUTLINE
+    is_edge = undecided | np.isin(role, (StrokeRole.OUTLINE, StrokeRole.HIDDEN, StrokeRole.THIN))
+    held = strokes.held_ends(np.isin(np.arange(len(strokes)), rows[is_edge]))[rows]
     # A dashed line that is too short for a gap is plotted whole.
-    hidden = rows[role == StrokeRole.HIDDEN]
-    in_hidden_pen = np.isin(strokes.pen[rows], strokes.pen[hidden]) & ~own
+    pens = np.unique(strokes.pen[rows[role == StrokeRole.HIDDEN]])
     is_short = strokes.length[rows] < 3 * _WIDEST_GAP * strokes.size
-    role[(role == UNKNOWN) & open_ & in_hidden_pen & is_short & held.any(1)] = StrokeRole.HIDDEN
-    role[(role == UNKNOWN) & open_ & (held.all(1) | ~strokes.straight[rows])] = StrokeRole.THIN
+    role[undecided & ~own & np.isin(strokes.pen[rows], pens) & is_short & held.any(1)] = StrokeRole.HIDDEN
+    # On a scan, lines that lie close together run into one, which is heavier than the outlines' pen.
+    is_heavier = strokes.width[rows] > np.median(strokes.width[figure.rows])
+    is_heavier &= np.isin(strokes.colour[rows], strokes.colour[figure.rows])
+    is_heavier &= (strokes.circles[1][rows] > 0) | strokes.held_ends(outline_pen)[rows].any(1)
+    role[(role == UNKNOWN) & undecided & is_heavier & held.all(1)] = StrokeRole.OUTLINE
+    role[(role == UNKNOWN) & undecided & (held.all(1) | ~strokes.straight[rows])] = StrokeRole.THIN
+
+    # A centre mark may be in any pen, or dashed as hidden lines are.
+    centres, radii = (each[rows[is_edge]] for each in strokes.circles)
+    places = np.column_stack([strokes.ends[rows], strokes.ends[rows].mean(1)])
+    on_centre = KDTree(as_points(centres[radii > 0])).query(as_points(places))[0] < strokes.tolerance
+    is_mark = (on_centre.any(1) & ~held.all(1)) | (on_centre[:, 2] & (role == StrokeRole.THIN))
+    is_mark |= on_centre[:, :2].any(1) & (role != StrokeRole.OUTLINE)
+    role[is_edge & strokes.straight[rows] & is_mark] = StrokeRole.CENTRE
     return rows[role != UNKNOWN], role[role != UNKNOWN]
+
+
+def _on_the_rim(strokes: Strokes, figure: SheetFigure, rows: ndarray) -> ndarray:
+    chord = (strokes.first[rows] + strokes.first[rows + 1]) // 2
+    return figure.sides_covered(strokes.start[chord], strokes.end[chord]) < 2
+
+
+def _reaches(strokes: Strokes, dashes: ndarray, edges: ndarray) -> bool:
+    """A hidden line starts on another edge, which strokes of a letter that happen to be in line do not."""
+    return bool(np.isin(strokes.owner[strokes.near(strokes.ends[dashes].ravel(), _WIDEST_GAP * strokes.size / 2)[1]], edges).any())
 
 
 def _hatching(strokes: Strokes, rows: ndarray, allowed: ndarray, closing: ndarray, least: int) -> ndarray:
@@ -166,7 +201,7 @@ def _is_centre_line(strokes: Strokes, dashes: ndarray, figure: SheetFigure) -> b
     """A chain of long and short dashes, or the arms of a mark on a circle's centre. A line's ends may be cut short."""
     middles = strokes.ends[dashes].mean(1)
     inner = strokes.length[dashes[np.argsort((middles * strokes.direction[dashes[0]].conj()).real)[1:-1]]]
-    if len(inner) > 1 and np.quantile(inner, 0.8) > 2 * np.quantile(inner, 0.2):
+    if len(inner) > 1 and strokes.straight[dashes].all() and np.quantile(inner, 0.8) > 2 * np.quantile(inner, 0.2):
         return True
     centres, radii = (each[figure.rows] for each in strokes.circles)
     return len(dashes) < 6 and bool(

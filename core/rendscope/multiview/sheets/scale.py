@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ _USUAL_SCALES = np.concatenate([_ENLARGEMENTS, 1 / _ENLARGEMENTS])
 _SAME_SCALE = 0.004
 # Votes for a scale, where a dimension has 1: it is stated, it is a usual one, and a number equals a view's whole side.
 _STATED, _USUAL, _SIDE = 1.3, 0.6, 0.35
+_LEAST, _LEAST_IF_DRAWN = 1, 1.55
+_SCALE_SAY = 2.5  # log odds for a unit, for each vote that its scale has
 # Log odds of inches over millimetres, for what the text has.
 _UNIT_SIGNS = {
     r"\binch|\bzoll\b|\bin\.?$|英寸": 1,
@@ -26,6 +29,12 @@ _UNIT_SIGNS = {
     r"\bun[cf]\b|#\d+-\d\d\b": 0.7,
     r"\bm\d+\b|\bm\d+x|2768": -0.7,
 }
+
+
+class Paper(NamedTuple):
+    mm_per_unit: float | None  # as the file declares
+    scales: Sequence[float]  # that its writing states
+    is_model: bool  # it is drawn full size, as in a CAD file's model space
 
 
 class Scale(NamedTuple):
@@ -53,74 +62,79 @@ def owners(found: Sequence[Measure], boxes: ndarray, slack: float) -> ndarray:
     return np.where(reaches.any(1), np.where(reaches, apart, np.inf).argmin(1), -1)
 
 
-def find_scale(
-    numbers: Sequence[Number],
-    found: Sequence[Measure],
-    sides: ndarray,
-    labels: Sequence[Label],
-    paper: float | None,
-    is_model: bool,
-    slack: float,
-    least_votes: float,
-) -> Scale | None:
-    """`paper` is the millimetres to a unit that the file declares, and `is_model` says that it is drawn full size."""
-    stated = np.array(stated_scales(labels) + [1.0] * is_model)
-    rows = [(each.number, each.length, each.weight) for each in found]
-    rows += [
-        (n, side, _SIDE) for n, number in enumerate(numbers) for side in sides if len(number.label.text) > 1
-    ]
-    if rows:
-        number, length, weight = np.array(rows).T
-        number = number.astype(int)
-        value, rounding = np.array([(each.value, each.rounding) for each in numbers])[number].T
-        ratio, error = value / length, np.minimum(rounding / value, 0.01) + slack / length + 1e-3
-        # What the scale would be for each unit, as a stated or a usual one.
-        options = np.concatenate(
-            [ratio[error < 0.05], *(paper / stated / each for each in (1, INCH) if paper)]
-        )
-        agree = (abs(ratio / options[:, None] - 1) < error) * weight * np.minimum(1, 0.03 / error)
-        votes = np.zeros((len(numbers), len(options)))
-        np.maximum.at(votes, number, agree.T)
-        support = (
-            np.array([_support(paper / (options * each), stated) for each in (1, INCH)])
-            if paper
-            else np.zeros((2, len(options)))
-        )
-        total = votes.sum(0) + support.max(0) * (votes.sum(0) > 0)
-        if (
-            len(options)
-            and total.max() >= least_votes
-            and agree[best := int(total.argmax())].max() > _SIDE * (support[:, best].max() == 0)
-        ):
-            say = agree[best] / error**2
-            fitted, used = float(ratio @ say / say.sum()), [numbers[n] for n in set(number[agree[best] > 0])]
-            odds = 2.5 * (support[1, best] - support[0, best]) + _inch_odds(used, labels)
-            if (
-                paper
-            ):  # few parts are drawn more than ten times too large or too small, even on a shrunken page
-                scales = abs(
-                    np.log(paper / (fitted * np.array([1, INCH]) * (np.median(stated) if len(stated) else 1)))
-                )
-                odds += 0.6 * (scales[0] - scales[1])
-            mm = fitted * (INCH if odds > 0 else 1)
-            exact = paper / np.append(stated, _USUAL_SCALES) if paper else np.zeros(0)
-            mm = next(
-                (each for each in exact if abs(each / mm - 1) < min(_SAME_SCALE, say.sum() ** -0.5)), mm
-            )
-            return Scale(float(mm), DIMENSIONS, abs(odds) < 1)
-    if is_model and paper:
-        return Scale(paper, "the file's unit")
-    if paper and len(stated):
-        values, counts = np.unique(stated, return_counts=True)
-        return Scale(float(paper / values[counts.argmax()]), "the stated scale")
+def declared_scale(paper: Paper) -> Scale | None:
+    if paper.mm_per_unit and paper.is_model:
+        return Scale(paper.mm_per_unit, "the file's unit")
+    if paper.mm_per_unit and paper.scales:
+        return Scale(paper.mm_per_unit / mode(paper.scales), "the stated scale")
     return None
 
 
-def _support(scales: ndarray, stated: ndarray) -> ndarray:
-    def among(known: ndarray) -> ndarray:
-        return (abs(scales[:, None] / known - 1) < _SAME_SCALE).any(1)
+def measured_scale(
+    numbers: Sequence[Number],
+    found: Sequence[Measure],
+    sides: ndarray | None,
+    labels: Sequence[Label],
+    paper: Paper,
+    slack: float,
+) -> Scale | None:
+    """The scale that most dimensions agree on.
 
-    return np.maximum(_STATED * among(stated), _USUAL * among(_USUAL_SCALES))
+    `sides` are the views' own, which a number may give with no arrows. It is None if the numbers were read from
+    strokes: those may be misread, so they need more votes.
+    """
+    rows = [(each.number, each.length, each.weight) for each in found]
+    if sides is not None:
+        rows += [
+            (n, side, _SIDE) for n, each in enumerate(numbers) for side in sides if len(each.label.text) > 1
+        ]
+    if not rows:
+        return None
+    number, length, weight = np.array(rows).T
+    value, rounding = np.array([(each.value, each.rounding) for each in numbers])[number.astype(int)].T
+    ratio, error = value / length, np.minimum(rounding / value, 0.01) + slack / length + 1e-3
+    stated = np.array([*paper.scales, *[1.0] * paper.is_model])
+    # The paper's length of a millimetre and of an inch, over a unit of the page.
+    units = (paper.mm_per_unit or np.nan) / np.array([[1], [INCH]])
+    options = np.append(ratio[error < 0.05], units / stated)
+    if not len(options := options[np.isfinite(options)]):
+        return None
+    agree = (abs(ratio / options[:, None] - 1) < error) * weight * np.minimum(1, 0.03 / error)
+    votes = np.minimum(_once_each(agree, number), _once_each(agree, length if sides is not None else value))
+    support = np.maximum(
+        _STATED * _among(units / options, stated), _USUAL * _among(units / options, _USUAL_SCALES)
+    )
+    total = votes + support.max(0) * (votes > 0)
+    best = int(total.argmax())
+    if total[best] < (_LEAST if sides is not None else _LEAST_IF_DRAWN) or (
+        agree[best].max() <= _SIDE and not support[:, best].any()
+    ):
+        return None
+    say = agree[best] / error**2
+    fitted = float(ratio @ say / say.sum())
+    odds = _SCALE_SAY * (support[1, best] - support[0, best])
+    odds += _inch_odds([numbers[int(n)] for n in set(number[agree[best] > 0])], labels)
+    if (
+        paper.mm_per_unit
+    ):  # a page that was shrunk to print is still nearer its stated scale than 25 times off
+        odds += 0.6 * (
+            abs(np.log(units[:, 0] / fitted / (np.median(stated) if len(stated) else 1))) @ [1, -1]
+        )
+    mm = fitted * (INCH if odds > 0 else 1)
+    whole = units[0] / np.append(stated, _USUAL_SCALES)
+    mm = next((each for each in whole if abs(each / mm - 1) < min(_SAME_SCALE, say.sum() ** -0.5)), mm)
+    return Scale(float(mm), DIMENSIONS, bool(abs(odds) < 1))
+
+
+def _once_each(agree: ndarray, keys: ndarray) -> ndarray:
+    """For each option, the sum of its rows' votes (O, R), of which those with one key count once."""
+    votes = np.zeros((len(keys), len(agree)))
+    np.maximum.at(votes, np.unique(keys, return_inverse=True)[1], agree.T)
+    return votes.sum(0)
+
+
+def _among(scales: ndarray, known: ndarray) -> ndarray:
+    return np.any(abs(scales[..., None] / known - 1) < _SAME_SCALE, axis=-1)
 
 
 def _inch_odds(used: Sequence[Number], labels: Sequence[Label]) -> float:
@@ -128,4 +142,7 @@ def _inch_odds(used: Sequence[Number], labels: Sequence[Label]) -> float:
     text, own = "\n".join(label.text for label in labels).lower(), [each.label.text for each in used]
     odds = sum(weight for words, weight in _UNIT_SIGNS.items() if re.search(words, text, re.MULTILINE))
     odds += 2 * any(re.search(r'(?<!\d)\.\d|\d\s*(in\b|")', each) for each in own)
+    odds += 0.8 * any(re.search(r"\.\d{3}", each) for each in own) + 1.5 * (
+        max(each.value for each in used) < 3
+    )
     return odds - 1.5 * any(re.search(r"\d,\d|^[^\[]*\d\s*mm", each) for each in own) - 0.3

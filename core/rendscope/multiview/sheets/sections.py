@@ -1,13 +1,19 @@
-"""Where a section is cut, from the cutting line on another view."""
+"""Where a section is cut, from the cutting line on another view, and what it shows to be material."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import shapely
+from numpy import ndarray
 
+from rendscope.geometry.curves import Curves
 from rendscope.multiview.poses import Pose
 from rendscope.multiview.sheets.arrows import Arrows
 from rendscope.multiview.sheets.layout import Candidate
 from rendscope.multiview.sheets.strokes import Strokes
+from rendscope.readers.ink import filled_region
+
+_HATCH_LINES = 80
 
 
 def cutting_lines(strokes: Strokes, arrows: Arrows, figure: Candidate) -> list[tuple[int, float, int]]:
@@ -53,3 +59,18 @@ def cutting_plane(figures: Sequence[Candidate], poses: Mapping[int, Pose], secti
             if sense * pose.frame[axis] @ toward == -1:
                 places.add(-sense * place / figures[n].zoom)
     return places.pop() if len(places) == 1 else None
+
+
+def hatch_lines(strokes: Strokes, borders: ndarray) -> Curves:
+    """Slanting lines over the areas that these strokes go round."""
+    ends = [np.zeros((0, 2, 2))]
+    for area in np.unique(strokes.area[borders]):
+        region = filled_region(strokes.curves[strokes.area[strokes.of_curve] == area], even_odd=True)
+        if not region.is_empty:
+            low, side = np.array(region.bounds[:2]), np.ptp(np.reshape(region.bounds, (2, 2)), axis=0).max()
+            starts = low + np.linspace(-side, side, _HATCH_LINES)[:, None] * [1, 0]
+            cut = shapely.get_parts(
+                shapely.intersection(shapely.linestrings(np.stack([starts, starts + side], 1)), region)
+            )
+            ends += [shapely.get_coordinates(line)[None, [0, -1]] for line in cut if line.length]
+    return Curves.lines(*np.concatenate(ends).swapaxes(0, 1))

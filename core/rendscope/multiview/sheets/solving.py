@@ -15,7 +15,7 @@ from rendscope.multiview.figures import Figure
 from rendscope.multiview.fitting import UNIT_IN_DOUBT, Solution, fit
 from rendscope.multiview.sheets.confidence import chance
 from rendscope.multiview.sheets.layout import Layout, sides_of
-from rendscope.multiview.sheets.reading import Sheet
+from rendscope.multiview.sheets.sheet import Sheet
 from rendscope.multiview.solving import solve
 
 # The other angle of projection is tried too if its layout costs less than this much more, and is taken if its solid

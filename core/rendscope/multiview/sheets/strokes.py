@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from enum import IntEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -38,18 +39,29 @@ class StrokeRole(IntEnum):
     OTHER = 7  # lettering, symbols, and whatever else belongs to no figure
 
 
+class Gaps(NamedTuple):
+    """Bridges from free ends to other strokes."""
+
+    end: ndarray  # (G,) into `Strokes.ends.ravel()`
+    holder: ndarray  # (G,) the stroke that it reaches
+    point: ndarray  # (G,) and where
+
+
+NO_GAPS = Gaps(np.zeros(0, int), np.zeros(0, int), np.zeros(0, complex))
+
+
 class Strokes:
     """Arrays have a row for each stroke, but for `start`, `end` and `owner`, which have one for each chord."""
 
-    def __init__(self, drawing: Drawing) -> None:
+    def __init__(self, drawing: Drawing, touch: float | None = None) -> None:
+        """`touch` is how far apart two strokes that touch may be, if that is more than a CAD system leaves."""
         ink = Ink.join([drawing.ink, drawing.annotation])
-        self.to_upright = similarity(mirror=drawing.y_down)
-        self.curves = ink.curves.transformed(self.to_upright)
+        self.curves = ink.curves.transformed(similarity(mirror=drawing.y_down))
         chords, curve = self.curves.segments(_STEP)
         self.start, self.end = as_complex(chords).T
         self.bounds = np.concatenate([chords.min((0, 1)), chords.max((0, 1))])
         self.size = float(max(self.bounds[2:] - self.bounds[:2]))
-        self.tolerance = _TOUCH * self.size
+        self.tolerance = touch or _TOUCH * self.size
 
         aside = np.arange(len(ink)) >= len(drawing.ink)
         looks = np.column_stack([_significant(ink.weight), ink.colour, ink.layer, ink.dashed, aside])
@@ -69,6 +81,7 @@ class Strokes:
         self.owner = self.of_curve[curve]
         lead = np.flatnonzero(np.append(True, ~goes_on))
         self.pen, self.aside, self.filled = pen[lead], aside[lead], ink.area[lead] >= 0
+        self.area = ink.area[lead]
         self.dashed, self.colour, self.layer = ink.dashed[lead], ink.colour[lead], ink.layer[lead]
         self.chain = self.dashed & (ink.weight[lead] == 0)
         self.width = _significant(ink.weight[lead] * (1 + self.dashed))
@@ -151,24 +164,23 @@ class Strokes:
         )
         return held | is_loop[:, None]
 
-    def without_loose(self, chosen: ndarray, gaps: ndarray, rounds: int) -> ndarray:
-        """An object's edges end on one another. What a drafter adds has a free end, or hangs on what has.
-
-        The pairs of ends in `gaps` (G, 2) hold each other.
-        """
+    def without_loose(self, chosen: ndarray, gaps: Gaps, rounds: int) -> ndarray:
+        """An object's edges end on one another. What a drafter adds has a free end, or hangs on what has."""
         for _ in range(rounds):
             held = self.held_ends(chosen)
-            held.ravel()[gaps[chosen[gaps // 2].all(1)]] = True
+            held.ravel()[gaps.end[chosen[gaps.holder]]] = True
             if not (loose := chosen & ~held.all(1)).any():
                 break
             chosen = chosen & ~loose
         return chosen
 
 
-def linked(a: ndarray, b: ndarray, count: int) -> list[ndarray]:
-    """The groups into which links between `a` and `b` join this many things."""
+def linked(a: ndarray, b: ndarray, count: int, among: ndarray | bool = True) -> list[ndarray]:
+    """The groups into which links between `a` and `b` join this many things, or those of them that are `among`."""
     links = coo_array((np.ones(len(a)), (a, b)), (count, count))
-    return rows_by(connected_components(links, directed=False)[1]) if count else []
+    groups = np.where(among, connected_components(links, directed=False)[1], -1)
+    rows = np.flatnonzero(groups >= 0)
+    return [rows[each] for each in rows_by(np.unique(groups[rows], return_inverse=True)[1])] if len(rows) else []
 
 
 def _significant(widths: ndarray) -> ndarray:
