@@ -71,10 +71,19 @@ class SheetFigure:
 def _mended(strokes: Strokes, chosen: ndarray, spare: ndarray) -> ndarray:
     """With the chains of spare strokes that join two free ends, as tangent edges that run along an outline do."""
     tips = strokes.ends[chosen[:, None] & ~strokes.held_ends(chosen)]
-    apart, tip = KDTree(as_points(tips)).query(as_points(strokes.ends), distance_upper_bound=strokes.tolerance)
+    apart, tip = KDTree(as_points(tips)).query(
+        as_points(strokes.ends), distance_upper_bound=strokes.tolerance
+    )
     spare = spare & ~chosen & strokes.held_ends(chosen | spare).all(1)
     ends = np.flatnonzero(spare.repeat(2))
-    a, b = ends[KDTree(as_points(strokes.ends.ravel()[ends])).query_pairs(strokes.tolerance, output_type="ndarray").T] // 2
+    a, b = (
+        ends[
+            KDTree(as_points(strokes.ends.ravel()[ends]))
+            .query_pairs(strokes.tolerance, output_type="ndarray")
+            .T
+        ]
+        // 2
+    )
     chosen = chosen.copy()
     for rows in linked(a, b, len(strokes), spare):
         chosen[rows] = len(set(tip[rows][apart[rows] < np.inf])) > 1
@@ -100,7 +109,9 @@ def _gaps(strokes: Strokes, chosen: ndarray) -> Gaps:
     return Gaps(free[end[nearest]], holder[nearest], (tips[end] + reach)[nearest])
 
 
-def find_figures(strokes: Strokes, pen: ndarray, labels: Sequence[Label], spare: ndarray | None) -> list[SheetFigure]:
+def find_figures(
+    strokes: Strokes, pen: ndarray, labels: Sequence[Label], spare: ndarray | None
+) -> list[SheetFigure]:
     """Those that the strokes of `pen` close, from the largest down. Tables are left out.
 
     With `spare` strokes, gaps in their outlines are mended. Without, all that hangs on a free end is dropped.

@@ -23,7 +23,10 @@ POSES = [Pose(view, turn) for turn in range(4) for view in VIEWS]
 _REVERSED, _MOVED, _TURNED = 0.25, 0.45, 0.6
 _AGAINST_ARROWS = 0.8  # and to see a section against the arrows of its cutting line
 _BEYOND = 0.4  # and to project it from a view that is not its neighbour
-_WORTH, _IN_LINE = 1.25, 0.5  # a view is placed if it costs less than this, or than both if it is in line or the second
+_WORTH, _IN_LINE = (
+    1.25,
+    0.5,
+)  # a view is placed if it costs less than this, or than both if it is in line or the second
 _OUT_OF_LINE = 0.7  # what is left of the merit of views that were all moved
 _SHORTEST_MATCH = 30  # in slacks: views that were moved match by chance on a shorter side
 _FRONTS, _SECONDS = 5, 3  # how many figures a search starts from, and goes on with
@@ -327,7 +330,9 @@ def sides_of(candidates: Sequence[Candidate], poses: Mapping[int, Pose]) -> ndar
 
 def merit(candidates: Sequence[Candidate], layout: Layout) -> float:
     """Large views that agree count for more than small ones, such as those of the projection symbol."""
-    reach = np.array([candidates[n].figure.size.sum() * (1 + candidates[n].figure.closedness) for n in layout.gains])
+    reach = np.array(
+        [candidates[n].figure.size.sum() * (1 + candidates[n].figure.closedness) for n in layout.gains]
+    )
     return float(reach @ list(layout.gains.values()) * (1 if layout.in_line else _OUT_OF_LINE))
 
 

@@ -78,9 +78,11 @@ class _Reader:
             is_shared = 2 * np.isin(strokes.pen[shafts], strokes.pen[pen]).sum() > len(shafts)
             tried = None
             for mend in (False, True) if is_shared else (True, False):
-                figures = list(filter(self._may_be_view, find_figures(strokes, pen, self._labels, spare if mend else None)))[
-                    :_MOST_FIGURES
-                ]
+                figures = list(
+                    filter(
+                        self._may_be_view, find_figures(strokes, pen, self._labels, spare if mend else None)
+                    )
+                )[:_MOST_FIGURES]
                 boxes = [each.box.tolist() for each in figures]
                 if boxes != tried and (sheet := self._laid_out(figures, pen, is_shared)):
                     yield sheet

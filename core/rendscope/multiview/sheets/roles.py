@@ -93,7 +93,10 @@ def roles_in(
     role[(role == StrokeRole.HIDDEN) & ~within] = StrokeRole.CENTRE
     role[(role == StrokeRole.THIN) & ~within] = StrokeRole.OTHER
     for area in np.unique(strokes.area[rows[(role == StrokeRole.HATCH) & strokes.filled[rows]]]):
-        if np.ptp(strokes.boxes[strokes.area == area].reshape(-1, 2), axis=0).max() < _SMALLEST_HATCH * figure.size.max():
+        if (
+            np.ptp(strokes.boxes[strokes.area == area].reshape(-1, 2), axis=0).max()
+            < _SMALLEST_HATCH * figure.size.max()
+        ):
             role[strokes.area[rows] == area] = StrokeRole.OTHER
 
     plain = (role == UNKNOWN) & within & ~strokes.filled[rows]
@@ -108,7 +111,9 @@ def roles_in(
     for run in _runs_of_dashes(strokes, rows, (role == UNKNOWN) & is_ink):
         if not within[run].all() or _is_centre_line(strokes, rows[run], figure):
             role[run] = StrokeRole.CENTRE
-        elif len(run) > 3 or _reaches(strokes, rows[run], rows[np.isin(role, (StrokeRole.OUTLINE, StrokeRole.HIDDEN))]):
+        elif len(run) > 3 or _reaches(
+            strokes, rows[run], rows[np.isin(role, (StrokeRole.OUTLINE, StrokeRole.HIDDEN))]
+        ):
             role[run] = StrokeRole.HIDDEN
 
     undecided = (role == UNKNOWN) & within & is_ink
@@ -144,7 +149,12 @@ def _on_the_rim(strokes: Strokes, figure: SheetFigure, rows: ndarray) -> ndarray
 
 def _reaches(strokes: Strokes, dashes: ndarray, edges: ndarray) -> bool:
     """A hidden line starts on another edge, which strokes of a letter that happen to be in line do not."""
-    return bool(np.isin(strokes.owner[strokes.near(strokes.ends[dashes].ravel(), _WIDEST_GAP * strokes.size / 2)[1]], edges).any())
+    return bool(
+        np.isin(
+            strokes.owner[strokes.near(strokes.ends[dashes].ravel(), _WIDEST_GAP * strokes.size / 2)[1]],
+            edges,
+        ).any()
+    )
 
 
 def _hatching(strokes: Strokes, rows: ndarray, allowed: ndarray, closing: ndarray, least: int) -> ndarray:
@@ -201,7 +211,11 @@ def _is_centre_line(strokes: Strokes, dashes: ndarray, figure: SheetFigure) -> b
     """A chain of long and short dashes, or the arms of a mark on a circle's centre. A line's ends may be cut short."""
     middles = strokes.ends[dashes].mean(1)
     inner = strokes.length[dashes[np.argsort((middles * strokes.direction[dashes[0]].conj()).real)[1:-1]]]
-    if len(inner) > 1 and strokes.straight[dashes].all() and np.quantile(inner, 0.8) > 2 * np.quantile(inner, 0.2):
+    if (
+        len(inner) > 1
+        and strokes.straight[dashes].all()
+        and np.quantile(inner, 0.8) > 2 * np.quantile(inner, 0.2)
+    ):
         return True
     centres, radii = (each[figure.rows] for each in strokes.circles)
     return len(dashes) < 6 and bool(

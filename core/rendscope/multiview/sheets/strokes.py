@@ -180,7 +180,9 @@ def linked(a: ndarray, b: ndarray, count: int, among: ndarray | bool = True) -> 
     links = coo_array((np.ones(len(a)), (a, b)), (count, count))
     groups = np.where(among, connected_components(links, directed=False)[1], -1)
     rows = np.flatnonzero(groups >= 0)
-    return [rows[each] for each in rows_by(np.unique(groups[rows], return_inverse=True)[1])] if len(rows) else []
+    return (
+        [rows[each] for each in rows_by(np.unique(groups[rows], return_inverse=True)[1])] if len(rows) else []
+    )
 
 
 def _significant(widths: ndarray) -> ndarray:
