@@ -15,7 +15,7 @@ _SKEWS = np.radians(np.arange(-5, 5.01, 0.1))
 _LEAST_SKEW = np.radians(0.35)
 # Upright, a title block lies along the bottom, at the right. By whether it reaches the left, the top, the right and the
 # bottom, and is wider than high: the clockwise quarter turns that bring it there.
-_TURNS: dict[tuple[int, ...], int] = {(0, 1, 1, 0, 0): 1, (1, 1, 0, 0, 1): 2, (1, 0, 0, 1, 0): 3}
+TITLE_TURNS: dict[tuple[int, ...], int] = {(0, 1, 1, 0, 0): 1, (1, 1, 0, 0, 1): 2, (1, 0, 0, 1, 0): 3}
 
 
 def tidied(page: Page) -> Page:
@@ -114,7 +114,7 @@ def within_frame(page: Page, frame: Frame) -> Page:
     # Where the title block is a strip, it is outside the field, and the tables within say nothing.
     if tables.any() and not reaches[:, 2:].all(1).any() and np.prod(size) > 0.85 * frame.size.prod():
         block = (hanging.sizes.prod(1) * tables).argmax()
-        turn = _TURNS.get((*reaches[block].tolist(), bool(np.greater(*hanging.sizes[block]))), 0)
+        turn = TITLE_TURNS.get((*reaches[block].tolist(), bool(np.greater(*hanging.sizes[block]))), 0)
     return replace(page, ink=np.ascontiguousarray(np.rot90(page.ink * kept, -turn)))
 
 

@@ -15,6 +15,7 @@ from rendscope.multiview.fitting import NOTABLE_MISS, NOTABLE_STRETCH, Solution,
 from rendscope.multiview.poses import Pose
 from rendscope.multiview.sheet_signs import fits_closely
 
+SECOND_OBJECT = "Other views on {} show a second object, which was left out."
 _MOST_FIGURES = 16
 _ADVICE = "name the files front, right, top and so on, or assign the views in the window"
 _BLANK = "no figure was found, so the page is blank or holds only text; give pages that show the object"
@@ -82,7 +83,7 @@ def solve(found: Sequence[Figure], names: dict[Path, str], corrections: Correcti
     ]
     second = _search(others, {}, False) if len(others) > 2 and others[0].figure.drafted else None
     if second and second.source != clues.AGREEMENT and fits_closely(fit(others, second)):
-        notes.append(f"Other views on {others[0].figure.page.name} show a second object, which was left out.")
+        notes.append(SECOND_OBJECT.format(others[0].figure.page.name))
     return fit(shapes, best, notes)
 
 

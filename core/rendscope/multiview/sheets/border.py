@@ -7,6 +7,7 @@ import shapely
 from numpy import ndarray
 
 from rendscope.geometry.plane import as_points
+from rendscope.multiview.frames import TITLE_TURNS
 from rendscope.multiview.sheets.lettering import Label
 from rendscope.multiview.sheets.strokes import Strokes
 
@@ -60,3 +61,15 @@ def _is_a_view(strokes: Strokes, box: ndarray, labels: Sequence[Label]) -> bool:
         shapely.contains_xy(shapely.box(*box), *as_points(np.array(each.centre))) for each in labels
     )
     return not inside.any() or bool(outside.any() and margins.min() < slack and written < 3)
+
+
+def title_turn(area: shapely.Geometry) -> int:
+    """The clockwise quarter turns that bring the largest table in a corner of the border to the bottom right."""
+    tables = shapely.get_parts(
+        (area.envelope - area).buffer(-_SHORTEST * area.length / 8, join_style="mitre")
+    )
+    if not shapely.area(tables).any():
+        return 0
+    block = np.array(tables[shapely.area(tables).argmax()].bounds)
+    left, bottom, right, top = (abs(block - area.bounds) < _SHORTEST * area.length / 2).tolist()
+    return TITLE_TURNS.get((left, top, right, bottom, block[2] - block[0] > block[3] - block[1]), 0)

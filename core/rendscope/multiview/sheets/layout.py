@@ -331,7 +331,7 @@ def sides_of(candidates: Sequence[Candidate], poses: Mapping[int, Pose]) -> ndar
 def merit(candidates: Sequence[Candidate], layout: Layout) -> float:
     """Large views that agree count for more than small ones, such as those of the projection symbol."""
     reach = np.array(
-        [candidates[n].figure.size.sum() * (1 + candidates[n].figure.closedness) for n in layout.gains]
+        [candidates[n].figure.size.sum() * (0.3 + candidates[n].figure.closedness) for n in layout.gains]
     )
     return float(reach @ list(layout.gains.values()) * (1 if layout.in_line else _OUT_OF_LINE))
 

@@ -52,4 +52,4 @@ def _traced(page: Page, drawing: Drawing | None) -> Sheet | None:
         strokes = replace(strokes, texts=texts)
     sheet = read_sheet(strokes, TOUCH)
     is_drafted = sheet and ((sheet.roles == StrokeRole.FRAME).any() or len(sheet.arrows.tip) >= _LEAST_ARROWS)
-    return sheet if sheet and is_drafted and sheet.layouts[0].in_line else None
+    return replace(sheet, scanned=True) if sheet and is_drafted and sheet.layouts[0].in_line else None

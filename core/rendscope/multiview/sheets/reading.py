@@ -14,7 +14,7 @@ from numpy import ndarray
 from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.plane import as_points
 from rendscope.multiview.sheets.arrows import find_arrows
-from rendscope.multiview.sheets.border import find_border
+from rendscope.multiview.sheets.border import find_border, title_turn
 from rendscope.multiview.sheets.figures import SheetFigure, find_figures
 from rendscope.multiview.sheets.layout import Candidate, find_layouts, merit, widened
 from rendscope.multiview.sheets.lettering import Label, labels_of
@@ -62,7 +62,9 @@ class _Reader:
         self._known = known = stated_roles(strokes, drawing.layers, is_cad=not drawing.y_down)
         known[self._arrows.drawn & (known != StrokeRole.CENTRE)] = StrokeRole.DIMENSION
         known[border] = StrokeRole.FRAME
-        self._turn = _upright_turn(self._labels)
+        self._turn = (
+            _upright_turn(self._labels) if self._labels else title_turn(self._area) if border.any() else 0
+        )
         text = " ".join(label.text for label in self._labels).lower()
         self._odds = 0.01 + sum(odds for words, odds in _ANGLE_SIGNS.items() if re.search(words, text))
         is_model = not drawing.y_down and not border.any()

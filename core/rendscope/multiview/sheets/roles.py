@@ -138,7 +138,16 @@ def roles_in(
     on_centre = KDTree(as_points(centres[radii > 0])).query(as_points(places))[0] < strokes.tolerance
     is_mark = (on_centre.any(1) & ~held.all(1)) | (on_centre[:, 2] & (role == StrokeRole.THIN))
     is_mark |= on_centre[:, :2].any(1) & (role != StrokeRole.OUTLINE)
-    role[is_edge & strokes.straight[rows] & is_mark] = StrokeRole.CENTRE
+    marks = rows[is_mark := is_mark & is_edge & strokes.straight[rows]]
+    role[is_mark] = StrokeRole.CENTRE
+    # Its arms go on beyond gaps.
+    arms = np.flatnonzero(is_edge & strokes.straight[rows] & (role != StrokeRole.OUTLINE) & ~held.all(1))
+    seen = (strokes.ends[rows[arms], :, None] - strokes.ends[marks].mean(1)) * strokes.direction[marks].conj()
+    in_line = (abs(seen.imag).max(1) < strokes.tolerance) & (
+        strokes.colour[rows[arms], None] == strokes.colour[marks]
+    )
+    in_line &= abs(seen.real).min(1) < strokes.length[marks] + _WIDEST_GAP * strokes.size
+    role[arms[in_line.any(1)]] = StrokeRole.CENTRE
     return rows[role != UNKNOWN], role[role != UNKNOWN]
 
 

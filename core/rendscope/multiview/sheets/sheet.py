@@ -35,6 +35,7 @@ class Sheet:
     layouts: Sequence[Layout]  # the best first
     turn: int  # the clockwise quarter turns that stand its writing upright
     paper: Paper
+    scanned: bool = False  # its strokes were traced from pixels
 
     @cached_property
     def leaders(self) -> list[Leader]:

@@ -14,19 +14,22 @@ from rendscope.multiview.corrections import Corrections
 from rendscope.multiview.figures import Figure
 from rendscope.multiview.fitting import UNIT_IN_DOUBT, Solution, fit
 from rendscope.multiview.sheets.confidence import chance
-from rendscope.multiview.sheets.layout import Layout, sides_of
+from rendscope.multiview.sheets.layout import Layout, find_layouts, sides_of
 from rendscope.multiview.sheets.sheet import Sheet
-from rendscope.multiview.solving import solve
+from rendscope.multiview.solving import SECOND_OBJECT, solve
+from rendscope.progress import Progress
 
-# The other angle of projection is tried too if its layout costs less than this much more, and is taken if its solid
-# fits this much better.
-_CLOSE_CALL, _BETTER = 0.3, 0.01
+# The other angle of projection is searched too if its layout costs less than this much more. It is taken if its solid
+# costs less by more than a tie, and by this many times what its layout costs more.
+_CLOSE_CALL, _TIE, _LAYOUT_SAY = 0.6, 0.3, 1.5
+_ALL = 0.995
 # A solid stands only if it fits the lines this well, and spans the views to within this share of the longest side.
 _LEAST_FIT, _SAME_BOX = 0.5, 0.03
-_ROUNDING = 0.4  # how far a coordinate may be off, as a share of the gap at which strokes still touch
+_ROUNDING = 0.68  # how far a coordinate may be off, as a share of the gap at which strokes still touch
 _CARVED = "No solid of planes, cylinders and cones explains the views, so this one is carved."
 
-Run = Callable[[Callable[..., Solid | None]], Solid | None]
+Found = tuple[int, Solid | None]
+Run = Callable[[Callable[..., Found]], Found]
 
 
 def solve_sheet(sheet: Sheet, figures: Sequence[Figure], corrections: Corrections) -> Solution:
@@ -45,8 +48,27 @@ def _as_laid_out(sheet: Sheet, figures: Sequence[Figure], layout: Layout) -> Sol
     poses = dict(sorted(layout.poses.items(), key=lambda item: not sheet.figures[item[0]].section))
     shapes = [Shape(figure) for figure in figures]
     return _finished(
-        sheet, fit(shapes, Assignment(poses, source, 0), sides=layout.sides / layout.sides.max()), layout
+        sheet,
+        fit(
+            shapes,
+            Assignment(poses, source, 0),
+            _second_object(sheet, figures, layout),
+            sides=layout.sides / layout.sides.max(),
+        ),
+        layout,
     )
+
+
+def _second_object(sheet: Sheet, figures: Sequence[Figure], layout: Layout) -> list[str]:
+    """Details and isometrics are left out without a note. Another part's views are not."""
+    reach = max(sheet.figures[n].size.max() for n in layout.poses)
+    rest = [
+        each for n, each in enumerate(sheet.figures) if n not in layout.poses and each.size.max() > reach / 5
+    ]
+    found = find_layouts(rest, sheet.turn, 0)
+    if found and found[0].in_line and len({pose.axis for pose in found[0].poses.values()}) == 3:
+        return [SECOND_OBJECT.format(figures[0].page.name)]
+    return []
 
 
 def _finished(sheet: Sheet, solution: Solution, layout: Layout | None) -> Solution:
@@ -74,39 +96,67 @@ def with_solid(
     """
     if any(each.strokes for each in corrections.values() if each.pose):
         return replace(solution, notes=[*solution.notes, "A silhouette was edited, so the solid is carved."])
-    best, fitness = _searched(sheet, solution, run)
-    first, *others = sheet.layouts
-    for other in others if not corrections and not (best.solid and best.solid.exact) else ():
-        if other.cost < first.cost + _CLOSE_CALL and other.poses != first.poses:
-            rival, own = _searched(
-                sheet, _as_laid_out(sheet, solution.figures, other).with_longest(longest), run
-            )
-            best = rival if own > fitness + _BETTER + (other.cost - first.cost) / 10 else best
-    return best
-
-
-def _searched(sheet: Sheet, solution: Solution, run: Run) -> tuple[Solution, float]:
-    from rendscope.exact.search import find_solid
-
     carved = replace(solution, notes=[*solution.notes, _CARVED])
-    if solution.problem or solution.rig is None or (sides := sides_of(sheet.figures, solution.poses)) is None:
-        return carved, 0
+    if solution.rig is None or (sides := sides_of(sheet.figures, solution.poses)) is None:
+        return carved
+    first, *others = sheet.layouts
+    rivals = [
+        each
+        for each in others
+        if not corrections
+        and each.cost < first.cost + _CLOSE_CALL
+        and each.poses != first.poses
+        and np.allclose(np.sort(each.sides), np.sort(sides), 0.01)
+    ]
     scale = (solution.rig.longest_mm or UNKNOWN_SIDE) / sides.max()
-    views = sheet.views(solution.poses, scale)
-    solid = run(partial(find_solid, views, _ROUNDING * sheet.strokes.tolerance * scale))
-    if solid is None or abs(np.ptp(solid.vertices, axis=0) / scale - sides).max() > _SAME_BOX * sides.max():
-        return carved, 0
-    if (fitness := _fit(solid, views)) < _LEAST_FIT:
-        return carved, 0
-    notes = (
-        []
-        if solid.exact
-        else [
+    readings = [sheet.views(each.poses, scale) for each in (solution, *rivals)]
+    handicaps = [0, *(_TIE + _LAYOUT_SAY * max(0, each.cost - first.cost) for each in rivals)]
+    chosen, solid = run(
+        partial(_best_solid, readings, handicaps, _ROUNDING * sheet.strokes.tolerance * scale)
+    )
+    if chosen:
+        solution, sides = (
+            _as_laid_out(sheet, solution.figures, rivals[chosen - 1]).with_longest(longest),
+            rivals[chosen - 1].sides,
+        )
+    if (
+        solid is None
+        or solution.problem
+        or abs(np.ptp(solid.vertices, axis=0) / scale - sides).max() > _SAME_BOX * sides.max()
+    ):
+        return carved
+    if (fitness := _fit(solid, readings[chosen])) < _LEAST_FIT:
+        return carved
+    solid = replace(solid, exact=solid.exact and not sheet.scanned)
+    confidence = chance(sheet, solution.poses, fitness)
+    return replace(solution, solid=solid, notes=[*solution.notes, *_shortfall(solid)], confidence=confidence)
+
+
+def _best_solid(
+    readings: Sequence[Sequence[View]], handicaps: Sequence[float], tolerance: float, progress: Progress
+) -> Found:
+    """Only the best reading's solid is built."""
+    from rendscope.exact.result import solid_of
+    from rendscope.exact.search import DEFAULT_SECONDS, search
+    from rendscope.kernel.process import warm_up
+
+    warm_up()
+    models = [search(views, tolerance, DEFAULT_SECONDS / len(readings), progress) for views in readings]
+    chosen = int(
+        np.argmin([np.inf if model is None else model.total + more for model, more in zip(models, handicaps)])
+    )
+    model = models[chosen]
+    return chosen, None if model is None else solid_of(model, readings[chosen], DEFAULT_SECONDS / 2, progress)
+
+
+def _shortfall(solid: Solid) -> list[str]:
+    if solid.exact:
+        return []
+    if solid.explained < _ALL:
+        return [
             f"The solid is not exact: it accounts for {np.floor(100 * solid.explained):.0f}% of the views' lines."
         ]
-    )
-    confidence = chance(sheet, solution.poses, fitness)
-    return replace(solution, solid=solid, notes=[*solution.notes, *notes], confidence=confidence), fitness
+    return ["The solid accounts for the views' lines, but they do not settle all of it."]
 
 
 def _fit(solid: Solid, views: Sequence[View]) -> float:
