@@ -1,6 +1,6 @@
 """Draws the aeroplane's views, and a preview of every sample. Run as `python -m scripts.make_samples`.
 
-The three plans are source files, and `make_parts` makes the parts.
+The three plans are source files, `make_parts` makes the parts, and `make_sheet` the sheet.
 """
 
 from pathlib import Path

@@ -1,5 +1,8 @@
 """What the search minimises. The unit is one step of drawn line that a solid does not account for."""
 
+import numpy as np
+from numpy import ndarray
+
 STEPS = 50  # along the object's longest side
 
 UNDRAWN = 0.8  # a step of visible edge that the view lacks
@@ -16,5 +19,12 @@ GUESS = 0.1  # an end that stops where no view has a level
 # anything but a hole or a window costs this, times the share of the object's box that it takes.
 HOLLOWING = 80
 THROUGH = 0.2  # times that, if it goes right through
+BAND = 0.65  # and this for each step round a narrow band, which is more often a fillet than a groove
 CALLED_OUT = 0.06  # in place of all those, for a cut that a callout describes
 TURNED = 2  # taken off a solid that starts from a revolution
+
+
+def steps(lengths: ndarray, size: float) -> ndarray:
+    """What drawn edges weigh. Those of a small feature count for more than their length."""
+    whole = lengths * STEPS / size
+    return np.maximum(whole, np.sqrt(whole))

@@ -129,7 +129,7 @@ class Evidence:
     @cached_property
     def room(self) -> ndarray:
         """(2, 3) a box that clears the object, where cuts from outside begin."""
-        return self.box + self.size * np.array([[-0.05], [0.05]])
+        return self.box + self.size * np.array([[-0.4], [0.4]])
 
     @cached_property
     def shows_hidden(self) -> bool:

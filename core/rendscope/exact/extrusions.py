@@ -16,6 +16,7 @@ from rendscope.geometry.sweeps import RADIUS, other_axes
 
 _MOST_LEVELS = 14  # for one profile
 _MOST_SLABS = 40  # along one axis
+_NARROW = 0.015  # the width of a band, as a share of the longest side
 _WALL = 0.6  # the share of an extrusion's length along which another view must draw its side
 
 
@@ -96,15 +97,16 @@ def extrusions(evidence: Evidence, axis: int) -> Iterator[Candidate]:
 
 
 def with_hollowing(evidence: Evidence, axis: int, loops: Loops, spans: ndarray) -> ndarray:
+    """The spans of a cut of a region, with what it costs to believe in that cut where no hidden lines are drawn."""
     if evidence.shows_hidden:
         return spans
+    edges, area, sides = np.vstack(loops), sum(map(sweeps.area, loops)), np.ptp(evidence.box, axis=0)
     depths = np.ptp(spans[:, :2].clip(*evidence.box[:, axis]), axis=1)
-    volumes = (
-        sum(map(sweeps.area, loops))
-        * depths
-        * np.where(depths < np.ptp(evidence.box[:, axis]), 1, costs.THROUGH)
-    )
-    return spans + np.outer(costs.HOLLOWING * volumes / np.ptp(evidence.box, axis=0).prod(), [0, 0, 1])
+    prices = costs.HOLLOWING * area * depths / sides.prod() * np.where(depths < sides[axis], 1, costs.THROUGH)
+    inside = (abs(sweeps.bounds(edges) - evidence.box[:, other_axes(axis)]) > evidence.tolerance).all()
+    if inside and 2 * area / sweeps.lengths(edges).sum() < _NARROW * evidence.size:
+        prices += costs.BAND * costs.steps(sweeps.lengths(edges), evidence.size).sum()
+    return spans + np.outer(prices, [0, 0, 1])
 
 
 def _profiles(evidence: Evidence, axis: int, sides: list[_Side]) -> Iterator[tuple[Loops, bool]]:

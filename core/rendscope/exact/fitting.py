@@ -57,7 +57,9 @@ def undashed(curves: Curves, loose: ndarray, gap: float) -> Curves:
     apart = np.hypot(*across.T)
     joined = (loose[:-1, 1] | loose[1:, 0]) & (apart > 0) & (apart < gap)
     for way in (ways[1][:-1], ways[0][1:]):
-        joined &= (way * across).sum(1) > np.cos(_WIDEST_CHORD) * apart * np.hypot(*way.T)
+        # A scrap at the end of a dash has no direction to speak of.
+        length = np.hypot(*way.T)
+        joined &= ((way * across).sum(1) > np.cos(_WIDEST_CHORD) * apart * length) | (length < apart / 4)
     before = np.flatnonzero(joined)
     both = Curves.join([curves, Curves.lines(ends[1][before], ends[0][before + 1])])
     return both[np.argsort(np.append(rows, before + 0.5))]

@@ -72,8 +72,7 @@ def _view_probes(evidence: Evidence, projection: Projection) -> tuple[ndarray, .
     line_links = np.column_stack(
         [np.arange(len(on)), len(on) + np.arange(len(on)), np.where(role, HIDDEN, OUTLINE)]
     )
-    # The edges of a small feature count for more than their length.
-    weight = np.maximum(lengths, np.sqrt(lengths * step))[rows] / counts[rows] / step
+    weight = (costs.steps(lengths, evidence.size) / counts)[rows]
     weight *= np.where(drawn.bounding(), 1, costs.LOOSE)[rows]
     line_weights = np.column_stack([weight, weight * costs.BOSS * (inward != 0)])
     pieces = edges.copy()
