@@ -65,13 +65,15 @@ class Descent:
         """Drops each of these sweeps that does not earn its price."""
         model, pruned = self.model, False
         for choice in list(choices):
-            before, bodies = model.total, model.bodies(choice.candidate.axis)
+            before = model.total - _NOTHING - (choice.price if choice in spared else 0)
             model.remove(choice)
-            gain = before - model.total - (choice.price if choice in spared else 0)
-            if gain > _NOTHING and model.bodies(choice.candidate.axis) <= max(bodies, 1):
-                pruned = True
-            else:
+            bodies = model.bodies(choice.candidate.axis) if model.total < before else np.inf
+            if bodies > 1:
                 model.add(choice)
+                if bodies == np.inf or bodies > model.bodies(choice.candidate.axis):
+                    continue
+                model.remove(choice)
+            pruned = True
         return pruned
 
     def shake(self, everything: bool = False) -> bool:

@@ -14,6 +14,7 @@ from rendscope.exact.views import Role, View
 from rendscope.geometry import sweeps
 from rendscope.geometry.sweeps import CENTRE, RADIUS, other_axes
 
+_MOST = 0.97
 _ROUND = np.radians(100)  # an arc that turns further than a corner's fillet may be part of a cylinder
 
 
@@ -52,6 +53,16 @@ class Projection:
         whole = sweeps.bounds(self.drawn.edges)
         closed = whole if self.silhouette is None else sweeps.bounds(self.silhouette)
         return closed if (np.ptp(closed, axis=0) > np.ptp(whole, axis=0) / 2).all() else whole
+
+    @cached_property
+    def is_closed(self) -> bool:
+        """Whether its silhouette holds nearly all of its outlines, as it does unless it has a gap."""
+        if self.silhouette is None:
+            return False
+        outlines = self.drawn.edges[self.drawn.roles == Role.OUTLINE]
+        middles = shapely.points(sweeps.points_on(outlines, 0.5))
+        within = shapely.dwithin(self.shape_of((self.silhouette,)), middles, self.drawn.tolerance)
+        return bool(np.average(within, weights=sweeps.chords(outlines)) > _MOST)
 
     @cached_property
     def thread_ends(self) -> ndarray:

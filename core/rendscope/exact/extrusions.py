@@ -102,7 +102,10 @@ def with_hollowing(evidence: Evidence, axis: int, loops: Loops, spans: ndarray) 
         return spans
     edges, area, sides = np.vstack(loops), sum(map(sweeps.area, loops)), np.ptp(evidence.box, axis=0)
     depths = np.ptp(spans[:, :2].clip(*evidence.box[:, axis]), axis=1)
-    prices = costs.HOLLOWING * area * depths / sides.prod() * np.where(depths < sides[axis], 1, costs.THROUGH)
+    shares = np.where(
+        depths < sides[axis], np.interp(depths / sides[axis], [0, 1], [costs.SHALLOW, 1]), costs.THROUGH
+    )
+    prices = costs.HOLLOWING * area * sides[axis] / sides.prod() * shares
     inside = (abs(sweeps.bounds(edges) - evidence.box[:, other_axes(axis)]) > evidence.tolerance).all()
     if inside and 2 * area / sweeps.lengths(edges).sum() < _NARROW * evidence.size:
         prices += costs.BAND * costs.steps(sweeps.lengths(edges), evidence.size).sum()

@@ -1,6 +1,7 @@
 """A solid as a set of sweeps, with what it costs against the views."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -71,7 +72,7 @@ class Model:
         for row, plane, projection in zip(self._sections, planes, self.evidence.projections, strict=True):
             if plane is not None:
                 row[0], row[[2, 4]] = 2, sorted([plane, projection.side * FAR])
-        self._recast(np.arange(len(self.rays.axes)), np.arange(len(self.costs)))
+        self._recast(np.arange(len(self.rays.axes)), np.arange(len(self.costs)), self.choices)
 
     def add(self, choice: Choice) -> None:
         self.choices.append(choice)
@@ -81,7 +82,11 @@ class Model:
 
     def remove(self, choice: Choice) -> None:
         self.choices.remove(choice)
-        self._recast(*self.reached(choice.candidate))
+        low, high = self.shape(choice.candidate).box
+        boxes = np.array([self.shape(other.candidate).box for other in self.choices]).reshape(-1, 2, 3)
+        # A ray meets two boxes only if they overlap along the two axes that it does not run along.
+        in_line = ((boxes[:, 0] < high) & (boxes[:, 1] > low)).sum(1) >= 2
+        self._recast(*self.reached(choice.candidate), list(compress(self.choices, in_line)))
 
     def become(self, choices: list[Choice]) -> None:
         for choice in [choice for choice in self.choices if choice not in choices]:
@@ -160,12 +165,12 @@ class Model:
                 self._numbers[surface] = len(self._numbers)
         return np.array([self._numbers[surface] for surface in surfaces])
 
-    def _recast(self, chosen: ndarray, links: ndarray) -> None:
+    def _recast(self, chosen: ndarray, links: ndarray, choices: list[Choice]) -> None:
         self.hits[chosen, 0] = 0
         self.hits[CUTS * len(self.rays.axes) + chosen, :6] = self._sections[self.probes.ray_view[chosen]]
-        for choice in self.choices:
+        for choice in choices:
             rays.apply(self.rays, self.shape(choice.candidate), choice.span, self.hits, chosen)
-        self.work += len(chosen) * len(self.choices) // 4
+        self.work += len(chosen) * len(choices) // 4
         self._price(links)
 
     def _price(self, links: ndarray) -> None:

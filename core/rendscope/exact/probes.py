@@ -12,8 +12,9 @@ from numpy import ndarray
 from scipy.spatial import Delaunay
 
 from rendscope.exact import costs
+from rendscope.exact.blends import blend_lines
 from rendscope.exact.evidence import Evidence, Projection
-from rendscope.exact.rays import BLANK, HATCHED, HIDDEN, OUTLINE, UNHATCHED, Rays
+from rendscope.exact.rays import BLANK, HATCHED, HIDDEN, OUTLINE, PAPER, UNHATCHED, Rays
 from rendscope.exact.views import Role
 from rendscope.geometry import sweeps
 from rendscope.geometry.sweeps import END, START, other_axes
@@ -74,6 +75,8 @@ def _view_probes(evidence: Evidence, projection: Projection) -> tuple[ndarray, .
     )
     weight = (costs.steps(lengths, evidence.size) / counts)[rows]
     weight *= np.where(drawn.bounding(), 1, costs.LOOSE)[rows]
+    if not evidence.shows_hidden:
+        weight *= np.where(blend_lines(evidence, projection), costs.BLEND, 1)[rows]
     line_weights = np.column_stack([weight, weight * costs.BOSS * (inward != 0)])
     pieces = edges.copy()
     pieces[:, START], pieces[:, END] = (
@@ -102,6 +105,13 @@ def _view_probes(evidence: Evidence, projection: Projection) -> tuple[ndarray, .
                 np.full((len(inside), 2), costs.HATCHING * shape.length / step / max(len(inside), 1))
             )
             marks.append(np.zeros((len(inside), 7)))
+    if projection.is_closed and not projection.view.section:
+        shape = projection.shape_of((projection.silhouette,))
+        shapely.prepare(shape)
+        outside = np.flatnonzero(~shapely.dwithin(shape, shapely.points(points), evidence.tolerance))
+        links.append(np.column_stack([outside, outside, np.full(len(outside), PAPER)]))
+        weights.append(np.full((len(outside), 2), costs.OUTSIDE))
+        marks.append(np.zeros((len(outside), 7)))
     return points, np.vstack(links), np.vstack(weights), np.vstack(marks), pairs
 
 

@@ -14,9 +14,9 @@ from numpy import ndarray
 SOLID, CUTS, CAST, TRIAL, LAYERS = range(5)
 SPARE_ROWS, WIDTH = 2, 64
 FAR = 1e9
-# A link joins two rays across an outline, across a hidden line or across nothing. The last two kinds hold one ray
-# of a section, inside its hatching or outside it.
-OUTLINE, HIDDEN, BLANK, HATCHED, UNHATCHED = range(5)
+# A link joins two rays across an outline, across a hidden line or across nothing. The other kinds hold one ray:
+# outside a silhouette, inside a section's hatching, or in a part of a section that has none.
+OUTLINE, HIDDEN, BLANK, PAPER, HATCHED, UNHATCHED = range(6)
 # A surface is a kind, an axis, a centre on the other two axes, and three numbers. Planes and cones have a line's
 # normal and distance, and cylinders and tori a circle's centre and radius. A level is a plane across its axis, and
 # has only the distance. The first surface is a section's face.
@@ -232,6 +232,8 @@ def _cost(rays: Rays, surfaces: ndarray, hits: ndarray, link: int, a: int, b: in
     count_a, count_b = int(hits[a, 0]), int(hits[b, 0])
     side = rays.origins[ray, rays.axes[ray]]
     i, j = (2 * count_a, 2 * count_b) if side > 0 else (2, 2)
+    if kind == PAPER:
+        return weight if count_a else 0.0
     if kind >= HATCHED:
         return 0.0 if (count_a > 0 and hits[a, i + 1] == 0) == (kind == HATCHED) else weight
     if count_a == 0 and count_b == 0:

@@ -39,14 +39,16 @@ def solid_of(model: Model, views: Sequence[View], seconds: float, progress: Prog
 
     kind, wrong = model.rays.links[:, 2], model.costs >= model.rays.weights[:, 0]
     drawn, lengths = (kind == OUTLINE) | (kind == HIDDEN), sweeps.lengths(model.probes.marks)
-    faults = model.costs[wrong | (kind == BLANK)].sum()
+    faults = model.costs[(wrong & ~drawn) | (kind == BLANK)].sum()
+    faults += np.maximum(model.costs, lengths * costs.STEPS / model.evidence.size)[wrong & drawn].sum()
     return Solid(
         vertices,
         triangles,
         step,
         exact=bool(whole and faults < _ROUNDING and not _guessed(model)),
         explained=float(1 - lengths[drawn & wrong].sum() / lengths[drawn].sum()),
-        cost=model.total,
+        misfit=float(model.costs.sum() / model.rays.weights[drawn, 0].sum()),
+        sweeps=len(parts),
         unexplained=tuple(_marks(model, view, wrong & drawn) for view in views),
         undrawn=tuple(_marks(model, view, wrong & (kind == BLANK)) for view in views),
     )

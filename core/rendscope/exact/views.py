@@ -69,7 +69,8 @@ class Solid:
         exact: Whether it accounts for every outline and hidden line, and shows no edge that the views lack,
             and has no depth that was guessed.
         explained: The share of the length of the outlines and hidden lines that it accounts for.
-        cost: What the search minimised. Of two readings of one sheet, the likelier has the lower cost.
+        misfit: What its faults weigh, as a share of the lines' weight. A chamfer that it lacks is no fault.
+        sweeps: How many extrusions and revolutions it is made of.
         unexplained: For each view, the parts of its curves that the solid does not account for.
         undrawn: For each view, the edges that the solid shows and the view lacks.
     """
@@ -79,6 +80,7 @@ class Solid:
     step: bytes | None
     exact: bool
     explained: float
-    cost: float
+    misfit: float
+    sweeps: int
     unexplained: tuple[Curves, ...]
     undrawn: tuple[Curves, ...]

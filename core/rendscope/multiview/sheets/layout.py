@@ -71,9 +71,9 @@ class Candidate:
         step = abs(np.diff(self._centred(self.visible), axis=1)[:, 0])
         length = np.hypot(*step.T)
         level = [length[(step[:, axis] < 0.01 * length) & (length > 2 * self.slack)].sum() for axis in (0, 1)]
-        share = (
-            min(sum(level), 3 * min(level) * self.size.max() / self.size.min()) + self.arcs
-        ) / length.sum()
+        share = (min(sum(level), 3 * min(level) * self.size.max() / self.size.min()) + self.arcs) / (
+            length.sum() + self.slack
+        )
         return float(np.interp(share, _SQUARE_SHARES, [1, 0]))
 
     @cached_property

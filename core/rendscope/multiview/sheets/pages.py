@@ -3,6 +3,8 @@
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from rendscope.errors import RendscopeError
 from rendscope.geometry.drawing import Drawing
 from rendscope.multiview.corrections import corrected_on_pixels
@@ -17,6 +19,7 @@ from rendscope.readers.pages import INK_LEVEL, Page
 
 # A scan is traced if it has this many pixels along its longer side, and no more than this share of them are ink.
 _LEAST_SIDE, _MOST_INK = 1500, 0.2
+_LARGEST_VIEW = 0.5  # of the area that a page's strokes span: a larger picture is a scan
 _LEAST_ARROWS = 4  # on an engineering sheet that has no border
 
 
@@ -31,25 +34,28 @@ def sheet_on(page: Page, progress: Progress) -> Sheet | None:
             drawing = read(page.path, progress, page.number + 1)
     if drawing and ((sheet := read_sheet(drawing)) or not (drawing.page and drawing.pictures)):
         return sheet
+    if drawing and len(drawing.ink) and (sheet := _in_pictures(drawing)):
+        return sheet
     if max(page.ink.shape) < _LEAST_SIDE or not 0 < (page.ink > INK_LEVEL).mean() < _MOST_INK:
         return None
     progress("Tracing", 0)
-    return _traced(page, drawing)
+    return _traced(page)
 
 
-def _traced(page: Page, drawing: Drawing | None) -> Sheet | None:
+def _in_pictures(drawing: Drawing) -> Sheet | None:
+    from rendscope.multiview.sheets.tracing import traced_pictures
+
+    drawn = np.prod(drawing.bounds[2:] - drawing.bounds[:2])
+    views = [
+        each for each in drawing.pictures if abs(np.linalg.det(each.matrix[:, :2])) < _LARGEST_VIEW * drawn
+    ]
+    sheet = read_sheet(*traced_pictures(replace(drawing, pictures=views))) if views else None
+    return replace(sheet, scanned=True) if sheet and sheet.layouts[0].in_line else None
+
+
+def _traced(page: Page) -> Sheet | None:
     from rendscope.multiview.sheets.tracing import TOUCH, traced
 
-    strokes = replace(traced(tidied(page).ink), mm_per_unit=page.mm_per_pixel)
-    if (
-        drawing and len(drawing.ink) and page.mm_per_pixel
-    ):  # its views are pictures, and its text is still text
-        factor = 25.4 / 72 / page.mm_per_pixel
-        texts = [
-            text._replace(anchor=factor * text.anchor, baseline=factor * text.baseline)
-            for text in drawing.texts
-        ]
-        strokes = replace(strokes, texts=texts)
-    sheet = read_sheet(strokes, TOUCH)
+    sheet = read_sheet(replace(traced(tidied(page).ink), mm_per_unit=page.mm_per_pixel), TOUCH)
     is_drafted = sheet and ((sheet.roles == StrokeRole.FRAME).any() or len(sheet.arrows.tip) >= _LEAST_ARROWS)
     return replace(sheet, scanned=True) if sheet and is_drafted and sheet.layouts[0].in_line else None

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from rendscope.exact.views import Role, Solid, View
+from rendscope.exact.views import Solid
 from rendscope.multiview import UNKNOWN_SIDE, clues
 from rendscope.multiview.agreement import Shape
 from rendscope.multiview.assignment import Assignment
@@ -17,7 +17,6 @@ from rendscope.multiview.sheets.confidence import chance
 from rendscope.multiview.sheets.layout import Layout, find_layouts, sides_of
 from rendscope.multiview.sheets.sheet import Sheet
 from rendscope.multiview.solving import SECOND_OBJECT, solve
-from rendscope.progress import Progress
 
 # The other angle of projection is searched too if its layout costs less than this much more. It is taken if its solid
 # costs less by more than a tie, and by this many times what its layout costs more.
@@ -94,6 +93,8 @@ def with_solid(
 
     Where the lines leave the angle of projection open, the solid decides it.
     """
+    from rendscope.exact.search import Reading, find_solid
+
     if any(each.strokes for each in corrections.values() if each.pose):
         return replace(solution, notes=[*solution.notes, "A silhouette was edited, so the solid is carved."])
     carved = replace(solution, notes=[*solution.notes, _CARVED])
@@ -109,44 +110,26 @@ def with_solid(
         and np.allclose(np.sort(each.sides), np.sort(sides), 0.01)
     ]
     scale = (solution.rig.longest_mm or UNKNOWN_SIDE) / sides.max()
-    readings = [sheet.views(each.poses, scale) for each in (solution, *rivals)]
+    solutions = [
+        solution,
+        *(_as_laid_out(sheet, solution.figures, each).with_longest(longest) for each in rivals),
+    ]
     handicaps = [0, *(_TIE + _LAYOUT_SAY * max(0, each.cost - first.cost) for each in rivals)]
-    chosen, solid = run(
-        partial(_best_solid, readings, handicaps, _ROUNDING * sheet.strokes.tolerance * scale)
-    )
+    readings = [Reading(sheet.views(each.poses, scale), more) for each, more in zip(solutions, handicaps)]
+    chosen, solid = run(partial(find_solid, readings, _ROUNDING * sheet.strokes.tolerance * scale))
     if chosen:
-        solution, sides = (
-            _as_laid_out(sheet, solution.figures, rivals[chosen - 1]).with_longest(longest),
-            rivals[chosen - 1].sides,
-        )
+        solution, sides = solutions[chosen], rivals[chosen - 1].sides
     if (
         solid is None
         or solution.problem
         or abs(np.ptp(solid.vertices, axis=0) / scale - sides).max() > _SAME_BOX * sides.max()
     ):
         return carved
-    if (fitness := _fit(solid, readings[chosen])) < _LEAST_FIT:
+    if (fitness := 1 - solid.misfit) < _LEAST_FIT:
         return carved
     solid = replace(solid, exact=solid.exact and not sheet.scanned)
     confidence = chance(sheet, solution.poses, fitness)
     return replace(solution, solid=solid, notes=[*solution.notes, *_shortfall(solid)], confidence=confidence)
-
-
-def _best_solid(
-    readings: Sequence[Sequence[View]], handicaps: Sequence[float], tolerance: float, progress: Progress
-) -> Found:
-    """Only the best reading's solid is built."""
-    from rendscope.exact.result import solid_of
-    from rendscope.exact.search import DEFAULT_SECONDS, search
-    from rendscope.kernel.process import warm_up
-
-    warm_up()
-    models = [search(views, tolerance, DEFAULT_SECONDS / len(readings), progress) for views in readings]
-    chosen = int(
-        np.argmin([np.inf if model is None else model.total + more for model, more in zip(models, handicaps)])
-    )
-    model = models[chosen]
-    return chosen, None if model is None else solid_of(model, readings[chosen], DEFAULT_SECONDS / 2, progress)
 
 
 def _shortfall(solid: Solid) -> list[str]:
@@ -157,9 +140,3 @@ def _shortfall(solid: Solid) -> list[str]:
             f"The solid is not exact: it accounts for {np.floor(100 * solid.explained):.0f}% of the views' lines."
         ]
     return ["The solid accounts for the views' lines, but they do not settle all of it."]
-
-
-def _fit(solid: Solid, views: Sequence[View]) -> float:
-    """The share of the lines that it explains, less as much as it shows that is not drawn."""
-    drawn = sum(view.curves.lengths() @ (view.roles <= Role.HIDDEN) for view in views)
-    return float(solid.explained - sum(each.lengths().sum() for each in solid.undrawn) / drawn)

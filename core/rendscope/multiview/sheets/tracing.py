@@ -1,12 +1,14 @@
 """A scanned sheet's ink as strokes with pens, so that it can be read as a vector sheet is. Lengths are in pixels."""
 
+import io
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from numpy import ndarray
+from PIL import Image
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
 
@@ -14,14 +16,16 @@ from rendscope.geometry.curves import Curves
 from rendscope.geometry.drawing import Drawing, Ink
 from rendscope.geometry.plane import as_complex, as_points, unit
 from rendscope.multiview.drafting import line_width
-from rendscope.multiview.morphology import as_bytes, opened, shrunk
+from rendscope.multiview.morphology import as_bytes, grown, opened, shrunk
 from rendscope.multiview.sheets.skeleton import paths_of
-from rendscope.readers.pages import FAINT_LEVEL
+from rendscope.readers.pages import FAINT_LEVEL, working_grey
 
 TOUCH = 2.5  # how far apart two traced strokes that touch may be
 _STRAY = 1.1  # how far a centre line strays from the straight line or the circle that it follows
 _SHORT = 5  # line widths: the ink of what it meets swamps a stroke that is shorter
 _SAME_PEN = 0.06  # the spread of one pen's weights, as a share
+_WHITE, _DARKER = 250, 25  # of 255: a picture's ground, and how much darker than its sides an edge is
+_TOUCH_IN_PICTURE = 1.5
 
 
 @dataclass
@@ -55,6 +59,29 @@ def traced(darkness: ndarray) -> Drawing:
         _as_ink([head * level for head in heads], [1] * len(heads), filled=True),
         [], ["0"], y_down=True,
     )  # fmt: skip
+
+
+def traced_pictures(drawing: Drawing) -> tuple[Drawing, float]:
+    """With the edges in its pictures as strokes of one pen, and how far apart two of those that touch may be.
+
+    A CAD system plots a shaded view as a picture on white, and its dimensions as strokes over that.
+    """
+    lines, pixel = [], 0.0
+    for picture in drawing.pictures:
+        grey = working_grey(Image.open(io.BytesIO(picture.data)))
+        shown = grey < _WHITE
+        ridges = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((5, 5), np.uint8)) > _DARKER
+        # A highlight fades into white, and has no edge there.
+        rim = shown & ~shrunk(shown, 1) & (grey < _WHITE - _DARKER)
+        paths = paths_of(shrunk(grown(ridges | rim, 1), 1) | ridges | rim, spur=3)
+        matrix = picture.matrix / [*grey.shape[::-1], 1]
+        for piece in _joined([piece for path in paths for piece in _pieces(path, 1)], 2 * _SHORT):
+            lines.append(as_complex(as_points(_drawn(piece, 1)) @ matrix[:, :2].T + matrix[:, 2]))
+        pixel = max(pixel, float(np.linalg.norm(matrix[:, :2], 2)) if paths else 0)
+    pens = [2 * drawing.ink.weight.max()] * len(lines)
+    return replace(
+        drawing, ink=Ink.join([drawing.ink, _as_ink(lines, pens, filled=False)])
+    ), _TOUCH_IN_PICTURE * pixel
 
 
 def _as_ink(lines: list[ndarray], pens: list[float], filled: bool) -> Ink:
