@@ -13,6 +13,7 @@ from rendscope.exact.views import Role, View
 from rendscope.geometry.curves import Curves
 from rendscope.multiview.fitting import UNIT_IN_DOUBT
 from rendscope.multiview.poses import FRAMES
+from rendscope.multiview.scoring import f_score
 from rendscope.training.sheets.drafting import Page
 from rendscope_app.cli.main import main
 
@@ -144,12 +145,12 @@ def test_the_command_writes_the_solid_at_the_size_that_is_given(plate, tmp_path,
     assert out.read_text().count("CYLINDRICAL_SURFACE") == 1
 
 
-def test_a_scan_gives_the_same_solid(sample, tmp_path):
-    scan = pypdfium2.PdfDocument(sample["bracket"])[0].render(300 / 72, grayscale=True).to_pil()
-    scan.save(path := tmp_path / "scan.png", dpi=(300, 300), compress_level=1)
+def test_a_scan_is_carved_from_its_outlines_alone(sample, bracket, tmp_path):
+    scan = pypdfium2.PdfDocument(sample["bracket"])[0].render(200 / 72, grayscale=True).to_pil()
+    scan.save(path := tmp_path / "scan.png", dpi=(200, 200), compress_level=1)
     result = rendscope.reconstruct(path)
-    assert result.size_mm == pytest.approx((100, 60, 50), rel=0.01)
-    assert volume(result) == pytest.approx(BRACKET, rel=0.03)
+    assert not result.exact
+    assert f_score(result.points, bracket.points) > 0.9
 
 
 def test_a_layer_named_hidden_opens_the_bore():

@@ -22,6 +22,7 @@ POSES = [Pose(view, turn) for turn in range(4) for view in VIEWS]
 # a view that was moved, and one that was also turned. A view that misses all that its neighbour shows costs 2.
 _REVERSED, _MOVED, _TURNED = 0.25, 0.45, 0.6
 _AGAINST_ARROWS = 0.8  # and to see a section against the arrows of its cutting line
+_SHIFTED = 0.2  # and for one that was moved by less than half its width
 _BEYOND = 0.4  # and to project it from a view that is not its neighbour
 _WORTH, _IN_LINE = (
     1.25,
@@ -195,10 +196,15 @@ def _in_line(parent: Candidate, child: Candidate) -> int | None:
     return along if is_projected and offset[along] else None
 
 
+def _is_shifted(parent: Candidate, child: Candidate) -> bool:
+    offset = abs(as_points(np.array(child.figure.centre - parent.figure.centre)))
+    return bool(0 < offset.min() < parent.size[offset.argmin()] / 2 and child.zoom == parent.zoom)
+
+
 def _projected(parent: Candidate, pose: Pose, child: Candidate, third_angle: bool) -> tuple[Pose, Pose]:
     """The pose that a figure's place beside another gives it, and the opposite one."""
-    along, poses = _in_line(parent, child) or 0, []
-    side = np.sign(as_points(np.array(child.figure.centre - parent.figure.centre))[along])
+    offset, poses = as_points(np.array(child.figure.centre - parent.figure.centre)), []
+    side = np.sign(offset[along := int(abs(offset).argmax())])
     for sign in (side, -side) if third_angle else (-side, side):
         frame = _FRAMES[pose].copy()
         frame[along], frame[2] = -sign * frame[2], sign * frame[along]
@@ -282,10 +288,10 @@ class _Search:
         for pose in priors:
             priors[pose] += 1 * (layout.sides[_AXES[pose][:2]].max() < _SHORTEST_MATCH * each.slack)
         for k, pose in layout.poses.items():
-            if priors and self._beside[k][n]:
+            if priors and (self._beside[k][n] or _is_shifted(candidates[k], each)):
                 usual, reversed_ = _projected(candidates[k], pose, each, layout.third_angle)
                 # A figure beyond another is most likely projected from that one.
-                far = _BEYOND * self._has_between(k, n)
+                far = _BEYOND * self._has_between(k, n) if self._beside[k][n] else _SHIFTED
                 costs = {usual: far}
                 if each.section or candidates[k].section:
                     costs[reversed_] = far + _REVERSED

@@ -50,7 +50,7 @@ def _in_pictures(drawing: Drawing) -> Sheet | None:
         each for each in drawing.pictures if abs(np.linalg.det(each.matrix[:, :2])) < _LARGEST_VIEW * drawn
     ]
     sheet = read_sheet(*traced_pictures(replace(drawing, pictures=views))) if views else None
-    return replace(sheet, scanned=True) if sheet and sheet.layouts[0].in_line else None
+    return replace(sheet, traced=True) if sheet and sheet.layouts[0].in_line else None
 
 
 def _traced(page: Page) -> Sheet | None:
@@ -58,4 +58,8 @@ def _traced(page: Page) -> Sheet | None:
 
     sheet = read_sheet(replace(traced(tidied(page).ink), mm_per_unit=page.mm_per_pixel), TOUCH)
     is_drafted = sheet and ((sheet.roles == StrokeRole.FRAME).any() or len(sheet.arrows.tip) >= _LEAST_ARROWS)
-    return replace(sheet, scanned=True) if sheet and is_drafted and sheet.layouts[0].in_line else None
+    return (
+        replace(sheet, traced=True, scanned=True)
+        if sheet and is_drafted and sheet.layouts[0].in_line
+        else None
+    )

@@ -20,7 +20,7 @@ _USUAL_SCALES = np.concatenate([_ENLARGEMENTS, 1 / _ENLARGEMENTS])
 _SAME_SCALE = 0.004
 # Votes for a scale, where a dimension has 1: it is stated, it is a usual one, and a number equals a view's whole side.
 _STATED, _USUAL, _SIDE = 1.3, 0.6, 0.35
-_LEAST, _LEAST_IF_DRAWN = 1, 1.55
+_LEAST, _LEAST_IF_DRAWN, _LEAST_IF_SCANNED = 1, 1.55, 4.5
 _SCALE_SAY = 2.5  # log odds for a unit, for each vote that its scale has
 # Log odds of inches over millimetres, for what the text has.
 _UNIT_SIGNS = {
@@ -77,6 +77,7 @@ def measured_scale(
     labels: Sequence[Label],
     paper: Paper,
     slack: float,
+    scanned: bool,
 ) -> Scale | None:
     """The scale that most dimensions agree on.
 
@@ -106,9 +107,8 @@ def measured_scale(
     )
     total = votes + support.max(0) * (votes > 0)
     best = int(total.argmax())
-    if total[best] < (_LEAST if sides is not None else _LEAST_IF_DRAWN) or (
-        agree[best].max() <= _SIDE and not support[:, best].any()
-    ):
+    least = _LEAST_IF_SCANNED if scanned else _LEAST if sides is not None else _LEAST_IF_DRAWN
+    if total[best] < least or (agree[best].max() <= _SIDE and not support[:, best].any()):
         return None
     say = agree[best] / error**2
     fitted = float(ratio @ say / say.sum())

@@ -35,7 +35,8 @@ class Sheet:
     layouts: Sequence[Layout]  # the best first
     turn: int  # the clockwise quarter turns that stand its writing upright
     paper: Paper
-    scanned: bool = False  # its strokes were traced from pixels
+    traced: bool = False  # its views were traced from pixels
+    scanned: bool = False  # and so was all else on it
 
     @cached_property
     def leaders(self) -> list[Leader]:
@@ -64,7 +65,7 @@ class Sheet:
             for each, n in zip(found, owner)
             if n in used
         ]
-        return measured_scale(numbers, own, sides, labels, self.paper, slack / 2)
+        return measured_scale(numbers, own, sides, labels, self.paper, slack / 2, self.scanned)
 
     def views(self, poses: Mapping[int, Pose], scale: float) -> list[View]:
         """With the object's box centred, and `scale` millimetres to a unit of the page."""

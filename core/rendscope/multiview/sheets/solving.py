@@ -97,6 +97,8 @@ def with_solid(
 
     if any(each.strokes for each in corrections.values() if each.pose):
         return replace(solution, notes=[*solution.notes, "A silhouette was edited, so the solid is carved."])
+    if sheet.scanned:  # stray strokes mislead the search far more than the carving
+        return solution
     carved = replace(solution, notes=[*solution.notes, _CARVED])
     if solution.rig is None or (sides := sides_of(sheet.figures, solution.poses)) is None:
         return carved
@@ -127,7 +129,7 @@ def with_solid(
         return carved
     if (fitness := 1 - solid.misfit) < _LEAST_FIT:
         return carved
-    solid = replace(solid, exact=solid.exact and not sheet.scanned)
+    solid = replace(solid, exact=solid.exact and not sheet.traced)
     confidence = chance(sheet, solution.poses, fitness)
     return replace(solution, solid=solid, notes=[*solution.notes, *_shortfall(solid)], confidence=confidence)
 
