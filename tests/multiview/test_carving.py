@@ -18,10 +18,10 @@ from rendscope.multiview.poses import Pose
 from rendscope.multiview.rig import Rig, axis_view
 from rendscope.multiview.sampler import Sampler
 from rendscope.multiview.scoring import f_score
-from rendscope.readers.meshes import as_mesh
+from rendscope.readers.meshes import as_mesh, read_mesh
 from rendscope.runtime.gpu_batching import gather
 from rendscope.runtime.models import load
-from rendscope.training.carving.scoring import score_sheets
+from rendscope.training.carving.scoring import turned_f_score
 
 SHAPES = {
     "ring": lambda: trimesh.creation.annulus(0.6, 1, 0.5),
@@ -151,9 +151,11 @@ def test_calibrated_views_keep_their_hull(halved_cube):
     assert Sampler(replace(halved_cube.rig, calibrated=True), "carved").method == "hull"
 
 
-def test_machining_sheets(data):
-    scores = score_sheets("carved", data, "cpu", lambda *_: None)["machining sheets"]
-    assert scores["hull F-score"] >= 80 and scores["carved F-score"] >= 88
+@pytest.mark.parametrize("name", ["JXS-01-01", "JXS-04-03", "JXS-04-04", "JXS-04-07"])
+def test_machining_sheets(data, name):
+    folder = data / "machining-sheets" / name
+    points = rendscope.reconstruct(folder / "sheet.pdf").points
+    assert turned_f_score(points, read_mesh(folder / "model.ply").sample(len(points))) >= 0.98
 
 
 def test_objects_carved_together_are_carved_as_alone(ring, halved_cube):

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import trimesh
@@ -57,6 +59,18 @@ def test_ring_of_views_gives_a_hull_that_stands_on_the_floor(bracket, boxes_surf
     truth = boxes_surface(BOXES)
     assert np.mean([view.contains(0.99 * truth) for view in result.sampler.rig.views]) > 0.97
     assert f_score(points, truth) >= 0.85
+
+
+def test_cameras_of_a_left_handed_world_with_ppm_images(bracket, tmp_path):
+    bracket.export(tmp_path / "part.stl")
+    rendscope.draw(tmp_path / "part.stl", folder := tmp_path / "views", "ring", "silhouette", 300)
+    mirrored, listing = rendscope.reconstruct(folder).points * [-1, 1, 1], folder / "cameras.json"
+    rig = json.loads(listing.read_text())
+    for number, camera in enumerate(rig["cameras"]):
+        Image.open(folder / camera["image"]).convert("RGB").save(folder / f"{number}.ppm")
+        camera |= {"image": f"{number}.ppm", "P": np.multiply(camera["P"], [-1, 1, 1, 1]).tolist()}
+    listing.write_text(json.dumps(rig))
+    assert f_score(rendscope.reconstruct(folder).points, mirrored) > 0.99
 
 
 def test_a_silhouette_keeps_its_through_hole(tmp_path):

@@ -75,8 +75,9 @@ def leaders(strokes: Strokes, arrows: Arrows, is_edge: ndarray) -> Iterator[Lead
     arrow, chord = strokes.near(arrows.tip, 2 * strokes.tolerance)
     end, holder = strokes.supports
     for n, arc in sorted(set(zip(arrow.tolist(), strokes.owner[chord].tolist()))):
-        outward = (arrows.tip[n] - centres[arc]) * arrows.way[n].conj()
-        if is_edge[arc] and radii[arc] and abs(outward.imag) < 0.2 * radii[arc]:
+        if not (is_edge[arc] and radii[arc]):
+            continue
+        if abs(((arrows.tip[n] - centres[arc]) * arrows.way[n].conj()).imag) < 0.2 * radii[arc]:
             line = np.array([arrows.shaft[n]])
             for _ in range(2):  # to its shoulder
                 onward = np.append(holder[np.isin(end // 2, line)], end[np.isin(holder, line)] // 2)
