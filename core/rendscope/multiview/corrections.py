@@ -10,11 +10,13 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import shapely
 from numpy import ndarray
 
 from rendscope import limits
 from rendscope.dependencies import depend_on
 from rendscope.errors import FormatError, ViewsError
+from rendscope.multiview.edits import NO_EDITS, Edits
 from rendscope.multiview.figures import Figure
 from rendscope.multiview.morphology import as_bytes, grown
 from rendscope.multiview.pieces import Pieces
@@ -27,6 +29,7 @@ SUFFIX = ".rendscope.json"
 TOOLS = ("crop", "hole", "paint", "erase")
 # A saved figure is the found one whose box is within this share of the page.
 _SAME_FIGURE = 0.03
+_LEAST_SHARED = 0.1  # of the boxes of a figure before and after an edit
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,21 @@ def reassigned(corrections: Corrections, figure: int, pose: Pose | None) -> Corr
     return result
 
 
+def carried(corrections: Corrections, old: Sequence[Figure], new: Sequence[Figure]) -> Corrections:
+    """For the figures of a page that was edited. Each goes to the figure that shares most of its box, if any does."""
+    if not corrections or not old[0].traced:
+        return {}
+    result = {n: Correction(None) for n in range(len(new))}
+    boxes = shapely.box(*np.transpose([each.box for each in new]))
+    # Of figures that were merged, the largest that is in use comes last, and so stands.
+    for n, correction in sorted(corrections.items(), key=lambda item: (bool(item[1].pose), -item[0])):
+        own = shapely.box(*old[n].box)
+        shares = shapely.area(shapely.intersection(boxes, own)) / shapely.area(shapely.union(boxes, own))
+        if shares.max() > _LEAST_SHARED:
+            result[int(shares.argmax())] = correction
+    return result
+
+
 def corrections_file(path: Path) -> Path:
     return path.with_name(path.name + SUFFIX)
 
@@ -118,16 +136,43 @@ def save_corrections(figures: Sequence[Figure], corrections: Corrections) -> Non
             for n, correction in corrections.items()
             if figures[n].page.path == path
         ]
-        if rows:
-            write_whole(
-                corrections_file(path), json.dumps({"format": FORMAT_VERSION, "figures": rows}).encode()
-            )
-        else:
-            corrections_file(path).unlink(missing_ok=True)
+        _store(path, "figures", rows)
+
+
+def save_edits(pages: Sequence[Page], edits: Edits) -> None:
+    """In the file of corrections of the first page."""
+    with _stored_rows(pages[0].path, "edits") as stored:
+        rows = [row for row in stored if row["pages"] != _span(pages)]
+    _store(pages[0].path, "edits", [*rows, {"pages": _span(pages), **edits.record()}] if edits else rows)
+
+
+def load_edits(pages: Sequence[Page]) -> Edits:
+    with _stored_rows(pages[0].path, "edits") as rows:
+        return next((Edits.of(row) for row in rows if row["pages"] == _span(pages)), NO_EDITS)
+
+
+def _span(pages: Sequence[Page]) -> list[int]:
+    """An object's first page and its number of pages, which tell it from the others of a set."""
+    return [pages[0].number + 1, len(pages)]
+
+
+def _store(path: Path, part: str, rows: list[dict]) -> None:
+    with _stored_rows(path) as figures, _stored_rows(path, "edits") as edits:
+        parts = {"figures": figures, "edits": edits} | {part: rows}
+    if any(parts.values()):
+        write_whole(corrections_file(path), json.dumps({"format": FORMAT_VERSION, **parts}).encode())
+    else:
+        corrections_file(path).unlink(missing_ok=True)
+
+
+def changed_since(path: Path) -> ViewsError:
+    return ViewsError(
+        f"{path.name} has changed since it was corrected; delete {corrections_file(path).name} to start again"
+    )
 
 
 @contextmanager
-def _stored_rows(path: Path) -> Iterator[list[dict]]:
+def _stored_rows(path: Path, part: str = "figures") -> Iterator[list[dict]]:
     """The rows that are saved for a file of pages. Using a damaged one raises a `FormatError`."""
     stored, rows = corrections_file(path), []
     depend_on(stored)
@@ -137,7 +182,7 @@ def _stored_rows(path: Path) -> Iterator[list[dict]]:
             saved = json.loads(stored.read_bytes())
             if saved["format"] > FORMAT_VERSION:
                 raise FormatError(f"{stored.name} was made by a newer Rendscope; upgrade to use it")
-            rows = saved["figures"]
+            rows = ({"edits": []} | saved)[part]
         yield rows
     except (ValueError, KeyError, TypeError, ArithmeticError, IndexError, RecursionError) as error:
         raise FormatError(f"{stored.name} is damaged; delete it to start again") from error
@@ -147,7 +192,6 @@ def load_corrections(figures: Sequence[Figure], pages: Sequence[Page]) -> Correc
     """Those that were saved for these pages. A figure that they do not mention is not among them."""
     result, read = {}, {page.key for page in pages}
     for path in dict.fromkeys(figure.page.path for figure in figures):
-        stored = corrections_file(path)
         with _stored_rows(path) as rows:
             for row in rows:
                 same = [
@@ -159,9 +203,7 @@ def load_corrections(figures: Sequence[Figure], pages: Sequence[Page]) -> Correc
                 if same:
                     result[same[0]] = parse_correction(row)
                 elif row["view"] and ((path, row["page"] - 1) in read or row["page"] > page_count(path)):
-                    raise ViewsError(
-                        f"{path.name} has changed since it was corrected; delete {stored.name} to start again"
-                    )
+                    raise changed_since(path)
     return result
 
 

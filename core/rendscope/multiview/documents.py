@@ -13,12 +13,14 @@ from pathlib import Path
 import cv2
 
 from rendscope import limits
-from rendscope.errors import FormatError, RendscopeError, cause_of
+from rendscope.errors import FormatError, RendscopeError, ViewsError, cause_of
 from rendscope.multiview import calibration, clues, literal
-from rendscope.multiview.corrections import Corrections, load_corrections
+from rendscope.multiview.corrections import Corrections, changed_since, load_corrections, load_edits
+from rendscope.multiview.edits import NO_EDITS, Edits
 from rendscope.multiview.figures import Figure, find_figures
 from rendscope.multiview.fitting import NOTE_COST, Solution
 from rendscope.multiview.frames import Frame, are_frames, find_frame, tidied
+from rendscope.multiview.sheets.editing import edited, unread_sheet
 from rendscope.multiview.sheets.pages import sheet_on
 from rendscope.multiview.sheets.painting import painted
 from rendscope.multiview.sheets.sheet import Sheet
@@ -43,6 +45,22 @@ class Drawings:
     pages: Sequence[Page] = ()  # that the figures were sought on
     passed: Sequence[Page] = ()  # the document's other pages that have figures
     sheet: Sheet | None = None  # if the figures are those of one page that was read as vectors
+    edits: Edits = NO_EDITS  # that its sheet and figures have already
+    unedited: Drawings | None = None
+
+    def edited(self, edits: Edits) -> Drawings:
+        """With these edits in place of its own. Raises `ViewsError` if they do not fit."""
+        if edits.steps == self.edits.steps:
+            return replace(self, edits=edits) if edits != self.edits else self
+        first = self.unedited or self
+        if not edits.steps:
+            return replace(first, edits=edits)
+        if len(first.pages) != 1 or not (sheet := first.sheet or unread_sheet(first.pages[0])):
+            raise ViewsError("it is no sheet whose strokes can be read")
+        page, figures = painted(sheet := edited(sheet, edits.steps), first.pages[0])
+        return replace(
+            self, figures=figures, saved={}, pages=[page], sheet=sheet, edits=edits, unedited=first
+        )
 
     @cached_property
     def solution(self) -> Solution:
@@ -135,8 +153,16 @@ def read_drawings(paths: Sequence[Path], progress: Progress = silent) -> Drawing
     if calibrated := calibrated_drawings(paths, progress, ()):
         return calibrated
     pages = read_all_pages(paths, progress, ())
-    drawings = drawings_on(pages, names_for(pages, ()), progress)
-    return replace(drawings, saved=load_corrections(drawings.figures, pages))
+    return as_saved(drawings_on(pages, names_for(pages, ()), progress))
+
+
+def as_saved(drawings: Drawings) -> Drawings:
+    """With the edits and the corrections that are saved beside its pages."""
+    try:
+        drawings = drawings.edited(load_edits(drawings.pages))
+    except ViewsError as error:
+        raise changed_since(drawings.pages[0].path) from error
+    return replace(drawings, saved=load_corrections(drawings.figures, drawings.pages))
 
 
 def calibrated_drawings(paths: Sequence[Path], progress: Progress, numbers: Sequence[int]) -> Drawings | None:

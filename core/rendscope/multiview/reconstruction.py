@@ -110,6 +110,7 @@ def reconstruct(
         else read_contents(paths, progress).only()
     )
     progress("Matching views", 0)
+    longest = longest or drawings.edits.longest
     solution = drawings.solve().with_longest(longest)
     if drawings.sheet and method == "carved" and not solution.problem:
         solution = with_solid(

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 from rendscope.errors import RendscopeError, ViewsError
 from rendscope.multiview import clues
-from rendscope.multiview.corrections import load_corrections
 from rendscope.multiview.documents import (
     Drawings,
+    as_saved,
     drawings_on,
     names_for,
 )
@@ -33,12 +33,12 @@ class Subject:
 def with_corrections(drawings: Drawings, is_excerpt: bool) -> tuple[Drawings, RendscopeError | None]:
     """And the error, if they do not fit: a page's figures may be found otherwise alone than among other pages."""
     try:
-        saved = load_corrections(drawings.figures, drawings.pages)
+        corrected = as_saved(drawings)
     except ViewsError as error:
         return drawings, error
     # Corrections that leave out all of an excerpt were made for another object of its set.
-    for_another = is_excerpt and not any(each.pose for each in saved.values())
-    return drawings if for_another else replace(drawings, saved=saved), None
+    for_another = is_excerpt and not any(each.pose for each in corrected.saved.values())
+    return replace(corrected, saved={}) if for_another else corrected, None
 
 
 class Sorter:

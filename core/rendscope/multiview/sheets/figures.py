@@ -143,6 +143,11 @@ def find_figures(
     return figures
 
 
+def figure_of(strokes: Strokes, rows: ndarray) -> SheetFigure:
+    """The figure that these strokes close, with the gaps in its outline mended."""
+    return _figure(strokes, rows, _gaps(strokes, np.isin(np.arange(len(strokes)), rows)))
+
+
 def _figure(strokes: Strokes, rows: ndarray, gaps: Gaps) -> SheetFigure:
     bridges = np.column_stack([strokes.ends.ravel()[gaps.end], gaps.point])[
         np.isin([gaps.end // 2, gaps.holder], rows).all(0)

@@ -52,6 +52,12 @@ def read_sheet(drawing: Drawing, touch: float | None = None) -> Sheet | None:
     return best
 
 
+def sheet_without_figures(drawing: Drawing) -> Sheet | None:
+    """Only with the roles that the file states, for a person to box its figures."""
+    fits = 0 < len(drawing.ink) <= _MOST_CURVES - len(drawing.annotation)
+    return _Reader(drawing, None).without_figures() if fits else None
+
+
 class _Reader:
     """Holds what is known before the outlines are."""
 
@@ -117,8 +123,14 @@ class _Reader:
         reach = max(figures[n].size.max() for n in layouts[0].poses)
         if reach < max(_SMALLEST_VIEW * strokes.size, _SMALLEST_AMONG * largest):
             return None
+        return replace(
+            self.without_figures(), roles=roles, figures=candidates, members=members, layouts=layouts
+        )
+
+    def without_figures(self) -> Sheet:
+        roles = np.where(self._known == UNKNOWN, StrokeRole.OTHER, self._known)
         return Sheet(
-            strokes, self._labels, self._arrows, roles, candidates, members, layouts, self._turn, self._paper
+            self._strokes, self._labels, self._arrows, roles, (), (), (), self._turn, self._paper, self._odds
         )
 
     def _zooms(self, figures: Sequence[SheetFigure]) -> list[float]:

@@ -35,6 +35,7 @@ class Sheet:
     layouts: Sequence[Layout]  # the best first
     turn: int  # the clockwise quarter turns that stand its writing upright
     paper: Paper
+    third_angle_odds: float  # by its writing, as for `find_layouts`
     traced: bool = False  # its views were traced from pixels
     scanned: bool = False  # and so was all else on it
 

@@ -102,7 +102,9 @@ def with_solid(
     carved = replace(solution, notes=[*solution.notes, _CARVED])
     if solution.rig is None or (sides := sides_of(sheet.figures, solution.poses)) is None:
         return carved
-    first, *others = sheet.layouts
+    first, *others = sheet.layouts or [
+        Layout({}, sides, False, 0, False, {})
+    ]  # an edited sheet may have none
     rivals = [
         each
         for each in others
