@@ -428,9 +428,7 @@ def test_corrections_to_a_view_that_is_away_outlast_saving(window, settle, sampl
     folder, job = shutil.copytree(sample["aeroplane"], tmp_path / "views"), tmp_path / "job.rendscope"
     window.state.open([folder])
     settle()
-    figure = [each.page.path.name for each in window.page.stepper.document.content.drawings.figures].index(
-        "top.png"
-    )
+    figure = [each.page.path.name for each in window.page.stepper.document.drawings.figures].index("top.png")
     window.page.stepper.choose_figure(figure)
     window.page.stepper.set_pose(flipped := window.page.stepper.pose._replace(flip=True))
     for old, new in (("top.png", "top.away"), ("top.away", "top.png")):

@@ -139,7 +139,7 @@ def test_a_click_opens_a_hole_in_a_mesh_drawing_and_the_error_falls(qtbot, windo
     window.page.panel.sampling.method.activated.emit(METHODS.index("hull"))
     settle()
     page, before = window.page, window.page.stepper.result.score
-    assert page.colouring.currentText() == "Error" and len(page.cloud.cards.positions) > 0
+    assert page.colouring.currentText() == "Cloud by error" and len(page.cloud.cards.positions) > 0
     window.page.stepper.set_tool("hole")
     qtbot.mouseClick(
         page.board.viewport(), LEFT, pos=screen_of(page, window.page.stepper.result.tiles[0], (0.5, 0.5))
@@ -156,7 +156,8 @@ def test_the_switch_compares_hull_and_carved_and_the_stepper_tells_of_the_carvin
     window.state.open([tmp_path / "ring.stl"])
     settle()
     page, stepper, scores, legends = window.page, window.page.stepper, [], []
-    page.colouring.setCurrentText("Confidence")
+    page.colouring.setCurrentText("Cloud by confidence")
+    page.colouring.activated.emit(page.colouring.currentIndex())
     for method in ("hull", "carved"):
         page.panel.sampling.method.activated.emit(METHODS.index(method))
         settle()

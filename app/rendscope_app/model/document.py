@@ -59,6 +59,7 @@ class Document:
     PAGE: ClassVar[str]  # "module:Class", which is imported when it is first needed
     ICON: ClassVar[str] = "file-search"
     PURPOSE: ClassVar[tuple[str, str] | None] = None  # a heading and a sentence for the start page
+    SAMPLES: ClassVar[Sequence[str]] = ()  # the names of those that the start page offers with it
     MODEL_SETTING: ClassVar[str] = ""  # the field of a workspace that names its model
     COMPARED_MODELS: ClassVar[tuple[str, ...]] = ()  # that Compare starts with; none if it cannot be compared
     HAS_DESIGN: ClassVar[bool] = False  # whether a library can rank by it, and not only by shape

@@ -43,8 +43,9 @@ class StartPage(Page):
         state.content_changed.connect(self._list_recent)
 
     def _purpose(self, kind: type[Document], heading: str, sentence: str) -> QBoxLayout:
-        first, *others = own = [path for path in samples() if self.state.kind_of(path) is kind]
-        self.cards |= {path.name: action_button(path.name, partial(self.state.open, [path])) for path in own}
+        first, *others = own = [path for name in kind.SAMPLES for path in samples() if path.name == name]
+        for path in own:
+            self.cards[path.name] = action_button(path.name, partial(self.state.open, [path], kind.NAME))
         card, about = self.cards[first.name], label(sentence, "muted", wrap=True)
         card.setObjectName("card")
         card.setText(f"Try {first.name}")

@@ -273,10 +273,13 @@ class SplitPage(Page):
         """The legend of the topmost layer in sight that has one."""
         return next((each.legend(subject) for each in self.state.from_top(self.LAYERS) if each.legend), "")
 
+    def figure_legend(self, pane: Pane) -> str:
+        return pane.legend.text()
+
     def exports(self) -> list[Export]:
         def plates(pane: Pane, width: int) -> list[Plate]:
             title = self.state.current.name if self.state.current else ""
-            return [plate_of(pane.view, title, pane.legend.text(), width)]
+            return [plate_of(pane.view, title, self.figure_legend(pane), width)]
 
         panes = [pane for pane in self.panes if pane.isVisible()]
         return super().exports() + [figure_export(p.view.accessibleName(), partial(plates, p)) for p in panes]

@@ -1,5 +1,7 @@
 """What the mouse and the arrow keys mean in every view."""
 
+from typing import Any
+
 import numpy as np
 from numpy import ndarray
 from PySide6.QtCore import Qt
@@ -10,6 +12,10 @@ CLICK_SLOP = 4  # pixels; a press that moves farther is a drag
 ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1),
 }  # fmt: skip
+
+
+def adds_to_selection(event: Any) -> bool:
+    return bool(event.modifiers() & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier))
 
 
 def nearest(points: ndarray, point: ndarray, reach: float) -> int | None:

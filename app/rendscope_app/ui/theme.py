@@ -132,8 +132,8 @@ def category(number: int) -> str:
 
 def swatches(colours: Mapping[str, str], mark: str = "■") -> str:
     """A legend in rich text, from names to their colours."""
-    return " &nbsp;".join(
-        f'<span style="color:{each}">{mark}</span> {name}' for name, each in colours.items()
+    return "&nbsp; ".join(
+        f'<nobr><span style="color:{each}">{mark}</span> {name}</nobr>' for name, each in colours.items()
     )
 
 

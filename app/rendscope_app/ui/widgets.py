@@ -121,6 +121,7 @@ def segments(actions: Iterable[QAction]) -> QFrame:
         group.addAction(action).setCheckable(True)
         widget = make(QToolButton, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         widget.setDefaultAction(action)
+        action.visibleChanged.connect(lambda own=action, widget=widget: widget.setVisible(own.isVisible()))
         layout.addWidget(widget)
     return frame
 

@@ -41,6 +41,7 @@ class DrawingDocument(ReviewedDocument):
     NAME, TITLE, SUFFIXES, ICON = "drawing", "Drawings", PLANS, "map"
     PAGE = "rendscope_app.kinds.drawing.page:DrawingPage"
     PURPOSE = "Count symbols on a plan", "Doors, windows and fittings, or any symbol that you point to."
+    SAMPLES = "cottage.svg", "house.svg", "studio.dxf"
     MODEL_SETTING, COMPARED_MODELS, PIECES = "model", (DEFAULT_MODEL, "sesyd"), "curve"
     results: Results | None
     shown = Shown()

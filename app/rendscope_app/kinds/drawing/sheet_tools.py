@@ -15,12 +15,8 @@ from rendscope_app.kinds.drawing.reviewer import MEASURING, DrawingReviewer, Too
 from rendscope_app.model.selection import Pick
 from rendscope_app.ui.items import Pens, Tags
 from rendscope_app.ui.plane_view import PlaneView
-from rendscope_app.ui.pointing import PICK_PIXELS
+from rendscope_app.ui.pointing import PICK_PIXELS, adds_to_selection
 from rendscope_app.ui.segments import as_dots, box_segments
-
-
-def _adds(event: Any) -> bool:
-    return bool(event.modifiers() & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier))
 
 
 class SheetTools(pg.ViewBox):
@@ -106,7 +102,7 @@ class SheetTools(pg.ViewBox):
             self._reviewer.set_counting_box(None)
         elif tool in MEASURING:
             self._add_point(event)
-        elif tool == Tool.STROKES or _adds(event):
+        elif tool == Tool.STROKES or adds_to_selection(event):
             self._toggle(self._pick(event.scenePos()))
         else:
             self._state.select(self._pick(event.scenePos()), zoom=event.double())
@@ -131,7 +127,9 @@ class SheetTools(pg.ViewBox):
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         tool, document = self._reviewer.tool, self._reviewer.document
         if event.isStart():
-            wanted = tool in (Tool.STROKES, Tool.COUNTING_BOX) or (tool == Tool.SELECT and _adds(event))
+            wanted = tool in (Tool.STROKES, Tool.COUNTING_BOX) or (
+                tool == Tool.SELECT and adds_to_selection(event)
+            )
             self._boxing = wanted and event.button() == Qt.MouseButton.LeftButton
         if not self._boxing or document is None:
             super().mouseDragEvent(event, axis)
@@ -143,7 +141,7 @@ class SheetTools(pg.ViewBox):
         self._show()
         box = np.sort(document.outline.to_file(corners), axis=0).ravel().tolist()
         if tool == Tool.STROKES:
-            self._reviewer.pick_strokes(box, _adds(event))
+            self._reviewer.pick_strokes(box, adds_to_selection(event))
         elif tool == Tool.COUNTING_BOX:
             self._reviewer.set_counting_box(box)
             self._reviewer.set_tool(Tool.SELECT)

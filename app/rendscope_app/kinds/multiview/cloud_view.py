@@ -8,7 +8,7 @@ from numpy import ndarray
 from rendscope.multiview.rig import Rig, View
 from rendscope_app.kinds.multiview import drawn, steps
 from rendscope_app.kinds.multiview.drawn import COLOURINGS, ERROR_COLOURS, LARGEST_ERROR
-from rendscope_app.kinds.multiview.sampling import Result
+from rendscope_app.kinds.multiview.sampling import Result, Shaded
 from rendscope_app.kinds.multiview.stepper import Stepper
 from rendscope_app.ui.canvas import Canvas
 from rendscope_app.ui.marks import SpaceScene, z_up
@@ -18,6 +18,7 @@ from rendscope_app.ui.theme import Theme, blend, rgb
 # While stepping, this much of the cloud still to come is shown faintly, so that the ray has something to hit.
 _GHOST_POINTS = 2500
 _MOST_SHOWN = 400_000
+_SOLID_COLOUR, _CREASE_COLOUR = "#c9d6e8", "#20242b"
 
 
 class CloudView(Canvas):
@@ -27,6 +28,10 @@ class CloudView(Canvas):
         self._wants_planes, self._framed = False, object()
         self._points, self._colours = np.zeros((2, 0, 3), np.float32)
         self._shown: tuple[int, bool] | None = None
+        self._surface: Shaded | None = None
+        self._stepping = False
+        # Faces step back a little, so that the creases on them show.
+        self.cards.update_gl_state(polygon_offset_fill=True, polygon_offset=(1.5, 2))
         stepper.result_changed.connect(self.rebuild)
         stepper.step_changed.connect(self._show_step)
         self.clicked.connect(self._go_to_point)
@@ -61,7 +66,8 @@ class CloudView(Canvas):
 
     def rebuild(self) -> None:
         document, scene = self._stepper.document, SpaceScene()
-        self._points, self._shown = self._points[:0], None
+        self._points, self._shown, self._surface = self._points[:0], None, None
+        self._stepping = bool(self._stepper.step)
         self._planes = self._wants_planes or bool(self._stepper.step)
         if document and (sampler := document.results.sampler):
             rig = sampler.rig
@@ -71,7 +77,12 @@ class CloudView(Canvas):
                 if tile.view is not None:
                     _add_plane(scene, rig, tile.view, tile.outlines, self.theme)
             if self._mesh and (truth := document.content.truth):
-                scene.cards.add(truth.triangles, truth.greys)
+                scene.cards.add(z_up(truth.surface.triangles), 0.87 * truth.surface.light)
+            self._surface = document.results.surface if document.shaded and not self._stepper.step else None
+        if surface := self._surface:
+            scene.cards.add(to_scene(surface.triangles, rig), surface.light * rgb(_SOLID_COLOUR))
+            scene.lines.add(to_scene(surface.creases, rig), rgb(_CREASE_COLOUR))
+        self.canvas.native.samples = 4 if surface else 0
         self.show_scene(scene)
         self._show_step()
         if self._framed != (framed := (document and document.key, self._planes)):
@@ -79,11 +90,11 @@ class CloudView(Canvas):
             self.fit()
 
     def _point_colours(self, result: Result, rig: Rig) -> ndarray:
-        if self._colouring == "Error" and result.distances is not None:
+        if self._colouring == "error" and result.distances is not None:
             return _ramp(result.distances[:_MOST_SHOWN] / LARGEST_ERROR)
-        if self._colouring == "Confidence" and result.confidence is not None:
+        if self._colouring == "confidence" and result.confidence is not None:
             return _ramp(1 - result.confidence[:_MOST_SHOWN])
-        if self._colouring == "Source view":
+        if self._colouring == "source view":
             colours = np.array([rgb(drawn.view_colour(view)) for view in range(len(rig.views))])
             return colours[result.sources[:_MOST_SHOWN]]
         low, high = rig.bounds
@@ -91,11 +102,14 @@ class CloudView(Canvas):
 
     def _show_step(self) -> None:
         stepper, overlay = self._stepper, SpaceScene()
-        if self._planes != (self._wants_planes or bool(stepper.step)):
+        if self._stepping != bool(stepper.step):
             return self.rebuild()
         count, sample = min(stepper.points_so_far, len(self._points)), stepper.sample
         if self._shown != (count, sample is not None):
-            self._shown, shown = (count, sample is not None), max(count, _GHOST_POINTS)
+            self._shown, shown = (
+                (count, sample is not None),
+                0 if self._surface else max(count, _GHOST_POINTS),
+            )
             colours = self._colours[:shown].copy()
             colours[count:] = blend(self.theme.ink, self.theme.paper, 0.25)
             self.dots.set_data(self._points[:shown], colours)

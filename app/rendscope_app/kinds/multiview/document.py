@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,23 +17,36 @@ from rendscope.progress import Progress
 from rendscope.readers import kinds
 from rendscope.workspace.history import History
 from rendscope_app.model.document import Address, Document, Redirect
-from rendscope_app.model.exports import Export, by_worker
+from rendscope_app.model.exports import Export, Writer, by_worker
+from rendscope_app.model.selection import Pick
 
 if TYPE_CHECKING:
     from rendscope.multiview.corrections import Corrections
+    from rendscope.multiview.documents import Drawings
+    from rendscope.multiview.edits import Edit
     from rendscope.multiview.sampler import Sample
+    from rendscope.multiview.sheets.sheet import Sheet
     from rendscope.workspace.saving import Entry
-    from rendscope_app.kinds.multiview.sampling import Result, Settings, Views
+    from rendscope_app.kinds.multiview.sampling import Changes, Result, Settings, Views
+
+_MOST_KEPT = 4
 
 
 class MultiviewDocument(Document):
     NAME, TITLE, ICON = "views", "Views and meshes", "images"
     SUFFIXES = *kinds.PAGES, ".json", *kinds.MESHES
     PAGE = "rendscope_app.kinds.multiview.page:MultiviewPage"
-    PURPOSE = "Turn views into a solid", "Scans, photos or a sheet of an object's views give its shape in 3D."
+    PURPOSE = (
+        "Turn views into a solid",
+        "A dimensioned sheet gives a STEP file. Scans and photos give a shape.",
+    )
+    SAMPLES = "bracket.pdf", "aeroplane"
     content: Views
     results: Result
-    edits: History[Corrections]
+    changes: History[Changes]
+    _earlier: deque[Result]  # so that undoing needs no new search
+    _listed: tuple[Views | None, tuple[Edit, ...]] = None, ()  # what the selection is of
+    shaded = False
     points, method = DEFAULT_POINTS, DEFAULT_METHOD  # as last asked for; the results may be older
     sample, step = 0, 0  # step 0 shows the whole cloud
     cast: Sample | None = None  # a ray that a person chose, in place of the sample
@@ -78,18 +92,37 @@ class MultiviewDocument(Document):
 
     @property
     def history(self) -> History[Any] | None:
-        return self.edits if self.loaded else None
+        return self.changes if self.loaded else None
 
     @property
     def settings(self) -> Settings:
-        return replace(
-            self.results.settings, corrections=self.edits.value, points=self.points, method=self.method
-        )
+        from rendscope_app.kinds.multiview.sampling import Settings
+
+        return Settings(self.changes.value, self.points, self.method, self.shaded)
+
+    @property
+    def drawings(self) -> Drawings:
+        return self.changes.value.drawings
+
+    @property
+    def sheet(self) -> Sheet | None:
+        """The page's strokes as they are shown, if it has any."""
+        return self.results.sheet or self.content.unread
+
+    @property
+    def takes_corrections(self) -> bool:
+        return bool(self.drawings.figures) and not self.content.truth
+
+    @property
+    def is_in_step(self) -> bool:
+        """Whether the results have the figures that the latest edit has left."""
+        return self.results.settings.changes.edits.steps == self.drawings.edits.steps
 
     @property
     def corrections(self) -> Corrections:
         """The pose and strokes of every figure, whether or not a person has touched it."""
-        return {**self.results.solution.as_corrections(), **self.edits.value}
+        changes = self.changes.value if self.is_in_step else self.results.settings.changes
+        return {**self.results.solution.as_corrections(), **changes.corrections}
 
     def read(self, progress: Progress) -> Views | Redirect:
         from rendscope_app.kinds.multiview.sampling import read_views
@@ -104,54 +137,103 @@ class MultiviewDocument(Document):
 
     def fill(self, content: Views) -> str:
         self.content, self.results, self.cast, entry = content, content.hull, None, self.entry
-        self.edits, self._beside = History(content.hull.settings.corrections), content.drawings.saved
+        self.changes, self._beside = History(content.hull.settings.changes), content.beside
+        self._earlier, self.shaded = deque(maxlen=_MOST_KEPT), self.results.sheet is not None
+        # Cameras that were saved with no such choice looked at the views side by side.
+        is_read = self.results.sheet or self.results.solution.problem
+        self.view.setdefault("sheet", bool(is_read) and "cameras" not in self.view)
+        if content.unfit:
+            return "the sheet has changed, and your edits to it no longer fit; they are kept in the workspace"
         if not (entry and entry.corrections and (content.unplaced or content.digest != entry.digest)):
             return ""
-        fit, kept = len(self.edits.value), "; the others are kept" if content.unplaced else ""
+        fit, kept = len(self.changes.value.corrections), "; the others are kept" if content.unplaced else ""
         return f"the views have changed; {fit} of {fit + len(content.unplaced)} corrections fit{kept}"
 
     def analyse(self) -> None:
-        """Sample a new cloud, unless the one in sight has these corrections, this method and as many points."""
+        """Sample a new cloud, unless one has been made with these settings. An edited sheet shows its hull first."""
         from rendscope_app.kinds.multiview.sampling import compute
 
         def done(result: Result) -> None:
+            self._earlier.append(self.results)
             self.results, self.cast = result, None
+            self.analyse()
             self.state.refresh(self)
 
         self.state.jobs.cancel(self, "sample")
-        if self.settings != self.results.settings:
-            views, device = self.content, self.state.device
-            work = partial(compute, views.drawings, views.truth, self.settings, self.results, device)
-            self.start("sample", work, done)
+        if (settings := self.settings) == self.results.settings:
+            return
+        if known := next((each for each in self._earlier if each.settings == settings), None):
+            return done(known)
+        settings = settings if self.is_in_step else replace(settings, method="hull", shaded=False)
+        self.start(
+            "sample", partial(compute, settings, self.content.truth, self.results, self.state.device), done
+        )
 
     def revise(self) -> None:
         if self.loaded:
             self.analyse()
 
+    def relist(self, pick: Pick | None) -> Pick | None:
+        """A selection of figures ends when they are edited, and any selection when the files are read again."""
+        (views, steps), self._listed = self._listed, (self.content, self.results.settings.changes.edits.steps)
+        holds = pick and views is self.content and (pick.kind == "stroke" or steps == self._listed[1])
+        return pick if holds else None
+
     def cancelled(self) -> None:
-        """Go back to what the cloud shows. Corrections that it had not caught up with can be redone."""
+        """Go back to what the cloud shows. Changes that it had not caught up with can be redone."""
         if not self.loaded:
             return super().cancelled()
-        shown = self.results.settings
-        self.points, self.method = shown.points, shown.method
-        while self.edits.value != shown.corrections and shown.corrections in self.edits.done:
-            self.edits.undo()
-        while self.edits.value != shown.corrections and shown.corrections in self.edits.undone:
-            self.edits.redo()
+        shown, changes = self.results.settings, self.changes
+        self.points, self.method, self.shaded = shown.points, shown.method, shown.shaded
+        while changes.value != shown.changes and shown.changes in changes.done:
+            changes.undo()
+        while changes.value != shown.changes and shown.changes in changes.undone:
+            changes.redo()
         self.state.revise(self)
+
+    def change(self, corrections: Corrections, drawings: Drawings | None = None) -> None:
+        from rendscope_app.kinds.multiview.sampling import Changes
+
+        if (changes := Changes.of(drawings or self.drawings, corrections)) != self.changes.value:
+            self.changes.push(changes)
+            self.state.revise(self)
+
+    def reset(self) -> None:
+        from rendscope.multiview.edits import NO_EDITS
+
+        self.change({}, self.drawings.edited(NO_EDITS))
+
+    def set_longest(self, longest: float | None) -> None:
+        self.state.jobs.finish("edit")
+        edits = replace(self.drawings.edits, longest=longest)
+        self.change(self.changes.value.corrections, self.drawings.edited(edits))
+
+    def edit_sheet(self, step: Edit) -> None:
+        from rendscope.multiview.corrections import carried
+
+        self.state.jobs.finish("edit")
+        before = self.drawings
+        edits = replace(before.edits, steps=(*before.edits.steps, step))
+
+        def done(after: Drawings) -> None:
+            if self.drawings is before:  # nothing was undone meanwhile
+                self.change(carried(self.changes.value.corrections, before.figures, after.figures), after)
+
+        self.start("edit", lambda _: before.edited(edits), done, "Editing the sheet")
 
     @property
     def differs_from_beside(self) -> bool:
-        """Whether its corrections are not yet those that are saved beside its pages."""
-        return self.loaded and not self.content.truth and self.edits.value != self._beside
+        """Whether its changes are not yet those that are saved beside its pages."""
+        return self.loaded and not self.content.truth and self.changes.value != self._beside
 
     def save_beside(self) -> bool:
-        from rendscope.multiview.corrections import save_corrections
+        from rendscope.multiview.corrections import save_corrections, save_edits
 
         try:
             if self.differs_from_beside:
-                save_corrections(self.content.drawings.figures, self.edits.value)
-                self._beside = self.edits.value
+                save_corrections(self.drawings.figures, self.changes.value.corrections)
+                save_edits(self.drawings.pages, self.drawings.edits)
+                self._beside = self.changes.value
                 if self.key not in self.state.kept:
                     self.mark_saved()
                 self.state.edited.emit()
@@ -160,26 +242,49 @@ class MultiviewDocument(Document):
         return self.loaded and not self.content.truth
 
     def stored_work(self) -> Callable[[], dict[str, Any]]:
-        from rendscope.workspace.corrections import record_of
+        from rendscope.workspace.corrections import record_of, with_edits
 
-        views, corrections = self.content, self.edits.value
-        return lambda: {
-            "digest": views.digest,
-            "corrections": record_of(corrections, views.drawings.figures, views.unplaced),
-        }
+        views, changes = self.content, self.changes.value
 
-    def exports(self) -> list[Export]:
-        from rendscope.export.clouds import SUFFIXES, SURFACE_SUFFIX, export_solid
+        def fields() -> dict[str, Any]:
+            record = record_of(changes.corrections, changes.drawings.figures, views.unplaced)
+            return {"digest": views.digest, "corrections": with_edits(record, changes.edits, views.unfit)}
+
+        return fields
+
+    @property
+    def part_obstacle(self) -> str:
+        """Why its solid cannot be opened as a part."""
+        has_faces = (solid := self.results.solid) and solid.step
+        return self._obstacle or ("" if has_faces else "No solid of planes, cylinders and cones was found.")
+
+    @property
+    def _obstacle(self) -> str:
+        if self.problem or not self.results.sampler:
+            return "The views make no solid."
+        return "The work on it is still under way." if self.state.jobs.of(self) else ""
+
+    def writer(self) -> Writer:
+        """It writes the cloud or the solid, by the file's type."""
+        from rendscope.export.clouds import export_solid
         from rendscope.multiview.reconstruction import framed
 
         sampler = self.results.sampler
-        busy = "The sampling is still under way." if self.state.jobs.of(self) else ""
         points = framed(self.results.cloud.points, sampler.rig) if sampler else self.results.cloud.points
-        write = by_worker(partial(export_solid, points=points, sampler=sampler))  # type: ignore[arg-type]
-        obstacle = "The views make no solid." if self.problem or not sampler else busy
+        return by_worker(partial(export_solid, points=points, sampler=sampler))  # type: ignore[arg-type]
+
+    def exports(self) -> list[Export]:
+        from rendscope.export.clouds import STEP_SUFFIXES, SUFFIXES, SURFACE_SUFFIX
+
+        write, obstacle, solid = self.writer(), self._obstacle, self.results.solid
+        size = "Its size is not known" if self.results.size_mm is None else "In millimetres"
+        faces = "true planes and cylinders" if solid and solid.step else "a flat face for each triangle"
         return [
             Export("Point cloud", "Centred, with a longest side of 1.", "object", SUFFIXES, write, obstacle),
             Export(
-                "Closed mesh", "The surface of the same solid.", "object", [SURFACE_SUFFIX], write, obstacle
+                "Closed mesh", f"The solid's surface. {size}.", "object", [SURFACE_SUFFIX], write, obstacle
+            ),
+            Export(
+                "Solid", f"For a CAD system, with {faces}. {size}.", "object", STEP_SUFFIXES, write, obstacle
             ),
         ]

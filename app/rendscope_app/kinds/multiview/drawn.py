@@ -12,7 +12,7 @@ from rendscope_app.ui.theme import Theme
 # A view has one colour everywhere. Green, yellow and pink are kept for the ray, its hollows and the point.
 _VIEW_COLOURS = ("#2f7de1", "#0f9fb0", "#a8761a", "#e8710a", "#8e5bd9", "#b5533c", "#5560d6", "#7a8794")
 RAY_COLOUR, CARVED_COLOUR = "#16a34a", "#f2b705"
-COLOURINGS = ("Position", "Source view", "Confidence", "Error")
+COLOURINGS = ("position", "source view", "confidence", "error")
 ERROR_COLOURS, LARGEST_ERROR = ("#2f7de1", "#e6c229", "#d93a3a"), 0.05
 
 

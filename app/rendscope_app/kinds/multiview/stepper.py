@@ -5,9 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
 from numpy import ndarray
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from rendscope.multiview.edits import Edit
+from rendscope.multiview.sheets.editing import places_of, to_shares
 from rendscope_app.kinds.multiview import steps
 from rendscope_app.kinds.multiview.document import MultiviewDocument
 from rendscope_app.model.selection import Pick
@@ -17,10 +20,14 @@ if TYPE_CHECKING:
     from rendscope.multiview.corrections import Corrections, Stroke
     from rendscope.multiview.poses import Pose
     from rendscope.multiview.sampler import Sample
+    from rendscope.multiview.sheets.sheet import Sheet
+    from rendscope.multiview.sheets.strokes import StrokeRole
     from rendscope_app.kinds.multiview.sampling import Result
 
 # The milliseconds between ticks at each speed.
 SPEEDS = {"Step by step": 1100, "Sample by sample": 250, "Fill the cloud": 40}
+# The tools for the sheet, and for the views side by side.
+SHEET_TOOLS, VIEW_TOOLS = ("select", "box", "split", "ray"), ("ray", "hole", "paint", "erase", "crop")
 
 
 class Stepper(QObject):
@@ -32,7 +39,7 @@ class Stepper(QObject):
         super().__init__(state)
         self.state = state
         self.sample: Sample | None = None
-        self.tool, self.brush, self.speed = "ray", 0.02, next(iter(SPEEDS))
+        self._tool, self.brush, self.speed = "", 0.02, next(iter(SPEEDS))
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
         state.content_changed.connect(self._timer.stop)
@@ -43,6 +50,19 @@ class Stepper(QObject):
     @property
     def document(self) -> MultiviewDocument | None:
         return MultiviewDocument.in_sight(self.state)
+
+    @property
+    def sheet(self) -> Sheet | None:
+        """The sheet, if the 2D view shows that and not the views side by side."""
+        return self.document.sheet if self.document and self.document.view["sheet"] else None
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        return SHEET_TOOLS if self.sheet else VIEW_TOOLS
+
+    @property
+    def tool(self) -> str:
+        return self._tool if self._tool in self.tools else self.tools[0]
 
     @property
     def figure(self) -> int | None:
@@ -145,23 +165,46 @@ class Stepper(QObject):
             stride = 1 if pace == 1 else 1 + document.sample // 20
             self.go_to(min(self.last_sample, document.sample + stride), steps.POINT)
 
-    def change(self, points: int | None = None, method: str | None = None) -> None:
-        """Ask for a new cloud, with another method or another number of points."""
+    def change(
+        self, points: int | None = None, method: str | None = None, shaded: bool | None = None
+    ) -> None:
+        """Ask for a new cloud, with another method or another number of points, or for the solid's surface."""
         if document := self.document:
             document.points, document.method = points or document.points, method or document.method
+            document.shaded = document.shaded if shaded is None else shaded
             document.analyse()
             self.editing_changed.emit()
 
     def correct(self, corrections: Corrections) -> None:
-        if (document := self.document) and corrections != document.edits.value:
-            document.edits.push(corrections)
-            self.state.revise(document)
+        if self.document and self.document.is_in_step:
+            self.document.change(corrections)
+
+    def show_sheet(self, wanted: bool) -> None:
+        if self.document:
+            self.document.view["sheet"] = wanted
+            self.state.select(None)
+            self._announce()
+
+    def edit_sheet(self, edit: Edit) -> None:
+        if self.document:
+            self.document.edit_sheet(edit)
+
+    def merge(self) -> None:
+        """Make one figure of the selected ones."""
+        if self.result and (sheet := self.result.sheet) and len(rows := self.state.rows("figure")) > 1:
+            centres = np.array([sheet.figures[n].figure.centre for n in rows])
+            self.edit_sheet(Edit.at("merge", to_shares(sheet.strokes, centres)))
+
+    def set_role(self, role: StrokeRole) -> None:
+        """Of the selected strokes."""
+        if (sheet := self.sheet) and (rows := list(self.state.rows("stroke"))):
+            self.edit_sheet(Edit.at("role", places_of(sheet.strokes)[rows], role.name.lower()))
 
     def choose_figure(self, figure: int | None) -> None:
         self.state.select(None if figure is None else Pick("figure", figure))
 
     def set_tool(self, tool: str) -> None:
-        self.tool = tool
+        self._tool = tool
         self.editing_changed.emit()
 
     @property

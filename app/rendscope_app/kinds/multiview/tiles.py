@@ -1,8 +1,9 @@
-"""The views laid out side by side on a board, whose y runs up."""
+"""The views laid out on a board, whose y runs up."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import cv2
@@ -12,6 +13,8 @@ from numpy import ndarray
 from rendscope.multiview.fitting import Solution
 from rendscope.multiview.morphology import as_bytes
 from rendscope.multiview.poses import Pose
+from rendscope.multiview.sheets.painting import to_pixels
+from rendscope.multiview.sheets.sheet import Sheet
 
 SHADES = 4, 64  # levels of the silhouette's cover, and of ink
 _PICTURE_SIDE = 1100
@@ -29,13 +32,13 @@ class Tile:
     shades: ndarray  # (h, w) uint8, reduced for showing: each pixel's flat index into `SHADES`
     outlines: list[ndarray]  # of the silhouette, each (N, 2) in full-size pixels
     corner: ndarray  # (2,) where the picture's top left lies on the board
-    scale: float
+    steps: ndarray  # (2, 2) on the board: a pixel to the right, and a pixel down
 
     def to_board(self, pixels: ndarray) -> ndarray:
-        return self.corner + pixels * [self.scale, -self.scale]
+        return self.corner + pixels @ self.steps
 
     def to_pixels(self, points: ndarray) -> ndarray:
-        return (points - self.corner) / [self.scale, -self.scale]
+        return (points - self.corner) @ np.linalg.inv(self.steps)
 
     @property
     def box(self) -> ndarray:
@@ -43,7 +46,7 @@ class Tile:
         return np.sort(self.to_board(np.array([[0, 0], self.shape[::-1]])), axis=0)
 
 
-def lay_out(solution: Solution) -> list[Tile]:
+def lay_out(solution: Solution, sheet: Sheet | None) -> list[Tile]:
     """The rig's views at one scale, then the figures that are not in use."""
     rows: list[tuple[str, int | None, int | None, Pose, ndarray, ndarray | None, float]] = []
     posed = list(solution.poses.items())
@@ -51,6 +54,7 @@ def lay_out(solution: Solution) -> list[Tile]:
         figure, pose = posed[number] if number < len(posed) else (None, Pose("front"))
         scale = 1 / (view.scale if view.orthographic else max(view.silhouette.shape))
         title = f"{view.name} (implied)" if view.implied else view.name
+        title += ", section" if sheet and figure is not None and sheet.figures[figure].section else ""
         rows.append((title, number, figure, pose, view.silhouette, view.darkness, scale))
     rest = [n for n in range(len(solution.figures)) if solution.rig is None or n not in solution.poses]
     for n in rest[:_MOST_UNUSED]:
@@ -67,9 +71,23 @@ def lay_out(solution: Solution) -> list[Tile]:
     grids = (_shelved(sizes, gap, columns) for columns in range(1, len(rows) + 1))
     corners = min(grids, key=lambda grid: _room_needed(grid, sizes))
     return [
-        Tile(title, view, figure, pose, mask.shape, *_reduced(mask, darkness), corner, scale)
+        Tile(
+            title, view, figure, pose, mask.shape, *_reduced(mask, darkness), corner, np.diag([scale, -scale])
+        )
         for (title, view, figure, pose, mask, darkness, scale), corner in zip(rows, corners)
     ]
+
+
+def on_sheet(tiles: Sequence[Tile], solution: Solution, sheet: Sheet) -> list[Tile]:
+    """Each figure's tile where the figure stands, on a board that measures in shares of the sheet's longer side."""
+    corners = complex(*sheet.strokes.bounds[:2]) + sheet.strokes.size * np.array([0, 1 + 1j])
+    (origin, far), placed = to_pixels(sheet, corners), []
+    for tile in tiles:
+        if tile.figure is not None:
+            pixels = tile.pose.to_page(np.eye(3, 2, -1), tile.shape) + solution.figures[tile.figure].box[:2]
+            corner, *ends = (pixels - origin) / (far - origin)
+            placed.append(replace(tile, corner=corner, steps=np.array(ends) - corner))
+    return placed
 
 
 def _shelved(sizes: ndarray, gap: float, columns: int) -> ndarray:

@@ -29,6 +29,7 @@ class PartDocument(ReviewedDocument):
     NAME, TITLE, SUFFIXES, ICON = "part", "Parts", PARTS, "box"
     PAGE = "rendscope_app.kinds.part.page:PartPage"
     PURPOSE = "List a part's features", "Holes, pockets, slots and chamfers of a STEP file, with their sizes."
+    SAMPLES = "block.step", "bolt.step"
     MODEL_SETTING, COMPARED_MODELS, HAS_DESIGN, PIECES = "part_model", ("byol", "pointnet"), True, "face"
     ITEM = "feature"
     results: PartResults | None
