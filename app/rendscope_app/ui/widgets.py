@@ -104,7 +104,9 @@ def add_action(
 ) -> QAction:
     entry = menu.addAction(text)
     # A key that stands twice, as it does on some systems, would be ambiguous and never fire.
-    entry.setShortcuts(list({QKeySequence(key).toString(): QKeySequence(key) for key in keys}.values()))
+    entry.setShortcuts(
+        list({QKeySequence(key).toString(): QKeySequence(key) for key in keys if key}.values())
+    )
     key = entry.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     entry.setToolTip(as_tip(f"{entry.iconText()} ({key})" if key else entry.iconText(), *filter(None, [tip])))
     entry.triggered.connect(lambda: action())

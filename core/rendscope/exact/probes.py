@@ -105,7 +105,7 @@ def _view_probes(evidence: Evidence, projection: Projection) -> tuple[ndarray, .
                 np.full((len(inside), 2), costs.HATCHING * shape.length / step / max(len(inside), 1))
             )
             marks.append(np.zeros((len(inside), 7)))
-    if projection.is_closed and not projection.view.section:
+    if projection.silhouette is not None and projection.is_closed and not projection.view.section:
         shape = projection.shape_of((projection.silhouette,))
         shapely.prepare(shape)
         outside = np.flatnonzero(~shapely.dwithin(shape, shapely.points(points), evidence.tolerance))
