@@ -7,12 +7,13 @@ import numpy as np
 from numpy import ndarray
 
 from rendscope.multiview.figures import Figure, to_centre_line, with_margin
-from rendscope.multiview.morphology import filled, window
+from rendscope.multiview.morphology import broad, filled, grown, shrunk, window
 from rendscope.multiview.sheets.sheet import Sheet
 from rendscope.multiview.sheets.strokes import StrokeRole
 from rendscope.readers.pages import FAINT_LEVEL, WORKING_SIDE, Page
 
 _MARGIN, _WIDTH = 40, 2  # pixels
+_CLOSED = 0.95  # the share of its lines that border a figure's area, if its outline has no gap
 _UNREAD_LEVEL = FAINT_LEVEL // 2 - 1  # shown, and taken for no line
 
 
@@ -27,6 +28,14 @@ def _draw(picture: ndarray, chords: ndarray, level: int, width: int) -> ndarray:
     return cv2.polylines(
         picture, list(np.round(16 * (chords - 0.5)).astype(np.int32)), False, level, width, cv2.LINE_8, 4
     )
+
+
+def _enclosed_by_any(ink: ndarray, low: ndarray, high: ndarray) -> ndarray:
+    """What strokes of any role enclose in a box. Part of an open outline was taken for something else."""
+    within, area = window(np.append(low - _WIDTH, high + _WIDTH + 1)), np.zeros(ink.shape, bool)
+    joined = grown(np.pad(ink[within] > 0, _WIDTH), _WIDTH)
+    area[within] = broad(shrunk(filled(joined), _WIDTH), _WIDTH)[_WIDTH:-_WIDTH, _WIDTH:-_WIDTH]
+    return area
 
 
 def painted(sheet: Sheet, page: Page) -> tuple[Page, list[Figure]]:
@@ -51,6 +60,8 @@ def painted(sheet: Sheet, page: Page) -> tuple[Page, list[Figure]]:
         if not each.whole:  # its outline says nothing of the part that was cut away
             cv2.rectangle(lines, (low - box[:2]).tolist(), (high - box[:2]).tolist(), 1, _WIDTH)
         area = filled(lines.view(bool))
+        if each.figure.closedness < _CLOSED:
+            area |= _enclosed_by_any(ink, low, high)[window(box)]
         silhouette = to_centre_line(area, _WIDTH + 1)
         drawn = (ink[window(box)] == 255) & area
         figures.append(

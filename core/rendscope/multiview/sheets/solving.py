@@ -25,6 +25,7 @@ _ALL = 0.995
 # A solid stands only if it fits the lines this well, and spans the views to within this share of the longest side.
 _LEAST_FIT, _SAME_BOX = 0.5, 0.03
 _ROUNDING = 0.68  # how far a coordinate may be off, as a share of the gap at which strokes still touch
+_MISFIT = "One figure stands like a view but does not agree with the others, and is left out."
 _CARVED = "No solid of planes, cylinders and cones explains the views, so this one is carved."
 
 Found = tuple[int, Solid | None]
@@ -36,8 +37,21 @@ def solve_sheet(sheet: Sheet, figures: Sequence[Figure], corrections: Correction
     layout = next((each for each in sheet.layouts if not corrections or each.poses == poses), None)
     if layout and not any(each.strokes for each in corrections.values() if each.pose):
         solution = _as_laid_out(sheet, figures, layout)
-        return replace(solution, source=clues.CORRECTIONS) if corrections else solution
+        if corrections:
+            return replace(solution, source=clues.CORRECTIONS)
+        if solution.problem:
+            return _without_a_misfit(sheet, figures, layout) or solution
+        return solution
     return _finished(sheet, solve(figures, {}, corrections), layout)
+
+
+def _without_a_misfit(sheet: Sheet, figures: Sequence[Figure], layout: Layout) -> Solution | None:
+    """One figure that was misread should not cost the object that the others agree on."""
+    for doubted in sorted(layout.gains, key=layout.gains.__getitem__):
+        poses = {n: pose for n, pose in layout.poses.items() if n != doubted}
+        if not (solution := _as_laid_out(sheet, figures, layout._replace(poses=poses))).problem:
+            return replace(solution, notes=[*solution.notes, _MISFIT])
+    return None
 
 
 def _as_laid_out(sheet: Sheet, figures: Sequence[Figure], layout: Layout) -> Solution:
@@ -129,10 +143,10 @@ def with_solid(
         or abs(np.ptp(solid.vertices, axis=0) / scale - sides).max() > _SAME_BOX * sides.max()
     ):
         return carved
-    if (fitness := 1 - solid.misfit) < _LEAST_FIT:
+    if 1 - solid.misfit < _LEAST_FIT:
         return carved
     solid = replace(solid, exact=solid.exact and not sheet.traced)
-    confidence = chance(sheet, solution.poses, fitness)
+    confidence = chance(sheet, solution.poses, solid.explained)
     return replace(solution, solid=solid, notes=[*solution.notes, *_shortfall(solid)], confidence=confidence)
 
 
