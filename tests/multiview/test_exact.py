@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 import numpy as np
-import pypdfium2
 import pytest
 import trimesh
 
@@ -14,7 +13,10 @@ from rendscope.geometry.curves import Curves
 from rendscope.multiview.fitting import UNIT_IN_DOUBT
 from rendscope.multiview.poses import FRAMES
 from rendscope.multiview.scoring import f_score
+from rendscope.readers.meshes import read_mesh
+from rendscope.training.carving.scoring import turned_f_score
 from rendscope.training.sheets.drafting import Page
+from rendscope.training.sheets.scoring import scan_of
 from rendscope_app.cli.main import main
 
 FAULTS = Path(__file__).parents[1] / "cases" / "faults" / "views"
@@ -146,11 +148,22 @@ def test_the_command_writes_the_solid_at_the_size_that_is_given(plate, tmp_path,
 
 
 def test_a_scan_is_carved_from_its_outlines_alone(sample, bracket, tmp_path):
-    scan = pypdfium2.PdfDocument(sample["bracket"])[0].render(200 / 72, grayscale=True).to_pil()
-    scan.save(path := tmp_path / "scan.png", dpi=(200, 200), compress_level=1)
-    result = rendscope.reconstruct(path)
+    result = rendscope.reconstruct(scan_of(sample["bracket"], tmp_path / "scan.png"))
     assert not result.exact
     assert f_score(result.points, bracket.points) > 0.9
+
+
+def test_lines_that_no_solid_explains_lower_the_confidence(plate):
+    whole = rendscope.reconstruct(plate(hidden=[polyline((14, 0), (14, 7), (26, 7), (26, 0))]))
+    stray = rendscope.reconstruct(plate(hidden=[polyline((x, 0), (x + 9, 10)) for x in range(30, 70, 5)]))
+    assert stray.solution.confidence < 0.8 < whole.solution.confidence
+
+
+@pytest.mark.parametrize(("name", "least"), [("jax-side-wall", 0.99), ("tigers-dribbler-side", 0.95)])
+def test_a_scan_survives_an_open_outline_and_a_misread_section(data, tmp_path, name, least):
+    folder = data / "sheets-with-parts" / name
+    points = rendscope.reconstruct(scan_of(folder / "sheet.pdf", tmp_path / f"{name}.png")).points
+    assert turned_f_score(points, read_mesh(next(folder.glob("part.*"))).sample(len(points))) > least
 
 
 def test_a_layer_named_hidden_opens_the_bore():

@@ -108,7 +108,7 @@ def evaluate(
     from rendscope.training.runs import Trial
 
     if recipe == SHEETS and not published:
-        module, model = import_module("rendscope.training.sheets.real_sheets"), model or "carved"
+        module, model = import_module("rendscope.training.sheets.scoring"), model or "carved"
     else:
         module = _module(recipe, published)
     if not model and recipe not in bundled_models():

@@ -1,1 +1,1 @@
-"""Views that are generated from parts, and the score of the exact solid on them."""
+"""Sheets that are generated from parts, and the score of `reconstruct` on sheets."""

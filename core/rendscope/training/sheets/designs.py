@@ -2,7 +2,6 @@
 
 import csv
 import re
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from zlib import crc32
@@ -13,22 +12,21 @@ from rendscope.training.sheets.generator import views_of
 _OTHER_SURFACES = re.compile(rb"(TOROIDAL|SPHERICAL|B_SPLINE|OFFSET)_SURFACE|SURFACE_OF_")
 
 
-def designs(library: Path, split: str) -> Iterator[Path]:
-    """One size of each design of the split "develop" or "score". A checksum of its folder decides the split."""
+def designs(library: Path) -> Iterator[tuple[str, Path]]:
+    """One size of each design, with its split. A checksum of its folder decides the split."""
     seen = set()
     for row in csv.DictReader((library / "index.csv").read_text("utf-8").splitlines()):
         path = library / row["file"]
         design = row["category"], re.sub(r"[\d.,x_ -]+", "", path.stem.lower())
-        is_wanted = (
+        if (
             row["solids_defined"] == "1"
-            and split == ("develop", "score")[crc32(row["category"].encode()) % 2]
-        )
-        if is_wanted and design not in seen and not _OTHER_SURFACES.search(path.read_bytes()):
+            and design not in seen
+            and not _OTHER_SURFACES.search(path.read_bytes())
+        ):
             seen.add(design)
-            yield path
+            yield ("develop", "score")[crc32(row["category"].encode()) % 2], path
 
 
-def write_pair(part: Path, folder: Path) -> None:
-    """As `sheet.pdf` and `part.step`. Half of the sheets are in each angle of projection."""
-    (folder / "sheet.pdf").write_bytes(sheet_of(views_of(part), bool(crc32(part.name.encode()) % 2)))
-    shutil.copyfile(part, folder / "part.step")
+def drafted(part: Path) -> bytes:
+    """Its sheet, as PDF. Half of the sheets are in each angle of projection."""
+    return sheet_of(views_of(part), bool(crc32(part.name.encode()) % 2))

@@ -1,11 +1,14 @@
-"""Scoring `reconstruct` on engineering sheets whose authors also published the parts."""
+"""Scoring `reconstruct` on engineering sheets whose parts are known."""
 
 import csv
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
+import pypdfium2
 from trimesh import Trimesh
 
 from rendscope import DEFAULT_POINTS
@@ -16,12 +19,14 @@ from rendscope.readers.meshes import Mesh, read_mesh
 from rendscope.training.carving.scoring import turned_f_score
 from rendscope.training.data import data_folder
 from rendscope.training.runs import Scores, Trial
+from rendscope.training.sheets.designs import designs, drafted
 
 # A right solid has each side and its volume within these shares, and this F-score at this share of its longest side.
 _SIDE, _VOLUME, _RIGHT, _CLOSE = 0.01, 0.03, 0.98, 0.01
 # A result that is less good than this should not be as confident as this.
 _GOOD, _CONFIDENT = 0.8, 0.8
 _CLOSE_POINTS = 100_000  # enough that the gaps between them do not count as error
+_SCAN_DPI = 300
 
 
 class Marks(NamedTuple):
@@ -58,7 +63,7 @@ def summary(marks: Sequence[Marks]) -> dict[str, float]:
         "confidence": 100 * confidence.mean(),
         "good": (f_score >= _GOOD).sum(),
         "confident, not good": ((f_score < _GOOD) & (confidence >= _CONFIDENT)).sum(),
-        "refused": (f_score == 0).sum(),
+        "refused or nil": (f_score == 0).sum(),
         "true size": sized.sum(),
         "right": right.sum(),
         "exact": exact.sum(),
@@ -66,21 +71,33 @@ def summary(marks: Sequence[Marks]) -> dict[str, float]:
     }
 
 
-def mark_sheet(folder: Path, trial: Trial) -> Marks:
+def mark_sheet(sheet: Path, part: Path, trial: Trial) -> Marks:
     try:
-        result = reconstruct(folder / "sheet.pdf", device=trial.device, model=trial.model)
+        result = reconstruct(sheet, device=trial.device, model=trial.model)
     except ViewsError:
         return Marks()
-    return marks_of(result, read_mesh(next(folder.glob("part.*"))))
+    return marks_of(result, read_mesh(part))
+
+
+def scan_of(sheet: Path, picture: Path) -> Path:
+    page = pypdfium2.PdfDocument(sheet)[0].render(scale=_SCAN_DPI / 72, grayscale=True)
+    page.to_pil().save(picture, dpi=(_SCAN_DPI, _SCAN_DPI), compress_level=1)
+    return picture
 
 
 def evaluate(trial: Trial) -> Scores:
-    folder = data_folder(trial.data, "sheets-with-parts") / "sheets-with-parts"
-    splits: dict[str, list[Marks]] = {"develop": [], "score": []}
-    for row in watched(
-        list(csv.DictReader((folder / "manifest.csv").read_text("utf-8").splitlines())),
-        "Sheets",
-        trial.progress,
-    ):
-        splits[row["split"]].append(mark_sheet(folder / row["id"], trial))
-    return {split: summary(marks) for split, marks in splits.items() if marks}
+    """Each split of the real sheets, of their scans, and of the sheets that are generated from designs."""
+    data = data_folder(trial.data, "sheets-with-parts", "freecad-library")
+    rows = list(csv.DictReader((data / "sheets-with-parts" / "manifest.csv").read_text("utf-8").splitlines()))
+    marks = defaultdict(list)
+    with TemporaryDirectory() as scratch:
+        for row in watched(rows, "Sheets", trial.progress):
+            folder = data / "sheets-with-parts" / row["id"]
+            sheet, part = folder / "sheet.pdf", next(folder.glob("part.*"))
+            marks[row["split"]].append(mark_sheet(sheet, part, trial))
+            scan = scan_of(sheet, Path(scratch, "sheet.png"))
+            marks[f"{row['split']}, scanned"].append(mark_sheet(scan, part, trial))
+        for split, part in watched(list(designs(data / "freecad-library")), "Designs", trial.progress):
+            (sheet := Path(scratch, "sheet.pdf")).write_bytes(drafted(part))
+            marks[f"{split}, generated"].append(mark_sheet(sheet, part, trial))
+    return {name: summary(marks[name]) for name in sorted(marks)}
