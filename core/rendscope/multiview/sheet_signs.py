@@ -50,7 +50,7 @@ def _is_level(figure: Figure) -> bool:
     )
 
 
-class Look:
+class Thumbnail:
     """A figure's lines, whatever its size and its line width."""
 
     def __init__(self, figure: Figure) -> None:
@@ -58,7 +58,7 @@ class Look:
         self._aspect = float(np.log(np.divide(*figure.size)))
         self._lines: ndarray = cv2.resize(lines, (_GRID, _GRID), interpolation=cv2.INTER_AREA) > 0
 
-    def matches(self, other: Look) -> bool:
+    def matches(self, other: Thumbnail) -> bool:
         """Whichever way it is turned or mirrored."""
         for lines, aspect in ((self._lines, self._aspect), (self._lines.T, -self._aspect)):
             if abs(aspect - other._aspect) < _SAME_SIDES:

@@ -15,7 +15,7 @@ from rendscope.multiview.documents import (
     names_for,
 )
 from rendscope.multiview.fitting import Solution
-from rendscope.multiview.sheet_signs import Look, fits_closely, is_sheet, is_surely_sheet
+from rendscope.multiview.sheet_signs import Thumbnail, fits_closely, is_sheet, is_surely_sheet
 from rendscope.multiview.solving import solve
 from rendscope.progress import Progress
 
@@ -151,17 +151,17 @@ class Sorter:
 
     def _merged(self, objects: Sequence[Subject]) -> list[Subject]:
         """An object that is drawn twice is one object."""
-        distinct: list[tuple[Subject, list[Look]]] = []
+        distinct: list[tuple[Subject, list[Thumbnail]]] = []
         for each in objects:
             solution = each.drawings.solution
-            looks = [Look(solution.figures[n]) for n in solution.poses]
+            thumbnails = [Thumbnail(solution.figures[n]) for n in solution.poses]
             for place, (first, known) in enumerate(distinct):
-                if all(any(look.matches(other) for other in known) for look in looks):
+                if all(any(thumbnail.matches(other) for other in known) for thumbnail in thumbnails):
                     distinct[place] = (
                         replace(first, numbers=tuple(sorted(first.numbers + each.numbers))),
                         known,
                     )
                     break
             else:
-                distinct.append((each, looks))
+                distinct.append((each, thumbnails))
         return [each for each, _ in distinct]

@@ -28,8 +28,8 @@ from rendscope.geometry.drawing import Drawing, Ink, Picture, Reference, Text
 from rendscope.progress import Progress, watched
 from rendscope.readers.dwg import as_dxf
 from rendscope.readers.dxf_blocks import (
+    APPEARANCE,
     FILLED,
-    LOOK,
     SHOWN_ONLY,
     SOURCE,
     Block,
@@ -44,7 +44,7 @@ from rendscope.readers.dxf_blocks import (
 )
 from rendscope.readers.dxf_document import block_name, drawn_spaces, find_external, open_quickly
 from rendscope.readers.dxf_header import mm_per_unit
-from rendscope.readers.dxf_pens import Layers, Look, renumbered
+from rendscope.readers.dxf_pens import Appearance, Layers, renumbered
 from rendscope.readers.dxf_proxies import as_proxy, graphics_of, is_annotation
 from rendscope.readers.dxf_shapes import SHAPES, add_path
 from rendscope.readers.dxf_text import readable, text_lines
@@ -81,15 +81,15 @@ def read_dxf(path: Path, progress: Progress) -> Drawing:
     block = reader.read_block(watched(chosen, "Reading", progress), 0)
 
     layers, columns = reader.layers, block.columns
-    source, layer, hidden = columns[:, SOURCE], columns[:, LOOK][:, 0], np.array(layers.hidden)
-    colour, weight, dashed = layers.resolved(columns[:, LOOK])
+    source, layer, hidden = columns[:, SOURCE], columns[:, APPEARANCE][:, 0], np.array(layers.hidden)
+    colour, weight, dashed = layers.resolved(columns[:, APPEARANCE])
     area = np.where(columns[:, FILLED], source, -1)
     ink = Ink(block.curves.transformed(np.eye(2, 4)), source, layer, colour, weight, area, dashed)
     skipped["curve on a hidden layer"] += int(hidden[layer].sum())
     texts, pictures = [], []
-    colours = layers.resolved(np.array([mark.look for mark in block.marks], int).reshape(-1, 4))[0]
+    colours = layers.resolved(np.array([mark.appearance for mark in block.marks], int).reshape(-1, 4))[0]
     for mark, colour in zip(block.marks, colours.tolist()):
-        if hidden[own := mark.look.layer]:
+        if hidden[own := mark.appearance.layer]:
             continue
         anchor, u, v = mark.frame[:, :2]
         if isinstance(mark.content, bytes):
@@ -162,14 +162,14 @@ class _Reader:
             dxf = entity.dxf
             if dxf.get("invisible"):
                 continue
-            look, name = self.layers.look(dxf), handle or dxf.handle or ""
+            appearance, name = self.layers.appearance(dxf), handle or dxf.handle or ""
             position = self.short_cut.positions.get(dxf.handle, position + 1)
             hatch = kind in ("HATCH", "MPOLYGON")
             with self._forgiving(kind):
                 if alike := self.short_cut.behind(entity):
                     if handle is not None:
                         raise ValueError("moved by ezdxf, without those that it stands for")
-                    plain.append(block_of(alike, look))
+                    plain.append(block_of(alike, appearance))
                     plain_positions += alike.positions
                     total, position = total + plain[-1].size, alike.positions[0]
                 elif kind in SHAPES:
@@ -180,18 +180,18 @@ class _Reader:
                 elif kind in _TEXTS:
                     # In a block, an attribute's definition is only a template.
                     for text, anchor, u, align in text_lines(entity) if kind != "ATTDEF" or not depth else ():
-                        marks.append(Mark(text, np.array([anchor.xyz, u.xyz, (0, 0, 0)]), align, look))
+                        marks.append(Mark(text, np.array([anchor.xyz, u.xyz, (0, 0, 0)]), align, appearance))
                 elif kind == "IMAGE":
-                    marks += self._picture(entity, look)
+                    marks += self._picture(entity, appearance)
                 elif kind in ("INSERT", "MLINE", *_ANNOTATIONS) or entity.dxftype() == _PROXY:
-                    inner.append(self._compound(entity, kind, name, look, depth))
+                    inner.append(self._compound(entity, kind, name, appearance, depth))
                     total += inner[-1].size
                     limits.check(total, limits.CURVES, _EXPANDED)
                 elif kind != "POINT" or handle is None:  # a dimension's own points are never drawn
                     self.skipped[kind] += 1
             if len(curves) > before:
                 counts.append(len(curves) - before)
-                rows.append((len(sources), hatch or kind in ("SOLID", "TRACE"), hatch, *look))
+                rows.append((len(sources), hatch or kind in ("SOLID", "TRACE"), hatch, *appearance))
                 sources.append(name)
                 positions.append(position)
         limits.check(total + len(curves), limits.CURVES, "curves")
@@ -199,7 +199,7 @@ class _Reader:
         own = joined([Block(curves.build(), columns, sources, marks), *plain])
         return joined([in_order(own, positions + plain_positions) if plain else own, *inner])
 
-    def _compound(self, entity: Any, kind: str, name: str, look: Look, depth: int) -> Block:
+    def _compound(self, entity: Any, kind: str, name: str, appearance: Appearance, depth: int) -> Block:
         if self._is_frozen(entity):
             self.skipped["block on a frozen layer"] += 1
             return self.read_block([], depth)
@@ -214,7 +214,7 @@ class _Reader:
             block.references.clear()  # arrowheads are no blocks that a person placed
             if not len(block.curves) and not block.marks:
                 self.skipped[kind] += 1
-            return inheriting(block, look)
+            return inheriting(block, appearance)
         block = self._definition(entity.dxf.name, depth)
         clip = XClip(entity)
         if entity.has_extension_dict and clip.has_clipping_path and clip.is_clipping_enabled:
@@ -233,7 +233,7 @@ class _Reader:
             parts[0].references.append((Reference(block_name(self.document, dxf.name), name, len(shifts)), 0))
         if entity.attribs:
             parts.append(self.read_block(entity.attribs, depth + 1))
-        return inheriting(joined(parts), look)
+        return inheriting(joined(parts), appearance)
 
     def check_size(self, entities: Iterable[Any], depth: int) -> int:
         """The curves that these expand to, as far as that is known without reading them. Expanding takes long."""
@@ -290,12 +290,12 @@ class _Reader:
         number = self.layers.adopt(other.layers, layout.name)
         base = np.array(Vec3(document.header.get("$INSBASE", (0, 0, 0))).xyz)
         return replace(
-            restyled(block, lambda looks: renumbered(looks, number)),
+            restyled(block, lambda appearances: renumbered(appearances, number)),
             curves=block.curves.transformed(np.column_stack([np.eye(3), -base])),
             marks=[mark._replace(frame=mark.frame - np.outer([1, 0, 0], base)) for mark in block.marks],
         )
 
-    def _picture(self, entity: Any, look: Look) -> list[Mark]:
+    def _picture(self, entity: Any, appearance: Appearance) -> list[Mark]:
         data, dxf = (
             linked_bytes(self.paths[-1].parent, readable(entity.image_def.dxf.filename), self.skipped),
             entity.dxf,
@@ -303,4 +303,4 @@ class _Reader:
         if data is None or not picture_size(data, self.skipped):
             return []
         across, up = dxf.u_pixel * dxf.image_size.x, dxf.v_pixel * dxf.image_size.y
-        return [Mark(data, np.array([(dxf.insert + up).xyz, across.xyz, (-up).xyz]), (0, 0), look)]
+        return [Mark(data, np.array([(dxf.insert + up).xyz, across.xyz, (-up).xyz]), (0, 0), appearance)]

@@ -13,12 +13,12 @@ from rendscope import limits
 from rendscope.geometry.curves import Curves
 from rendscope.geometry.drawing import Ink, Reference
 from rendscope.ragged import spread
-from rendscope.readers.dxf_pens import Look, inherited
+from rendscope.readers.dxf_pens import Appearance, inherited
 from rendscope.readers.dxf_plain import Alike
 from rendscope.readers.ink import clip_ink
 
-# The columns that each curve carries through its blocks. The last four are a `Look`.
-SOURCE, FILLED, SHOWN_ONLY, LOOK = 0, 1, 2, slice(3, 7)
+# The columns that each curve carries through its blocks. The last four are an `Appearance`.
+SOURCE, FILLED, SHOWN_ONLY, APPEARANCE = 0, 1, 2, slice(3, 7)
 
 
 class Mark(NamedTuple):
@@ -27,7 +27,7 @@ class Mark(NamedTuple):
     content: str | bytes
     frame: ndarray  # (3, 3)
     align: tuple[float, float]
-    look: Look
+    appearance: Appearance
 
 
 @dataclass
@@ -43,8 +43,8 @@ class Block:
         return max(len(self.curves) + limits.TEXT_WEIGHT * len(self.marks), len(self.references))
 
 
-def block_of(alike: Alike, look: Look) -> Block:
-    columns = np.tile([0, 0, 0, *look], (len(alike.curves), 1))
+def block_of(alike: Alike, appearance: Appearance) -> Block:
+    columns = np.tile([0, 0, 0, *appearance], (len(alike.curves), 1))
     columns[:, SOURCE] = spread(np.diff(alike.ends, prepend=0))[0]
     return Block(alike.curves.build(), columns, alike.names)
 
@@ -89,19 +89,22 @@ def placed(block: Block, matrix: ndarray, shifts: ndarray, handle: str) -> Block
 
 
 def restyled(block: Block, change: Callable[[ndarray], ndarray]) -> Block:
-    """Changes the looks (N, 4) of all that is in the block, in place."""
-    block.columns[:, LOOK] = change(block.columns[:, LOOK])
+    """Changes the appearances (N, 4) of all that is in the block, in place."""
+    block.columns[:, APPEARANCE] = change(block.columns[:, APPEARANCE])
     if block.marks:
-        looks = change(np.array([mark.look for mark in block.marks])).tolist()
-        block.marks = [mark._replace(look=Look(*look)) for mark, look in zip(block.marks, looks)]
+        appearances = change(np.array([mark.appearance for mark in block.marks])).tolist()
+        block.marks = [
+            mark._replace(appearance=Appearance(*appearance))
+            for mark, appearance in zip(block.marks, appearances)
+        ]
     if block.references:
         layers = change(np.array([(layer, 0, 0, 0) for _, layer in block.references]))[:, 0].tolist()
         block.references = [(reference, layer) for (reference, _), layer in zip(block.references, layers)]
     return block
 
 
-def inheriting(block: Block, reference: Look) -> Block:
-    return restyled(block, lambda looks: inherited(looks, reference))
+def inheriting(block: Block, reference: Appearance) -> Block:
+    return restyled(block, lambda appearances: inherited(appearances, reference))
 
 
 def clipped(block: Block, clip: XClip) -> Block:

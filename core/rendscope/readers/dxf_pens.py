@@ -17,27 +17,27 @@ _DEFAULT_WEIGHT, _MOST_WEIGHT = 25, 211
 _DEFAULT_PEN = (0, _DEFAULT_WEIGHT, 0)
 
 
-class Look(NamedTuple):
+class Appearance(NamedTuple):
     layer: int  # 0 is the layer "0"
     colour: int
     weight: int  # hundredths of a millimetre
     dashes: int  # how many lengths of dash the line type has; a chain line has more than one
 
 
-def inherited(looks: ndarray, reference: Look) -> ndarray:
-    """Looks (N, 4) inside a reference: layer 0 becomes its layer, and what is drawn by block takes its pen."""
-    layers, pens = looks[:, :1], looks[:, 1:]
+def inherited(appearances: ndarray, reference: Appearance) -> ndarray:
+    """Appearances (N, 4) inside a reference: layer 0 becomes its layer, and what is drawn by block takes its pen."""
+    layers, pens = appearances[:, :1], appearances[:, 1:]
     pens = np.where(pens == BY_LAYER, BY_LAYER - reference.layer, pens)
     return np.hstack(
         [np.where(layers == 0, reference.layer, layers), np.where(pens == BY_BLOCK, reference[1:], pens)]
     )
 
 
-def renumbered(looks: ndarray, number: ndarray) -> ndarray:
-    """Looks (N, 4) in which each layer n has become `number[n]`."""
-    pens = looks[:, 1:]
+def renumbered(appearances: ndarray, number: ndarray) -> ndarray:
+    """Appearances (N, 4) in which each layer n has become `number[n]`."""
+    pens = appearances[:, 1:]
     moved = BY_LAYER - number[np.maximum(BY_LAYER - pens, 0)]
-    return np.hstack([number[looks[:, :1]], np.where(pens <= BY_LAYER, moved, pens)])
+    return np.hstack([number[appearances[:, :1]], np.where(pens <= BY_LAYER, moved, pens)])
 
 
 class Layers:
@@ -78,9 +78,9 @@ class Layers:
                 self.pens[mine], self.hidden[mine] = other.pens[own], other.hidden[own]
         return np.array(numbers)
 
-    def look(self, dxf: Any) -> Look:
+    def appearance(self, dxf: Any) -> Appearance:
         layer = self.number(dxf.layer)
-        return Look(layer, *self._pen(dxf, BY_LAYER - layer))
+        return Appearance(layer, *self._pen(dxf, BY_LAYER - layer))
 
     def _pen(self, dxf: Any, by_layer: int) -> tuple[int, int, int]:
         index, weight, kind = abs(dxf.color), dxf.lineweight, dxf.linetype.lower()
@@ -96,9 +96,9 @@ class Layers:
         dashes = {"bylayer": by_layer, "byblock": BY_BLOCK}.get(kind, self._dashes.get(kind, 0))
         return colour, min(weight, _MOST_WEIGHT), dashes
 
-    def resolved(self, looks: ndarray) -> tuple[ndarray, ndarray, ndarray]:
-        """The `colour`, `weight` and `dashed` of `Ink`, for looks (N, 4) that no reference holds."""
-        pens = np.where(looks[:, 1:] == BY_BLOCK, _DEFAULT_PEN, looks[:, 1:])
+    def resolved(self, appearances: ndarray) -> tuple[ndarray, ndarray, ndarray]:
+        """The `colour`, `weight` and `dashed` of `Ink`, for appearances (N, 4) that no reference holds."""
+        pens = np.where(appearances[:, 1:] == BY_BLOCK, _DEFAULT_PEN, appearances[:, 1:])
         of_layer = np.array(self.pens)[np.maximum(BY_LAYER - pens, 0), np.arange(3)]
         colour, weight, dashes = np.where(pens < 0, of_layer, pens).T
         return colour, np.where(dashes > 1, 0, np.maximum(1, weight // (1 + dashes))), dashes > 0

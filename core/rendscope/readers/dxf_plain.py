@@ -1,7 +1,7 @@
 """A short cut for the entities that make up most of a large DXF file: lines, arcs, circles and polylines.
 
 They go straight from the text to curves, several times faster than through ezdxf and in far less memory. Of those
-that share a block, a layer and a look, one is passed on to ezdxf to stand for the rest, so all that is not geometry
+that share a block, a layer and an appearance, one is passed on to ezdxf to stand for the rest, so all that is not geometry
 is still decided in one place. So is any entity that is at all unusual.
 """
 
@@ -24,7 +24,7 @@ Tags = dict[int, str]
 
 UNSUITED = (ValueError, LookupError, ArithmeticError)
 _CHUNK_LETTERS = 1 << 18
-_LOOK = (330, 8, 6, 62, 420, 370, 60)  # owner, layer, line type, colour, true colour, weight, invisible
+_APPEARANCE = (330, 8, 6, 62, 420, 370, 60)  # owner, layer, line type, colour, true colour, weight, invisible
 _PARTS = ("VERTEX", "SEQEND")
 _COMMENT = 999
 _SPARE_HANDLES = 0xF0000000
@@ -67,9 +67,9 @@ class ShortCut:
             codes, values = entity
             kind = values[0]
             if position > first and (tags := _plain_tags(entity)):
-                look = tuple(map(tags.get, _LOOK))
-                if (alike := groups.get(look)) is None:
-                    alike = groups[look] = Alike()
+                appearance = tuple(map(tags.get, _APPEARANCE))
+                if (alike := groups.get(appearance)) is None:
+                    alike = groups[appearance] = Alike()
                     yield from self._stand_in(tags, alike)
                 before = len(alike.curves)
                 _SHAPES[kind](alike.curves, entity, tags)
@@ -96,7 +96,7 @@ class ShortCut:
     def _stand_in(self, tags: Tags, alike: Alike) -> Iterator[DXFTag]:
         self._groups.append(alike)
         yield DXFTag(0, "LINE")
-        yield from (DXFTag(code, tags[code]) for code in (5, *_LOOK) if code in tags)
+        yield from (DXFTag(code, tags[code]) for code in (5, *_APPEARANCE) if code in tags)
         yield from (DXFTag(1001, self._mark), DXFTag(1071, len(self._groups) - 1))
 
 

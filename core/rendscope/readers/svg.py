@@ -35,7 +35,7 @@ from rendscope.readers.svg_document import (
     name_of,
 )
 from rendscope.readers.svg_shapes import SHAPES, add_shape
-from rendscope.readers.svg_style import Cascade, Style, is_hidden, is_zero, look_of, paint_of, passed_on
+from rendscope.readers.svg_style import Cascade, Style, appearance_of, is_hidden, is_zero, paint_of, passed_on
 from rendscope.readers.svg_values import Size, affine, length
 from rendscope.readers.svg_variables import is_variable
 
@@ -325,9 +325,9 @@ class _Reader:
         return self.layers.setdefault(state.layer, len(self.layers))
 
     def _shape(self, element: _Element, tag: str, own: Style, state: _State) -> None:
-        look = look_of(tuple(state.style.items()), state.viewport[0], state.font)
-        stroke, fill = look.stroke, None if tag == "line" else look.fill
-        if look.hidden or (self.page and stroke is None and fill is None):
+        appearance = appearance_of(tuple(state.style.items()), state.viewport[0], state.font)
+        stroke, fill = appearance.stroke, None if tag == "line" else appearance.fill
+        if appearance.hidden or (self.page and stroke is None and fill is None):
             return
         if self.page and stroke is None and fill is not None:
             is_background = not self.shapes and self._covers_page(tag, own, state)
@@ -341,7 +341,7 @@ class _Reader:
         limits.check(len(self.curves), limits.CURVES, "curves")
         if len(self.shapes) % REPORT_EVERY == 0:
             self.progress("Reading", min(1, len(self.shapes) / self.document.shapes))
-        if look.markers:
+        if appearance.markers:
             self.skipped["marker"] += 1
         colour = stroke if stroke is not None else fill or 0
         filled = fill is not None and (stroke is None or fill != 0xFFFFFF)
@@ -352,8 +352,8 @@ class _Reader:
                 state.matrix,
                 self._layer(state),
                 colour,
-                look.weight,
-                look.dashed,
+                appearance.weight,
+                appearance.dashed,
                 filled,
                 state.clip,
                 even_odd,

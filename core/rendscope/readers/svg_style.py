@@ -217,7 +217,7 @@ def _split(declarations: Iterable[Any]) -> tuple[Style, Style]:
     return blocks
 
 
-class Look(NamedTuple):
+class Appearance(NamedTuple):
     stroke: int | None
     fill: int | None
     weight: float  # as in `Ink`
@@ -227,7 +227,7 @@ class Look(NamedTuple):
 
 
 @lru_cache(1024)
-def look_of(properties: tuple[tuple[str, str], ...], width: float, font: float) -> Look:
+def appearance_of(properties: tuple[tuple[str, str], ...], width: float, font: float) -> Appearance:
     """How a style paints a shape. A drawing has many shapes and few styles."""
     style = dict(properties)
     pen = length(style.get("stroke-width"), width, font, 1)
@@ -235,7 +235,9 @@ def look_of(properties: tuple[tuple[str, str], ...], width: float, font: float) 
     markers = any(name.startswith("marker") and value != "none" for name, value in properties)
     stroke = paint_of(style, "stroke", "none") if pen > 0 else None
     weight = pen_weight(pen, pattern)
-    return Look(stroke, paint_of(style, "fill", "black"), weight, weight < pen, is_hidden(style), markers)
+    return Appearance(
+        stroke, paint_of(style, "fill", "black"), weight, weight < pen, is_hidden(style), markers
+    )
 
 
 def is_hidden(style: Style) -> bool:

@@ -1,11 +1,8 @@
 """What a machining feature is."""
 
-import colorsys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
-
-from rendscope.colours import class_colour
 
 # FeatureNet's 24 classes in its own order, under the names that MFCAD++ gave them.
 CLASSES = (
@@ -67,17 +64,6 @@ Point = tuple[float, float, float]
 
 def name_of(label: str) -> str:
     return _NAMES.get(label, label.replace("_", " "))
-
-
-def colour_of(label: str) -> str:
-    """As "#rrggbb". Steps of the golden angle keep the classes' hues apart."""
-    if label == UNKNOWN:
-        return "#a08c78"
-    if label not in CLASSES:
-        return class_colour(label)
-    number = CLASSES.index(label)
-    colour = colorsys.hls_to_rgb((0.21 + 0.382 * number) % 1, (0.56, 0.45, 0.68)[number // 8 % 3], 0.68)
-    return "#" + bytes(round(255 * value) for value in colour).hex()
 
 
 def millimetres(value: float) -> str:
