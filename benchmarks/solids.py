@@ -16,6 +16,7 @@ from benchmarks.timing import Row, data_folder
 from rendscope.multiview.carving.inference import carve
 from rendscope.multiview.objects import read_contents
 from rendscope.multiview.sampler import Sampler
+from rendscope_resources import samples
 
 _PEER = "As pixels, carved"
 
@@ -35,7 +36,7 @@ def rows(scratch: Path) -> Iterator[Row]:
     folder = data_folder() / "sheets-with-parts"
     manifest = csv.DictReader((folder / "manifest.csv").read_text("utf-8").splitlines())
     sheets = [folder / row["id"] / "sheet.pdf" for row in manifest if row["split"] == "develop"][::2]
-    _times(next(path for path in rendscope.samples() if path.stem == "bracket"))
+    _times(next(path for path in samples() if path.stem == "bracket"))
     pixels, vectors = np.transpose(list(filter(None, map(_times, sheets))))
     yield Row(
         f"The median of {len(pixels)} sheets", np.median(vectors), _PEER, np.median(pixels), "1 or more"

@@ -1,8 +1,8 @@
 """A short cut for the entities that make up most of a large DXF file: lines, arcs, circles and polylines.
 
 They go straight from the text to curves, several times faster than through ezdxf and in far less memory. Of those
-that share a block, a layer and an appearance, one is passed on to ezdxf to stand for the rest, so all that is not geometry
-is still decided in one place. So is any entity that is at all unusual.
+that share a block, a layer and an appearance, one is passed on to ezdxf to stand for the rest, so all that is not
+geometry is still decided in one place. So is any entity that is at all unusual.
 """
 
 import math
