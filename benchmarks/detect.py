@@ -18,8 +18,8 @@ from benchmarks.grid_proposals import detect_by_proposals
 from benchmarks.timing import Row
 from rendscope.hypergraph.descriptors import Descriptors
 from rendscope.recognition.proposals import as_groups
-from rendscope.recognition.spotting import regions_of
 from rendscope.rendnet.inputs import Inputs
+from rendscope.rendnet.raster import Regions
 from rendscope.runtime.models import load_model
 from rendscope.training.drawings import sesyd
 
@@ -45,7 +45,7 @@ def rows(scratch: Path) -> Iterator[Row]:
         assert sheet is not None
         described, edges = Descriptors(sheet), np.arange(len(sheet.graph.edges))
         inputs = Inputs.of(sheet, described)
-        regions = regions_of(as_groups(0 * edges, edges, len(edges)), described, torch.device("cpu"))
+        regions = Regions.of(as_groups(0 * edges, edges, len(edges)), described, torch.device("cpu"))
         graph = reference.as_dgl(inputs, regions)
         with torch.no_grad(), timed("network"):
             model.rendnet.global_block(model.rendnet(inputs), inputs, regions)

@@ -19,11 +19,11 @@ import rendscope
 from benchmarks.sheets import tiled
 from benchmarks.timing import Row, data_folder, seconds
 from rendscope.export.curves import add_to_layout
+from rendscope.geometry.boxes import box_iou
 from rendscope.geometry.curves import Curves, Kind, enclosing
 from rendscope.geometry.drawing import Drawing
 from rendscope.geometry.plane import similarity
 from rendscope.ragged import spread
-from rendscope.training.drawings.metrics import box_iou
 
 ANDORRA = "dxf-floorplans/proxymix/Andorra/Low_Covid19_Escaldes/building.dxf"
 Copies = dict[str, list[ndarray]]  # for each block, the curves of each placement

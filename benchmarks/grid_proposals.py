@@ -12,13 +12,13 @@ from benchmarks import reference
 from rendscope.hypergraph.chains import components
 from rendscope.hypergraph.descriptors import Descriptors
 from rendscope.hypergraph.graph import Hypergraph
+from rendscope.hypergraph.layout import group_boxes
 from rendscope.hypergraph.sheet import Sheet, prepare
-from rendscope.recognition.proposals import as_groups, distinct, group_boxes, pairs_of
-from rendscope.recognition.spotting import regions_of
+from rendscope.recognition.proposals import as_groups, distinct, pairs_of
 from rendscope.recognition.symbols import Detection, select
 from rendscope.rendnet.inputs import Inputs
 from rendscope.rendnet.raster import Regions
-from rendscope.rendnet.spotter import Spotter
+from rendscope.rendnet.symbol_detector import SymbolDetector
 
 GRID = 10
 # The batch size at which the reference runs fastest on a CPU.
@@ -30,7 +30,7 @@ def grid_proposals(graph: Hypergraph) -> csr_array:
     edges = graph.edges
     piece = components(len(graph.nodes), *edges.nodes.T)[edges.nodes[:, 0]]
     boxes = (
-        group_boxes(as_groups(piece, np.arange(len(edges)), len(edges)), edges)
+        group_boxes(as_groups(piece, np.arange(len(edges)), len(edges)), edges.boxes)
         + np.array([-1, -1, 1, 1]) * 1e-6
     )
     shared = (
@@ -93,7 +93,7 @@ def cut_out(sheet: Sheet, whole: Inputs, groups: csr_array, regions: Regions) ->
 
 
 @torch.no_grad()
-def detect_by_proposals(path: Path, model: Spotter) -> tuple[list[Detection], int]:
+def detect_by_proposals(path: Path, model: SymbolDetector) -> tuple[list[Detection], int]:
     """The detections, and how many proposals there were."""
     curves = rendscope.read(path).curves
     sheet = prepare(curves)
@@ -107,7 +107,9 @@ def detect_by_proposals(path: Path, model: Spotter) -> tuple[list[Detection], in
     ):
         batch = groups[rows]
         graph = reference.as_dgl(
-            *cut_out(sheet, whole, batch, regions_of(batch, described, torch.device("cpu")))
+            *cut_out(sheet, whole, batch, Regions.of(batch, described, torch.device("cpu")))
         )
         chances.append(model.region_class(reference.run(model.rendnet, graph)[1]).softmax(1).numpy())
-    return select(groups, np.vstack(chances), model.classes, sheet, curves), groups.shape[0]
+    return select(
+        groups, np.vstack(chances), np.ones(groups.shape[0]), model.classes, sheet, curves
+    ), groups.shape[0]

@@ -18,7 +18,6 @@ from benchmarks.sheets import tiled
 from benchmarks.timing import Row, seconds
 from rendscope.hypergraph.descriptors import Descriptors
 from rendscope.recognition.proposals import as_groups
-from rendscope.recognition.spotting import regions_of
 from rendscope.rendnet.inputs import Inputs
 from rendscope.rendnet.network import Block, RendNet
 from rendscope.rendnet.operations import SplitMlp, max_of, to_mean
@@ -75,11 +74,11 @@ def plainly(network: RendNet, graph: Inputs, regions: Regions) -> Tensor:
 @torch.inference_mode()
 def _row(curves: int, device: torch.device) -> Row:
     drawing = tiled(rendscope.read(next(path for path in samples() if path.stem == "house")), curves)
-    analysis, network = rendscope.analyse(drawing, device="cpu"), load_model("plans", device).rendnet
+    analysis, network = rendscope.analyse(drawing, device="cpu"), load_model("sesyd", device).rendnet
     assert analysis.sheet
     described, edges = Descriptors(analysis.sheet), np.arange(len(analysis.sheet.graph.edges))
     graph = Inputs.of(analysis.sheet, described).to(device)
-    regions = regions_of(as_groups(edges // _EDGES_PER_REGION, edges, len(edges)), described, device)
+    regions = Regions.of(as_groups(edges // _EDGES_PER_REGION, edges, len(edges)), described, device)
 
     def ours() -> Tensor:
         return network.global_block(network(graph), graph, regions)

@@ -1,6 +1,6 @@
 """RendNet on DGL, written as the equations stand: a matrix for each edge, and features interpolated first.
 
-It reads its weights from a `Spotter`, so that outputs and gradients can be compared one to one.
+It reads its weights from a `SymbolDetector`, so that outputs and gradients can be compared one to one.
 """
 
 import os

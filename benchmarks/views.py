@@ -9,8 +9,8 @@ from numpy import ndarray
 from scipy.spatial import KDTree
 
 import rendscope
+from rendscope.geometry.boxes import box_iou
 from rendscope.multiview.morphology import shrunk
-from rendscope.training.drawings.metrics import box_iou
 
 
 def patent_errors(folder: Path) -> tuple[float, float]:

@@ -76,8 +76,8 @@ def test_a_change_of_stage_stream_or_colouring_runs_no_network(comparer, sample,
 
 def test_the_messages_add_up_to_the_step_between_stages(comparer, sample):
     trace = comparer.compare([Pane(sample["cottage"], "plans")]).panes[0].trace
-    step, messages = trace.map(3).values - trace.map(2).values, ("curve", "surface", "raster")
-    assert abs(sum(trace.map(3, name).values for name in messages) - step).max() < 2e-3 * abs(step).max()
+    step, messages = trace.map(2).values - trace.map(1).values, ("curve", "surface", "raster")
+    assert abs(sum(trace.map(2, name).values for name in messages) - step).max() < 2e-3 * abs(step).max()
 
 
 def test_a_stream_that_is_off_is_left_out_and_the_shared_model_is_unharmed(comparer, sample):

@@ -6,7 +6,7 @@ from rendscope.features.pca import project_stages
 
 def test_colours_are_the_same_on_each_run(house):
     first, second = (project_stages(house.sheet.fragments, house.stages) for _ in range(2))
-    assert len(first) == 6
+    assert len(first) == len(house.stages) == 4
     assert all(np.array_equal(a.colours, b.colours) for a, b in zip(first, second))
 
 

@@ -9,10 +9,12 @@ from rendscope.recognition.proposals import propose
 from rendscope.runtime.models import load_model
 from rendscope.training.drawings.buildings import CLASSES
 from rendscope.training.drawings.plan_scores import real_plan_scores
+from rendscope.training.drawings.real_plans import read_real_plan
 
 
 def test_default_model_has_the_promised_labels(house):
     promised = "door window toilet sink bathtub shower stove bed sofa chair table stairs"
+    promised += " urinal bidet fridge washer lift plant car"
     assert set(promised.split()) <= set(house.classes)
 
 
@@ -55,7 +57,8 @@ def test_a_certain_link_across_a_gap_does_not_lose_them_either():
 
 
 def test_doors_of_a_real_plan_that_was_not_trained_on(data):
-    assert real_plan_scores(load_model("plans"), data, ("andorra",))["door"]["F1"] > 85
+    scores = real_plan_scores(load_model("plans"), "Andorra", [read_real_plan("andorra", data)])
+    assert scores["Andorra: door"]["F1"] > 85
 
 
 def test_real_machine_parts_give_no_detection(data):

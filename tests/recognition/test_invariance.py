@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import rendscope
+from rendscope.geometry.boxes import box_iou
 from rendscope.geometry.curves import Curves
 from rendscope.geometry.plane import similarity
 from rendscope.hypergraph.sheet import prepare
-from rendscope.recognition.spotting import spot
+from rendscope.recognition.inference import infer
 from rendscope.runtime.models import load_model
-from rendscope.training.drawings.metrics import box_iou
 from rendscope.training.drawings.variants import through_a_file
 
 
@@ -26,7 +26,7 @@ def moved(curves, rng, mirror):
 
 def symbols_of(curves, rows):
     sheet = prepare(curves)
-    found = spot(curves, sheet, load_model("plans")).detections
+    found = infer(curves, sheet, load_model("plans")).detections
     sizes = len(sheet.graph.nodes), len(sheet.graph.edges), len(sheet.graph.hyperedges)
     return sizes, {(each.label, frozenset(rows[each.curves])): each.score for each in found}
 
@@ -48,7 +48,9 @@ def test_shuffled_moved_rescaled_and_saved_again(seed, sample, tmp_path):
     # A file numbers the curves its own way, so the symbols are known by their boxes.
     saved = through_a_file(changed, tmp_path, dxf=seed % 2)
     assert saved.lengths().sum() == pytest.approx(changed.lengths().sum(), rel=1e-5)
-    expected, found = (spot(each, prepare(each), load_model("plans")).detections for each in (changed, saved))
+    expected, found = (
+        infer(each, prepare(each), load_model("plans")).detections for each in (changed, saved)
+    )
     expected, found = ([each for each in side if each.score > 0.5] for side in (expected, found))
     assert len(found) == len(expected)
     for symbol in expected:

@@ -9,15 +9,15 @@ from rendscope.geometry.plane import similarity
 from rendscope.hypergraph.descriptors import Descriptors
 from rendscope.hypergraph.sheet import prepare
 from rendscope.recognition.proposals import as_groups
-from rendscope.recognition.spotting import regions_of
 from rendscope.rendnet import tiles
 from rendscope.rendnet.inputs import Inputs
+from rendscope.rendnet.raster import Regions
 from rendscope.runtime.models import load_model
 
 
 def tensors(sheet, groups=7):
     described, edges = Descriptors(sheet), np.arange(len(sheet.graph.edges))
-    return Inputs.of(sheet, described), regions_of(
+    return Inputs.of(sheet, described), Regions.of(
         as_groups(edges % groups, edges, len(edges)), described, torch.device("cpu")
     )
 
@@ -37,7 +37,7 @@ def relative_error(ours, theirs):
 
 @pytest.fixture
 def network():
-    return copy.deepcopy(load_model("plans").rendnet)
+    return copy.deepcopy(load_model("sesyd").rendnet)
 
 
 @pytest.fixture

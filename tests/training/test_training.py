@@ -1,17 +1,19 @@
 import json
 import shutil
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
 import rendscope
-from rendscope.rendnet.network import Config
+from rendscope.rendnet.symbol_detector import WITH_GRID, DetectorConfig
 from rendscope.runtime.models import load_model
 from rendscope.training.drawings import sesyd
 from rendscope.training.drawings.buildings import CLASSES, build_floor
-from rendscope.training.drawings.feeding import fit_fed
+from rendscope.training.drawings.fitting import Recipe, fit
 from rendscope.training.drawings.mixture import generated_plan
-from rendscope.training.drawings.spotting import Recipe, fit
+from rendscope.training.drawings.scoring import score_plans
 from rendscope.training.loop import Schedule
 from rendscope.training.runs import Run
 
@@ -20,10 +22,11 @@ class Stop(Exception):
     pass
 
 
-@pytest.mark.parametrize("fit", [fit, fit_fed])
-def test_training_learns_and_goes_on_after_a_stop(tmp_path, fit):
+@pytest.mark.parametrize("config", [DetectorConfig(16, 1), replace(WITH_GRID, width=16, blocks=1)])
+def test_training_learns_and_goes_on_after_a_stop(tmp_path, config):
     plan = build_floor(np.random.default_rng(0), 3, 2.5).scene.plan(CLASSES)
-    small = Recipe(CLASSES, lambda rng: plan, Schedule(30, 0.03, 10, 10), Config(16, 1), 1)
+    small = Recipe(CLASSES, lambda rng: plan, Schedule(30, 0.02, 10, 10), config, batch_nodes=1, pool=10)
+    validate = partial(score_plans, plans=[plan])
     out, steps = tmp_path / "model.safetensors", []
 
     def watch(step, share):
@@ -32,8 +35,8 @@ def test_training_learns_and_goes_on_after_a_stop(tmp_path, fit):
             raise Stop
 
     with pytest.raises(Stop):
-        fit(small, [plan], Run("plans", out, progress=watch))
-    fit(small, [plan], Run("plans", out, progress=watch))
+        fit(small, validate, Run("plans", out, progress=watch))
+    fit(small, validate, Run("plans", out, progress=watch))
     assert steps == [*range(13), *range(10, 30)]
     log = [json.loads(line) for line in out.with_suffix(".jsonl").read_text().splitlines()]
     assert [row["step"] for row in log] == [10, 20, 30]

@@ -65,7 +65,8 @@ def feature_arrays(
     """
     subject = open_subject(source, progress)
     config = load_network(model, isinstance(subject, PartSubject), torch.device("cpu")).config
-    limits.check((config.blocks + 1) * len(subject.cloud) * config.width, MOST_VALUES, "feature values")
+    stages = config.blocks + 1 + getattr(config, "grid", False)
+    limits.check(stages * len(subject.cloud) * config.width, MOST_VALUES, "feature values")
     traced = trace(subject, model, off, device, progress, stages_only=True)
     maps, bases = [traced.map(stage) for stage in range(len(traced.stages))], Bases([traced])
     features = np.empty((len(maps), len(subject.cloud), maps[0].width), np.float32)

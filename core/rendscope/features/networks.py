@@ -17,13 +17,13 @@ from rendscope.rendnet.ablation import Variant
 from rendscope.rendnet.encoders import PartEncoder, PointEncoder
 from rendscope.rendnet.face_segmenter import Classifier, FaceSegmenter
 from rendscope.rendnet.network import STREAMS
-from rendscope.rendnet.spotter import Spotter
+from rendscope.rendnet.symbol_detector import SymbolDetector
 from rendscope.runtime.models import load
 from rendscope_resources import bundled_models
 
-Network = Spotter | Variant | FaceSegmenter | Classifier | PartEncoder | PointEncoder
+Network = SymbolDetector | Variant | FaceSegmenter | Classifier | PartEncoder | PointEncoder
 _KINDS: dict[bool, list[type[Network]]] = {
-    False: [Spotter, Variant],
+    False: [SymbolDetector, Variant],
     True: [PartEncoder, PointEncoder, FaceSegmenter, Classifier],
 }
 

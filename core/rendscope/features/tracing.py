@@ -1,11 +1,12 @@
 """Running any model on a drawing or a part, and keeping all that it made on the way."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from os import PathLike
 
 import numpy as np
 import torch
 from numpy import ndarray
+from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 from torch import Tensor
 
@@ -14,21 +15,23 @@ from rendscope.errors import RendscopeError
 from rendscope.features.maps import SUM, FeatureMap, Found, Space, Trace
 from rendscope.features.networks import Network, fingerprint, load_network, without
 from rendscope.features.subject import DrawingSubject, PartSubject, Subject
-from rendscope.hypergraph.descriptors import Descriptors
+from rendscope.hypergraph.hints import Hints
 from rendscope.progress import Progress, silent
-from rendscope.ragged import spread
+from rendscope.recognition.detection import Detection
 from rendscope.recognition.grouping import find_features
-from rendscope.recognition.spotting import detections_of
+from rendscope.recognition.inference import read_symbols
+from rendscope.recognition.proposals import groups_of
 from rendscope.rendnet.encoders import PointEncoder, in_unit_ball, surface_cloud
 from rendscope.rendnet.face_segmenter import FaceSegmenter
-from rendscope.rendnet.inputs import Inputs
 from rendscope.rendnet.operations import raise_to_max
 from rendscope.rendnet.part_inputs import PartInputs
 from rendscope.rendnet.raster import Regions
-from rendscope.rendnet.spotter import Spotter
+from rendscope.rendnet.symbol_detector import Encoded, SheetInputs, SymbolDetector
 from rendscope.runtime.devices import pick_device, within_memory
 
-Steps = Iterator[tuple[Tensor, dict[str, Tensor]]]
+Steps = Iterable[tuple[Tensor, dict[str, Tensor]]]
+# What was found, the wins of each fragment in the global max, and what that max was taken over.
+Reading = tuple[list[Found] | None, ndarray, str]
 # On a part, a winner is drawn as a spot of this many of the shown fragments.
 _SPOT = 5
 
@@ -50,46 +53,56 @@ def trace(
     return within_memory(run, pick_device(device, len(subject.cloud.neighbours)))[0]
 
 
-def _inputs(subject: Subject, network: Network) -> Inputs:
-    if isinstance(subject, PartSubject):
-        return PartInputs.of(subject.prepared).graph.to(network.device)
-    return Inputs.of(subject.sheet, Descriptors(subject.sheet)).to(network.device)
-
-
-def _steps(subject: Subject, network: Network, graph: Inputs) -> Steps:
-    if isinstance(network, PointEncoder):
-        assert isinstance(subject, PartSubject)
-        points = in_unit_ball(subject.part, subject.cloud.points).to(network.device)
-        return ((h, {}) for h in network.pointnet.stages(points))
-    return network.rendnet.steps(graph)
-
-
 @torch.inference_mode()
 def _trace(
     subject: Subject, network: Network, off: Collection[str], progress: Progress, stages_only: bool
 ) -> Trace:
-    weights, network, graph = fingerprint(network), without(network, off), _inputs(subject, network)
-    on_nodes, stages = not isinstance(network, PointEncoder), []
-    for stage, (h, messages) in enumerate(_steps(subject, network, graph)):
-        progress("Running the network", stage / (network.config.blocks + 2))
-        if not h.isfinite().all():
-            raise RendscopeError("the model's features are not finite; its training may have diverged")
-        # The messages are only ever looked at, so half the memory will do for them.
-        kept = {} if stages_only else {name: each.clamp(-6e4, 6e4).half() for name, each in messages.items()}
-        stages.append(
-            {
-                stream: FeatureMap(subject, Space(weights, stage, stream), values.cpu().numpy(), on_nodes)
-                for stream, values in ({SUM: h} | kept).items()
-            }
-        )
-    if stages_only:
-        found, wins, pooled_over = None, np.zeros(0), ""
-    elif isinstance(subject, DrawingSubject):
-        found, wins, pooled_over = _read_drawing(subject, network, graph, h, progress)
+    weights, network = fingerprint(network), without(network, off)
+    on_nodes, stages = not isinstance(network, PointEncoder), list[dict[str, FeatureMap]]()
+
+    def keep(steps: Steps) -> Tensor:
+        for h, messages in steps:
+            progress("Running the network", len(stages) / (network.config.blocks + 2))
+            if not h.isfinite().all():
+                raise RendscopeError("the model's features are not finite; its training may have diverged")
+            # The messages are only ever looked at, so half the memory will do for them.
+            kept = (
+                {} if stages_only else {name: each.clamp(-6e4, 6e4).half() for name, each in messages.items()}
+            )
+            stages.append(
+                {
+                    stream: FeatureMap(
+                        subject, Space(weights, len(stages), stream), values.cpu().numpy(), on_nodes
+                    )
+                    for stream, values in ({SUM: h} | kept).items()
+                }
+            )
+        return h
+
+    reading: Reading = None, np.zeros(0), ""
+    if isinstance(subject, PartSubject):
+        h = keep(_part_steps(subject, network))
+        reading = reading if stages_only else _read_part(subject, network, h)
     else:
-        found, wins, pooled_over = _read_part(subject, network, h)
-    muted = frozenset(off if on_nodes else ())
-    return Trace(subject, weights, muted, stages, found, wins, pooled_over, network.device.type)
+        assert not isinstance(network, PointEncoder)
+        drawing = subject.drawing
+        inputs = SheetInputs.of(subject.sheet, drawing.curves, Hints.of(drawing), network.device)
+        h = network.rendnet.activate(keep(network.rendnet.steps(inputs.graph)))
+        if not isinstance(network, SymbolDetector):
+            reading = reading if stages_only else _read_whole(subject, network, inputs, h)
+        else:
+            encoded, found = read_symbols(drawing.curves, h, inputs, network, progress)
+            if encoded.metric:  # The grid stream is the raster stream of the last block, which has no other.
+                keep([(encoded.nodes, {} if "raster" in off else {"raster": encoded.metric.seen.nodes})])
+            reading = reading if stages_only else _read_symbols(subject, network, encoded, found)
+    return Trace(subject, weights, frozenset(off if on_nodes else ()), stages, *reading, network.device.type)
+
+
+def _part_steps(subject: PartSubject, network: Network) -> Steps:
+    if isinstance(network, PointEncoder):
+        points = in_unit_ball(subject.part, subject.cloud.points).to(network.device)
+        return ((h, {}) for h in network.pointnet.stages(points))
+    return network.rendnet.steps(PartInputs.of(subject.prepared).graph.to(network.device))
 
 
 def _wins(responses: Iterable[tuple[slice, Tensor]], regions: Regions, fragments: int) -> ndarray:
@@ -102,27 +115,31 @@ def _wins(responses: Iterable[tuple[slice, Tensor]], regions: Regions, fragments
     return won.new_zeros(fragments).scatter_reduce_(0, regions.fragment, won, "amax").cpu().numpy()
 
 
-def _read_drawing(
-    subject: DrawingSubject, network: Network, graph: Inputs, h: Tensor, progress: Progress
-) -> tuple[list[Found] | None, ndarray, str]:
+def _read_whole(subject: DrawingSubject, network: Network, inputs: SheetInputs, h: Tensor) -> Reading:
     assert not isinstance(network, PointEncoder)
-    described, h = Descriptors(subject.sheet), network.rendnet.activate(h)
-    found, groups, pooled_over = None, [np.arange(len(subject.sheet.graph.edges))], "the drawing"
-    if isinstance(network, Spotter):
-        spotted = detections_of(subject.drawing.curves, subject.sheet, described, graph, h, network, progress)
-        sure = [each for each in spotted if each.score >= DEFAULT_THRESHOLD]
-        found = [Found(each.label, each.score, subject.fragments_of(each.edges), each.box) for each in sure]
-        groups, pooled_over = [each.edges for each in sure], "each detection"
-    if not groups or not getattr(network.config, "final_block", True):
-        return found, np.zeros(len(subject.cloud), int), pooled_over
-    group = spread(np.array([len(edges) for edges in groups]))[0]
-    places = described.places(group, np.concatenate(groups))
-    regions = Regions(*(torch.from_numpy(array).to(h.device) for array in places))
-    responses = network.rendnet.global_block.responses(h, graph, regions)
-    return found, _wins(responses, regions, len(subject.cloud)), pooled_over
+    wins = np.zeros(len(subject.cloud), int)
+    if getattr(network.config, "final_block", True):
+        regions = Regions.of(csr_array(np.ones((1, len(inputs.graph.ends)))), inputs.described, h.device)
+        wins = _wins(network.rendnet.global_block.responses(h, inputs.graph, regions), regions, len(wins))
+    return None, wins, "the drawing"
 
 
-def _read_part(subject: PartSubject, network: Network, h: Tensor) -> tuple[list[Found] | None, ndarray, str]:
+def _read_symbols(
+    subject: DrawingSubject, network: SymbolDetector, encoded: Encoded, inferred: list[Detection]
+) -> Reading:
+    sure, wins = (
+        [each for each in inferred if each.score >= DEFAULT_THRESHOLD],
+        np.zeros(len(subject.cloud), int),
+    )
+    if sure:
+        regions = network.regions(encoded, groups_of([each.edges for each in sure], len(encoded.edges)))
+        responses = network.rendnet.global_block.responses(encoded.nodes, encoded.inputs.graph, regions)
+        wins = _wins(responses, regions, len(wins))
+    found = [Found(each.label, each.score, subject.fragments_of(each.edges), each.box) for each in sure]
+    return found, wins, "each detection"
+
+
+def _read_part(subject: PartSubject, network: Network, h: Tensor) -> Reading:
     prepared, inputs = subject.prepared, PartInputs.of(subject.prepared).to(h.device)
     found, regions, pooled_over = None, inputs.on_surfaces, "each surface"
     responses: Iterable[tuple[slice, Tensor]]

@@ -20,6 +20,10 @@ _NUDGE = 5e-4
 # In median curves: far coarser than the noise of arithmetic, and far finer than any tolerance.
 _GRID = 2.0**-27
 _ANGLE_GRID = 2.0**-40
+# What lies beyond this share of the strokes, in length or in distance, may be a frame or a stray, and has no more say.
+_MOST = 0.95
+# Among more than a few curves, one this many times as long as most is left out: it would swamp their precision.
+_FEW, _STRAY = 20, 1e6
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,10 @@ def canonical(curves: Curves) -> tuple[Curves, ndarray, Frame]:
     """The curves that have some length, with the row that each came from."""
     lengths = curves.lengths()
     # Anything shorter is a dot, or lost in the rounding of its own coordinates.
-    rows = np.flatnonzero(
-        lengths > np.maximum(1e-10 * lengths.sum(), 1e-13 * abs(curves.control).max((1, 2)))
-    )
+    real = lengths > 1e-13 * abs(curves.control).max((1, 2))
+    if real.sum() > _FEW:
+        real &= lengths < _STRAY * np.quantile(lengths[real], _MOST)
+    rows = np.flatnonzero(real & (lengths > 1e-10 * lengths[real].sum()))
     if not len(rows):
         return curves[rows], rows, Frame(0, 1, 1, False)
     curves, frame = curves[rows], _frame_of(curves[rows], lengths[rows])
@@ -75,9 +80,13 @@ def _frame_of(curves: Curves, lengths: ndarray) -> Frame:
     """Most strokes run along its axes, and the ink trails off into its first octant."""
     ends = as_complex(curves.segments()[0])
     steps, middles = ends[:, 1] - ends[:, 0], ends.mean(1)
-    weights = abs(steps) / abs(steps).sum()
+    weights = np.minimum(abs(steps), np.quantile(lengths, _MOST))
+    weights /= weights.sum()
     centre = middles[0] + weights @ (middles - middles[0])
-    lean = unit(weights @ ((middles - centre) * abs(middles - centre)))
+    for _ in range(3):
+        near = weights * (abs(middles - centre) <= 2 * np.quantile(abs(middles - centre), _MOST))
+        centre += near @ (middles - centre) / near.sum()
+    lean = unit(near @ ((middles - centre) * abs(middles - centre)))
     turn = np.exp(1j * np.angle(weights @ unit(steps) ** 4 + 1e-4 * lean**4) / 4)
     turn *= 1j ** round(np.angle(lean / turn) / (np.pi / 2))
     return Frame(complex(centre), complex(turn), float(np.median(lengths)), bool((lean / turn).imag < 0))

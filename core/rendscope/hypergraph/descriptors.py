@@ -32,6 +32,7 @@ class Descriptors:
         self._nodes = as_complex(sheet.graph.nodes)
         self._points, self._tangents = as_complex(fragments.points), as_complex(fragments.tangents)
         self._origin, self._leaving = edges.nodes.ravel(), as_complex(edges.directions).ravel()
+        self._middles = fragments.middles
         self._degree = np.bincount(self._origin)
         # The mean of the leaving directions' powers describes a node's shape and gives it a frame.
         self._harmonic = {k: self._node_mean(self._leaving**k) for k in (1, 2, 4)}
@@ -120,7 +121,7 @@ class Descriptors:
         """(L, LINK): how two edges lie to each other, the same whichever comes first."""
         edges, surfaces = self._edges, self._sheet.graph.hyperedges
         a, b = links.T
-        middles = self._fragments.middles
+        middles = self._middles
         apart = self._points[middles[b]] - self._points[middles[a]]
         u, v = self._tangents[middles[a]], self._tangents[middles[b]]
         slant_a, slant_b = abs((unit(apart) * u.conj()).real), abs((unit(apart) * v.conj()).real)
@@ -145,11 +146,13 @@ class Descriptors:
             ]
         )
 
-    def places(self, group: ndarray, edge: ndarray) -> tuple[ndarray, ndarray, ndarray]:
+    def places(
+        self, group: ndarray, edge: ndarray, middles_only: bool = False
+    ) -> tuple[ndarray, ndarray, ndarray]:
         """x_p of Eq. 7 for groups of edges, given as sorted (group, edge) pairs.
 
         Returns one row for each fragment of each group: the group, the fragment, and (PLACE,) numbers that
-        place the fragment relative to the group's centre, size and axes.
+        place the fragment relative to the group's centre, size and axes. With `middles_only`, an edge has one.
         """
         edges, count = self._edges, group[-1] + 1
         ends = edges.nodes[edge]
@@ -157,7 +160,10 @@ class Descriptors:
             group[:, None] * len(self._nodes) + ends, return_inverse=True, return_counts=True
         )
         inside = inside[joint].reshape(-1, 2)
-        pair, fragment = take_rows(self._fragments.starts, edge)
+        if middles_only:
+            pair, fragment = np.arange(len(edge)), self._middles[edge]
+        else:
+            pair, fragment = take_rows(self._fragments.starts, edge)
         owner = group[pair]
         total = sum_by(group, edges.length[edge], count) + 1e-300
         weight = (edges.length[edge] / np.bincount(pair))[pair] / total[owner]

@@ -72,7 +72,9 @@ def _chain_curves(points: ndarray, starts: ndarray) -> tuple[ndarray, ndarray]:
     outward = tip - points[tips + np.tile([1, -1], len(starts) - 1)]
     length = abs(outward) + 1e-300
     # Chords are tiny beside lines, so the median is weighted by length to be the same however arcs arrive.
-    typical = np.quantile(length, 0.3, weights=length, method="inverted_cdf")
+    # The weights are bounded, or a frame would decide it.
+    weights = np.minimum(length, tolerances.LONGEST * np.quantile(length, 0.95))
+    typical = np.quantile(length, 0.3, weights=weights, method="inverted_cdf")
     reach = tolerances.REACH * np.minimum(length, typical)
     pairs = near_pairs(tip, tip, reach)
     a, b = pairs.T

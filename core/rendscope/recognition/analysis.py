@@ -35,14 +35,18 @@ class Analysis:
         detections: Best first, down to a score of 0.05.
         classes: The labels that the model knows.
         device: Where the network ran, "cpu" or "cuda".
+        metres: The metres in one unit of the file, as the model judges it. None from a model that knows no size.
+        walls: For each of the drawing's curves, the chance that it draws a wall. None from such a model too.
     """
 
     drawing: Drawing
-    sheet: Sheet | None  # the hypergraph and its fragments; None for a drawing with no strokes
-    stages: list[ndarray]  # node features (N, width): the input to block 1, then each block's output
-    detections: list[Detection]  # best first, down to a score of 0.05
+    sheet: Sheet | None
+    stages: list[ndarray]
+    detections: list[Detection]
     classes: tuple[str, ...]
     device: str
+    metres: float | None = None
+    walls: ndarray | None = None
 
     def fragment_features(self, stage: int) -> ndarray:
         """The latent point cloud (P, width) at a stage.
@@ -75,12 +79,12 @@ def analyse(
     """
     drawing = source if isinstance(source, Drawing) else read(source, progress)
     run = partial(_run, drawing, model, device, progress, keep_stages)
-    sheet, stages, found, classes, used = (
+    sheet, stages, found, classes, used, metres, walls = (
         cache.cached(lambda: ["analysis", keep_stages, *_key(drawing, model, device)], run)
         if cached
         else run()
     )
-    return Analysis(drawing, sheet, stages, _with_sources(found, drawing), classes, used)
+    return Analysis(drawing, sheet, stages, _with_sources(found, drawing), classes, used, metres, walls)
 
 
 def detect_symbols(
@@ -96,8 +100,11 @@ def detect_symbols(
 
 
 def _key(drawing: Drawing, model: ModelName, device: str) -> list[Any]:
-    curves = drawing.curves
-    return [digest(curves.kind, curves.control, curves.angles), model_digest(model or DEFAULT_MODEL), device]
+    ink, curves = drawing.ink, drawing.curves
+    arrays = curves.kind, curves.control, curves.angles, ink.source, ink.layer, ink.colour, ink.weight
+    # The sources' ids matter only to tell which strokes are in which block.
+    names = drawing.layers, drawing.references, drawing.source_ids if drawing.references else []
+    return [digest(*arrays), names, model_digest(model or DEFAULT_MODEL), device]
 
 
 def _with_sources(found: list[Detection], drawing: Drawing) -> list[Detection]:
@@ -106,9 +113,10 @@ def _with_sources(found: list[Detection], drawing: Drawing) -> list[Detection]:
 
 def _run(
     drawing: Drawing, model: ModelName, device: str, progress: Progress, keep_stages: bool
-) -> tuple[Sheet | None, list[ndarray], list[Detection], tuple[str, ...], str]:
+) -> tuple[Sheet | None, list[ndarray], list[Detection], tuple[str, ...], str, float | None, ndarray | None]:
+    from rendscope.hypergraph.hints import Hints
     from rendscope.hypergraph.sheet import prepare
-    from rendscope.recognition.spotting import spot
+    from rendscope.recognition.inference import infer
     from rendscope.runtime.devices import pick_device, within_memory
     from rendscope.runtime.models import load_model
 
@@ -117,11 +125,12 @@ def _run(
     classes = load_model(model or DEFAULT_MODEL).classes
     sheet = prepare(drawing.curves, progress)
     if sheet is None:
-        return None, [], [], classes, "cpu"
-    spotted, used = within_memory(
-        lambda where: spot(
-            drawing.curves, sheet, load_model(model or DEFAULT_MODEL, where), keep_stages, progress
+        return None, [], [], classes, "cpu", None, None
+    hints = Hints.of(drawing)
+    inferred, used = within_memory(
+        lambda where: infer(
+            drawing.curves, sheet, load_model(model or DEFAULT_MODEL, where), hints, keep_stages, progress
         ),
         pick_device(device, len(sheet.graph.nodes)),
     )
-    return sheet, spotted.stages, spotted.detections, classes, used.type
+    return sheet, inferred.stages, inferred.detections, classes, used.type, inferred.metres, inferred.walls

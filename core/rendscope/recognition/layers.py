@@ -75,7 +75,9 @@ def analyse_without(
             shape=(len(edges), len(drawing.ink)),
         )
         sheet = replace(sheet, graph=replace(sheet.graph, edges=replace(edges, cover=cover)))
-    return replace(analysis, drawing=drawing, sheet=sheet, detections=_renumbered(analysis.detections, rows))
+    walls = None if analysis.walls is None else np.bincount(rows, analysis.walls, len(drawing.ink))
+    found = _renumbered(analysis.detections, rows)
+    return replace(analysis, drawing=drawing, sheet=sheet, detections=found, walls=walls)
 
 
 def detect_without(

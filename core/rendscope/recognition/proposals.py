@@ -3,13 +3,14 @@
 A set of groups is a sparse matrix (groups, edges) of ones.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy import ndarray
 from scipy.sparse import csr_array, vstack
 
 from rendscope.hypergraph.chains import components
-from rendscope.hypergraph.graph import Edges
-from rendscope.ragged import best_by, sum_by
+from rendscope.ragged import best_by, spread, sum_by
 
 # Each cut of each hierarchy gives proposals, so one wrong edge or link rarely loses a symbol.
 SYMBOL_CUTS = (0.5, 0.12, 0.85)
@@ -19,12 +20,18 @@ MOST_EDGES = 3000
 # A side that two symbols share holds to each with a chance of a half.
 _SHARED_LINK, _SHARED_BELOW = 0.25, 0.6
 _MOST_RIM_EDGES = 16
+_LIKELY_BLOCK = 0.05  # the mean chance of its edges
 
 
 def as_groups(group: ndarray, edge: ndarray, edges: int) -> csr_array:
     """Groups from (group, edge) pairs. Numbers that no pair has are left out."""
     names, row = np.unique(group, return_inverse=True)
     return csr_array((np.ones(len(row)), (row, edge)), shape=(len(names), edges))
+
+
+def groups_of(members: Sequence[ndarray], edges: int) -> csr_array:
+    """Groups from the edges of each."""
+    return as_groups(spread(np.array(list(map(len, members))))[0], np.concatenate(members), edges)
 
 
 def pairs_of(groups: csr_array) -> tuple[ndarray, ndarray]:
@@ -42,25 +49,26 @@ def distinct(parts: list[csr_array]) -> csr_array:
     return groups[np.sort(first[(sizes[first] >= 2) & (sizes[first] <= MOST_EDGES)])]
 
 
-def group_boxes(groups: csr_array, edges: Edges) -> ndarray:
-    """(groups, 4)."""
-    boxes, starts = edges.boxes[groups.indices], groups.indptr[:-1]
-    return np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
-
-
 def propose(
-    in_symbol: ndarray, links: ndarray, together: ndarray, ends: ndarray, rims: csr_array | None = None
+    in_symbol: ndarray,
+    links: ndarray,
+    together: ndarray,
+    ends: ndarray,
+    rims: csr_array | None = None,
+    blocks: csr_array | None = None,
+    cuts: Sequence[float] = SYMBOL_CUTS,
 ) -> csr_array:
     """Cluster by average linkage, given the chance that each edge (E,) is in a symbol and each link (L,) holds.
 
     Clusters leave out the sides that symbols share, so they are also proposed with these, as are single regions.
+    So is each of the file's `blocks` (B, E) that may hold a symbol.
     """
     count = len(in_symbol)
     # Only edges that share a node are joined on one link's word; two like symbols can fool a link across a gap.
     touching = (ends[links[:, 0], :, None] == ends[links[:, 1], None]).any((1, 2))
     groups: list[csr_array] = []
     tried: list[ndarray] = []
-    for cut in SYMBOL_CUTS:
+    for cut in cuts:
         chosen = in_symbol > cut
         if any((chosen == earlier).all() for earlier in tried):
             continue
@@ -79,6 +87,8 @@ def propose(
                 rounds.append(cluster)
         names = np.concatenate([cluster[edge] + count * turn for turn, cluster in enumerate(rounds)])
         groups.append(as_groups(names, np.tile(edge, len(rounds)), count))
+    if blocks is not None:
+        groups.append(blocks[blocks @ in_symbol > _LIKELY_BLOCK * np.diff(blocks.indptr)])
     return distinct(groups)
 
 

@@ -3,41 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
+import shapely
 from numpy import ndarray
 from scipy.sparse import csr_array
 
+from rendscope.geometry.boxes import paired_iou
 from rendscope.geometry.curves import Curves, enclosing
 from rendscope.hypergraph.graph import Edges
 from rendscope.hypergraph.sheet import Sheet
 from rendscope.ragged import take_rows
-from rendscope.recognition.context import in_context
 from rendscope.recognition.detection import Detection
 
 # Weaker detections are never kept; the threshold that a person sets lies above this.
 LEAST_SCORE = 0.05
-# A less likely group is not worth weighing against the rest of the drawing.
-_LEAST_CHANCE = 0.005
 # Of a group's strokes, counting only the side of each that faces the group's inside.
 _MOST_SHARED = 0.4
 # Not a half exactly, which is just what two symbols side by side have of a line that they share.
 _MOSTLY = 0.51
+_TWINS = 0.5  # the IoU of their boxes
 
 
 def select(
-    groups: csr_array, chances: ndarray, classes: Sequence[str], sheet: Sheet, curves: Curves
+    groups: csr_array, chances: ndarray, fits: ndarray, classes: Sequence[str], sheet: Sheet, curves: Curves
 ) -> list[Detection]:
-    """The best groups that do not overlap, best first. `chances` (groups, classes + 1) ends with no symbol."""
-    likely = np.flatnonzero(chances[:, :-1].max(1) >= _LEAST_CHANCE)
+    """The best groups that do not overlap, best first.
+
+    `chances` (groups, classes + 1) ends with no symbol. `fits` (groups,) tells which of two has a symbol more exactly.
+    """
+    likely = np.flatnonzero(chances[:, :-1].max(1) >= LEAST_SCORE)
     if not len(likely):
         return []
-    groups, edges = groups[likely], sheet.graph.edges
-    pick = partial(_pick, groups @ edges.length, _inner_sides(groups, sheet), edges)
-    chances = in_context(chances[likely], groups, classes, sheet, pick)
+    groups, chances, edges = groups[likely], chances[likely], sheet.graph.edges
+    # Between a symbol and a part of it that scores about the same, the whole is the better answer.
+    merit = chances[:, :-1].max(1) * fits[likely] * (groups @ edges.length + 1e-300) ** 0.1
     lengths, boxes, found = curves.lengths(), curves.boxes(), []
-    for group in pick(chances):
+    for group in _pick(merit, _inner_sides(groups, sheet), edges):
         members, label = (
             groups.indices[groups.indptr[group] : groups.indptr[group + 1]],
             chances[group, :-1].argmax(),
@@ -46,15 +48,23 @@ def select(
         found.append(
             Detection(classes[int(label)], float(chances[group, label]), tuple(box.tolist()), rows, members)
         )
-    return sorted(found, key=lambda detection: -detection.score)
+    return sorted(_without_twins(found), key=lambda detection: -detection.score)
 
 
-def _pick(lengths: ndarray, sides: csr_array, edges: Edges, chances: ndarray) -> ndarray:
+def _without_twins(found: list[Detection]) -> list[Detection]:
+    """A symbol that is drawn twice a little apart shares no edge with its twin, yet counts once: as the earlier."""
+    boxes, labels = np.array([each.box for each in found]), np.array([each.label for each in found])
+    shapes = shapely.box(*boxes.T)
+    first, second = shapely.STRtree(shapes).query(shapes)
+    twins = (first < second) & (labels[first] == labels[second])
+    twins &= paired_iou(boxes[first], boxes[second]) > _TWINS
+    return [found[row] for row in np.setdiff1d(np.arange(len(found)), second[twins])]
+
+
+def _pick(merit: ndarray, sides: csr_array, edges: Edges) -> ndarray:
     """The rows of the groups to keep."""
-    score, taken, picked = chances[:, :-1].max(1), np.zeros(2 * len(edges), bool), []
-    # Between a symbol and a part of it that scores about the same, the whole is the better answer.
-    order = np.argsort(-score * (lengths + 1e-300) ** 0.1, kind="stable")
-    for group in order[score[order] >= LEAST_SCORE]:
+    taken, picked = np.zeros(2 * len(edges), bool), []
+    for group in np.argsort(-merit, kind="stable"):
         claimed = sides.indices[sides.indptr[group] : sides.indptr[group + 1]]
         length = edges.length[claimed // 2]
         if length @ taken[claimed] <= _MOST_SHARED * length.sum():

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
+import numpy as np
 import torch
+from numpy import ndarray
 from torch import Tensor, nn
 
 from rendscope.rendnet.tiles import tile_values
@@ -28,6 +30,10 @@ def in_chunks(
     return whole
 
 
+def tensor_of(array: ndarray, beside: Tensor) -> Tensor:
+    return torch.from_numpy(array).to(beside.device)
+
+
 def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(inplace=True), nn.Linear(hidden, outputs))
 
@@ -40,6 +46,13 @@ def tally(index: Tensor, rows: int) -> Tensor:
 def to_mean(sums: Tensor, index: Tensor) -> Tensor:
     """Sums (R, W) over `index` as means, in place. An empty mean is zero."""
     return sums.div_(tally(index, len(sums)).clamp(min=1).to(sums.dtype))
+
+
+def weighted_means(values: Tensor, index: ndarray, weights: ndarray, rows: int) -> Tensor:
+    """(rows, W) of the values (M, W) that `index` gives to each row."""
+    shares = (weights / np.bincount(index, weights, rows)[index]).astype(np.float32)
+    weighted = values * tensor_of(shares, values)[:, None]
+    return weighted.new_zeros(rows, values.shape[1]).index_add_(0, tensor_of(index, values), weighted)
 
 
 def raise_to_max(best: Tensor, index: Tensor, values: Tensor) -> Tensor:

@@ -1,12 +1,18 @@
 """Latent space rasterization (3.4), the raster encoder (3.5) and global feature aggregation (3.7)."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rendscope.hypergraph.descriptors import Descriptors
+from rendscope.ragged import spread
 from rendscope.rendnet.inputs import Inputs
 from rendscope.rendnet.operations import SplitMlp, chunks, in_chunks, raise_to_max
 
@@ -60,6 +66,16 @@ class Regions(NamedTuple):
     region: Tensor  # (R,) sorted
     fragment: Tensor  # (R,)
     places: Tensor  # (R, F) x_p
+
+    @staticmethod
+    def of(
+        groups: csr_array, described: Descriptors, device: torch.device, middles_only: bool = False
+    ) -> Regions:
+        """For groups (regions, E) of a drawing's edges."""
+        places = described.places(
+            spread(np.diff(groups.indptr))[0], groups.indices.astype(np.int64), middles_only
+        )
+        return Regions(*(torch.from_numpy(array).to(device) for array in places))
 
 
 class GlobalBlock(nn.Module):

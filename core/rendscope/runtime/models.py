@@ -14,7 +14,7 @@ from safetensors import SafetensorError, safe_open
 
 from rendscope.errors import FormatError, RendscopeError
 from rendscope.rendnet.model import Model
-from rendscope.rendnet.spotter import Spotter
+from rendscope.rendnet.symbol_detector import SymbolDetector
 from rendscope.runtime.files import write_whole
 from rendscope_resources import bundled_models
 
@@ -36,9 +36,9 @@ def save_model(model: Model, path: Path, write: Callable[[Path, bytes], None] = 
     write(path, safetensors.torch.save(tensors, metadata))
 
 
-def load_model(name: str | PathLike[str], device: torch.device | str = "cpu") -> Spotter:
+def load_model(name: str | PathLike[str], device: torch.device | str = "cpu") -> SymbolDetector:
     """A model for drawings."""
-    return load(Spotter, name, device)
+    return load(SymbolDetector, name, device)
 
 
 def load(kind: type[_Model], name: str | PathLike[str], device: torch.device | str = "cpu") -> _Model:

@@ -29,6 +29,13 @@ class Schedule:
     rate: float = 4e-3
     report_every: int = 500
     warm_up: int = 150
+    # With this, the rate holds for that share of the steps and then falls in a line. Without, it falls as a cosine.
+    hold: float | None = None
+
+    def rate_at(self, step: int) -> float:
+        done = step / self.steps
+        cool = (1 + math.cos(math.pi * done)) / 2 if self.hold is None else (1 - done) / (1 - self.hold)
+        return self.rate * min((step + 1) / self.warm_up, cool, 1)
 
     def lasting(self, steps: int | None) -> Self:
         """With another number of steps, if one is given. At most a quarter of them warm up."""
@@ -79,10 +86,8 @@ def optimise(
     write_own(run.log, log.encode())
     history, saved, half = [], time.monotonic(), has_bfloat16(model.device)
     while step < schedule.steps:
-        done = step / schedule.steps
-        run.progress("Training", done)
-        warm, cool = (step + 1) / schedule.warm_up, (1 + math.cos(math.pi * done)) / 2
-        optimizer.param_groups[0]["lr"] = schedule.rate * min(warm, cool)
+        run.progress("Training", step / schedule.steps)
+        optimizer.param_groups[0]["lr"] = schedule.rate_at(step)
         model.train()
         with torch.autocast(model.device.type, torch.bfloat16, enabled=half):
             named = losses()

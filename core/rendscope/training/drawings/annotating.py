@@ -8,12 +8,13 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
+from rendscope.geometry.plane import similarity
 from rendscope.training.drawings.backdrops import circuits, sheets, sites
 from rendscope.training.drawings.buildings import CLASSES, HOME, WORK, Floor, Style, build_floor
 from rendscope.training.drawings.clutter import dimension, hatching, lettering, oddment
 from rendscope.training.drawings.exporters import dashed
 from rendscope.training.drawings.kit import Kit, Library
-from rendscope.training.drawings.plan import Pen, Scene, drawn, footprint
+from rendscope.training.drawings.plan import Pen, Scene, drawn, footprint, placed
 from rendscope.training.drawings.symbols import decoys
 
 
@@ -31,24 +32,41 @@ def annotated_floor(rng: Generator, library: Library) -> Scene:
         crowded=pen.chance(0.35),
     )
     width, depth = (
-        (pen.between(7, 15), pen.between(5, 10)) if work else (pen.between(5, 12), pen.between(4, 8))
+        (pen.between(7, 14), pen.between(6, 10)) if work else (pen.between(6, 11), pen.between(5, 9))
     )
     if work and pen.chance(0.1):  # a hall, where things stand far from any wall
         width, depth, style = 2 * width, 2 * depth, replace(style, largest_room=pen.between(150, 600))
-    floor = build_floor(rng, width, depth, style, Kit(rng, library, boldness=1, schematic=schematic))
+    kit = Kit(rng, library, boldness=1, schematic=schematic)
+    floor = build_floor(rng, width, depth, style, kit)
     if not floor.scene.things:
         floor.scene.add("wall", drawn(rng, Pen.trace, floor.walls.boundary))
     elif style.walls == "none" and pen.chance(0.6):
         return floor.scene
+    masonry = Pen(rng)
     if style.walls != "single":
-        _wall_layers(pen, floor)
-    _structure(pen, floor, width, depth)
+        _wall_layers(masonry, floor)
+    _structure(masonry, floor, width, depth)
+    floor.scene.add("wall", masonry.curves())
+    if pen.chance(0.2):
+        _grounds(pen, floor, kit, depth)
     _rooms(pen, floor)
     if pen.chance(0.06):
         _clearances(pen, floor)
     _over_all(pen, floor, width, depth)
     floor.scene.add("annotation", pen.curves())
     return floor.scene
+
+
+def _grounds(pen: Pen, floor: Floor, kit: Kit, depth: float) -> None:
+    """A row of parked cars or of trees beside the building."""
+    family, marked = pen.pick("car", "plant"), pen.chance(0.6)
+    size, gap = pen.between(1, 3.5) if family == "plant" else 1, pen.between(0.6, 1.5)
+    for y in np.arange(0, depth, 2.5):
+        if family == "car" and marked:
+            pen.box(-gap - 5.2, y - 1.25, -gap + 0.1, y + 1.25)
+        if pen.chance(0.7):
+            curves = kit.take(family)[1].transformed(similarity(size))
+            floor.scene.add(family, placed(curves, complex(-gap, y), 1j))
 
 
 def _wall_layers(pen: Pen, floor: Floor) -> None:

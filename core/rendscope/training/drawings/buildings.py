@@ -15,13 +15,14 @@ from rendscope.training.drawings.restyling import restyle
 from rendscope.training.drawings.symbols import openings
 
 CLASSES = (
-    "door", "window", "toilet", "sink", "bathtub", "shower", "stove", "bed", "sofa", "chair", "table", "stairs",
+    "door", "window", "toilet", "urinal", "bidet", "sink", "bathtub", "shower", "stove", "fridge", "washer", "bed",
+    "sofa", "chair", "table", "stairs", "lift", "plant", "car",
 )  # fmt: skip
 # The kinds of room that are small, middling and large.
 HOME = (
     ("Bath", "Shower"),
     ("Bedroom", "Kitchen", "Hall", "Bath"),
-    ("Living", "Living", "Kitchen", "Bedroom", "Bedroom", "Hall"),
+    ("Living", "Living", "Kitchen", "Bedroom", "Bedroom", "Bedroom", "Hall", "Garage"),
 )
 WORK = (
     ("Office", "Store", "Shower"),
@@ -60,6 +61,9 @@ def build_floor(
     pen, floor, style, kit = Pen(rng), Floor(), style or Style(), kit or Kit(rng)
     inner = 0.004 if style.walls == "single" else pen.between(0.07, 0.24)
     outer = inner if style.walls == "single" else pen.between(0.15, 0.45)
+    # A window may be a thin frame in a thick wall, whose faces go on across the opening as sills.
+    frame = pen.between(0.07, 0.16) * (bool(kit.boldness) and style.walls != "single" and pen.chance(0.18))
+    outer, sunk, sills = outer + 0.3 * pen.chance(0.4) * bool(frame), pen.between(0, 1), pen.count(0, 2)
     cells, partitions = _divide(pen, (0, 0, width, depth), style.largest_room)
     spaces = [shapely.box(*cell).buffer(-inner / 2, join_style="mitre") for cell in cells]
     shell = shapely.box(0, 0, width, depth).buffer(outer - inner / 2, join_style="mitre")
@@ -85,11 +89,12 @@ def build_floor(
             own, flip = np.random.default_rng(pen.pick(*seeds)), pen.chance(0.5)
             move = similarity(-way if flip else way, at + way * size * flip, flip)
             if name == "window":
-                deep = max(thick, 0.12)
+                deep = min(frame, thick) or max(thick, 0.12)
+                for y in (thick, 0)[: sills * bool(frame)]:
+                    thresholds.line(at - 1j * way * y, at + way * complex(size, -y))
                 curves = drawn(own, openings.window, size, deep, style.walls in ("uncut", "open"))
-                floor.scene.add(
-                    name, curves.transformed(similarity(shift=0.5j * (deep - thick))).transformed(move)
-                )
+                shift = 1j * (deep - thick) * (sunk if frame else 0.5)
+                floor.scene.add(name, curves.transformed(similarity(shift=shift)).transformed(move))
                 return
             curves = restyle(drawn(own, openings.door, size, thick * (thick > 0.01)), own, kit.boldness / 8)
             floor.scene.add(name, curves.transformed(move))

@@ -1,4 +1,4 @@
-"""Strokes that are no symbol: lettering, dimensions, hatching, plants and machine parts."""
+"""Strokes that are no symbol: lettering, dimensions, hatching and machine parts."""
 
 import cmath
 import math
@@ -82,16 +82,9 @@ def hatching(rng: Generator, area: shapely.Geometry, spacing: float, angles: lis
 def oddment(rng: Generator) -> Curves:
     """Something about one unit across, around the origin, that drawings hold but no model has a name for."""
     pen = Pen(rng)
-    kind = pen.pick(
-        "plant", "flange", "scribble", "bubble", "polygon", "plate", "socket", "arrow", "blob", "word"
-    )
+    kind = pen.pick("flange", "scribble", "bubble", "polygon", "plate", "socket", "arrow", "blob", "word")
     spokes = [cmath.rect(1, math.tau * k / n) for n in [pen.count(3, 12)] for k in range(n)]
-    if kind == "plant":
-        for way in spokes:
-            tip = way * pen.between(0.35, 0.5)
-            for side in (1, -1)[: pen.count(1, 2)]:
-                pen.bow(0, tip, side * pen.between(0.02, 0.08))
-    elif kind == "flange":
+    if kind == "flange":
         for radius in rng.uniform(0.05, 0.28, pen.count(1, 3)):
             pen.arc(0, radius)
         pen.arc(0, 0.5)

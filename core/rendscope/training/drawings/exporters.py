@@ -1,5 +1,7 @@
 """What exporters and hurried drafters do to a clean plan."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy import ndarray
 from numpy.random import Generator
@@ -12,12 +14,22 @@ from rendscope.training.drawings.plan import Plan
 
 def roughen(plan: Plan, rng: Generator) -> Plan:
     """Each fault by chance, then any turn."""
+    plan = faulty(plan, rng)
+    angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.5 else 0
+    return replace(plan, curves=plan.curves.transformed(similarity(np.exp(1j * angle))))
+
+
+def faulty(plan: Plan, rng: Generator) -> Plan:
     for fault, chance in ((_gaps, 0.35), (_doubles, 0.15), (_chords, 0.35), (_rounding, 0.15)):
         if rng.random() < chance:
-            curves, origin = fault(plan.curves, rng)
-            plan = Plan(curves, plan.symbol[origin], plan.labels)
-    angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.5 else 0
-    return Plan(plan.curves.transformed(similarity(np.exp(1j * angle))), plan.symbol, plan.labels)
+            plan = plan.remade(*fault(plan.curves, rng))
+    return plan
+
+
+def plotted(plan: Plan, rng: Generator) -> Plan:
+    """As chords on a plotter's dots, which on a plan are some millimetres apart."""
+    plan = plan.remade(*_chords(plan.curves, rng)) if rng.random() < 0.5 else plan
+    return replace(plan, curves=_rounded(plan.curves, rng.uniform(0.001, 0.008) / plan.metres))
 
 
 def flattened(curves: Curves, chords: ndarray) -> tuple[Curves, ndarray]:
@@ -61,7 +73,11 @@ def _doubles(curves: Curves, rng: Generator) -> tuple[Curves, ndarray]:
 
 def _rounding(curves: Curves, rng: Generator) -> tuple[Curves, ndarray]:
     step = np.quantile(curves.lengths(), 0.8) * 10 ** rng.uniform(-4, -2.3)
+    return _rounded(curves, step), np.arange(len(curves))
+
+
+def _rounded(curves: Curves, step: float) -> Curves:
     control = np.round(curves.control / step) * step
     lines = curves.kind == Kind.LINE
     control[lines] = Curves.lines(control[lines, 0], control[lines, 3]).control
-    return Curves(curves.kind, control, curves.angles), np.arange(len(curves))
+    return Curves(curves.kind, control, curves.angles)

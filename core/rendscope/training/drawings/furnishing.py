@@ -51,9 +51,12 @@ def _counter(pen: Pen, fittings: list[Thing]) -> list[Thing]:
 
 def _kitchen(kit: Kit) -> list[Thing]:
     pen = Pen(kit.rng)
-    return _counter(
-        pen, [kit.take(name) for name in pen.pick(["kitchen sink", "stove"], ["stove"], ["kitchen sink"])]
-    )
+    fittings = pen.pick(["kitchen sink", "stove"], ["stove"], ["kitchen sink"])
+    things = _counter(pen, [kit.take(name) for name in fittings])
+    if pen.chance(0.45):
+        name, curves = kit.take(pen.pick("fridge", "fridge", "fridge", "washer"))
+        things.append((name, placed(curves, complex(-extent(curves)[1].real / 2 - 0.03, 0.03))))
+    return things
 
 
 def _washing(kit: Kit, most: int = 2) -> list[Thing]:
@@ -94,16 +97,46 @@ def _storage(kit: Kit) -> list[Thing]:
     return [("cupboard", placed(unit, k * pitch)) for k in range(pen.count(1, 1 + int(3 / pitch)))]
 
 
-def _lift(kit: Kit) -> list[Thing]:
+def _shaft(kit: Kit) -> list[Thing]:
+    """A duct, which is crossed like a lift but smaller."""
     pen = Pen(kit.rng)
-    wide, deep, rim = pen.between(0.6, 2), pen.between(0.6, 2), pen.between(0.05, 0.2) * pen.chance(0.6)
+    wide, deep, rim = pen.between(0.4, 1.6), pen.between(0.3, 0.8), pen.between(0.05, 0.12) * pen.chance(0.6)
     pen.box(0, 0, wide, deep)
     pen.box(rim, rim, wide - rim, deep - rim)
     if pen.chance(0.75):
         pen.cross(rim, rim, wide - rim, deep - rim)
-    if rim and pen.chance(0.5):
-        pen.box(0.25 * wide, deep - rim, 0.75 * wide, deep - rim / 2)
     return [("shaft", pen.curves())]
+
+
+def _lift(kit: Kit) -> list[Thing]:
+    pen, car = Pen(kit.rng), kit.take("lift")[1]
+    size, gap, thick = extent(car)[1], pen.between(0.03, 0.25), pen.between(0.12, 0.25)
+    half, front = size.real / 2 + gap, size.imag + gap + 0.02
+    for side in (-1, 1):
+        corners = [
+            (half, 0),
+            (half, front),
+            (0.45, front),
+            (0.45, front + thick),
+            (half + thick, front + thick),
+        ]
+        pen.line(*(complex(side * x, y) for x, y in [*corners, (half + thick, 0)]))
+    return [("lift", placed(car, 1j * gap)), ("wall", pen.curves())]
+
+
+def _urinals(kit: Kit) -> list[Thing]:
+    pen, urinal = Pen(kit.rng), kit.take("urinal")[1]
+    pitch, count, screen = pen.between(0.6, 0.9), pen.count(1, 4), pen.between(0.35, 0.6) * pen.chance(0.5)
+    for x in (np.arange(count) + 0.5) * pitch if screen else ():
+        pen.box(x - 0.015, 0, x + 0.015, screen)
+    return [*(("urinal", placed(urinal, k * pitch)) for k in range(count)), ("cupboard", pen.curves())]
+
+
+def _toilet(kit: Kit) -> list[Thing]:
+    pen, things = Pen(kit.rng), [("toilet", placed(kit.take("toilet")[1], 0))]
+    if pen.chance(0.12):
+        things.append(("bidet", placed(kit.take("bidet")[1], pen.between(0.52, 0.75) * pen.pick(1, -1))))
+    return things
 
 
 def _side_table(kit: Kit) -> list[Thing]:
@@ -151,22 +184,27 @@ def _one(family: str) -> Arrangement:
     return lambda kit: [kit.take(family)]
 
 
-_TOILET, _SHOWER, _CUPBOARD = _one("toilet"), _walled("shower"), _one("cupboard")
+def _sometimes(arrangement: Arrangement, chance: float) -> Arrangement:
+    return lambda kit: arrangement(kit) if kit.rng.random() < chance else _one("night stand")(kit)
+
+
+_SHOWER, _CUPBOARD, _PLANT = _walled("shower"), _one("cupboard"), _sometimes(_one("plant"), 0.5)
 ROOMS: dict[str, list[Arrangement]] = {
-    "Bath": [_walled("bathtub"), _TOILET, _washing, _SHOWER],
-    "Shower": [_SHOWER, _TOILET, _washing, _CUPBOARD],
+    "Bath": [_walled("bathtub"), _toilet, _washing, _SHOWER, _sometimes(_one("washer"), 0.3)],
+    "Shower": [_SHOWER, _toilet, _washing, _CUPBOARD],
     "Kitchen": [_kitchen, _kitchen, seating.dining, seating.bar, _CUPBOARD],
     "Bedroom": [_sleeping, _CUPBOARD, seating.desks, _one("armchair")],
-    "Living": [seating.lounge, seating.dining, _one("sofa"), _CUPBOARD, _ornament],
-    "Hall": [_walled("stairs"), _lift, _CUPBOARD, _ornament],
+    "Living": [seating.lounge, seating.dining, _one("sofa"), _CUPBOARD, _ornament, _PLANT],
+    "Garage": [_one("car"), _storage, _one("washer"), _one("appliance")],
+    "Hall": [_walled("stairs"), _sometimes(_lift, 0.5), _shaft, _CUPBOARD, _ornament],
     "Office": [seating.desks, seating.cubicles, seating.desks, seating.dining, _storage, _ornament],
     "Studio": [seating.benches, seating.cubicles, seating.benches, seating.benches, _storage],
     "Meeting": [seating.meeting, seating.dining, _storage, _one("chair")],
     "Class": [seating.classroom, seating.classroom, seating.desks, _storage],
-    "Lobby": [seating.seat_rows, _walled("stairs"), seating.lounge, _one("sofa"), _ornament],
+    "Lobby": [seating.seat_rows, _walled("stairs"), seating.lounge, _one("sofa"), _ornament, _lift, _PLANT],
     "Cafe": [seating.cafe, seating.cafe, seating.bar, _kitchen],
-    "Toilets": [_stalls, lambda kit: _washing(kit, 4), _TOILET],
-    "Store": [_lift, _one("appliance"), _storage, _one("built-in"), _machine],
+    "Toilets": [_stalls, lambda kit: _washing(kit, 4), _urinals, _toilet],
+    "Store": [_shaft, _one("appliance"), _storage, _one("built-in"), _machine],
     "Workshop": [_machine, _walled("stairs"), _machine, _storage, seating.desks],
 }
 _FREE_STANDING = (

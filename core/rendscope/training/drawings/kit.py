@@ -8,25 +8,40 @@ from numpy.random import Generator
 from rendscope.geometry.curves import Curves
 from rendscope.training.drawings.plan import Pen, drawn
 from rendscope.training.drawings.restyling import restyle
-from rendscope.training.drawings.symbols import decoys, fixtures, furniture, seats, stairs
+from rendscope.training.drawings.symbols import (
+    decoys,
+    equipment,
+    fixtures,
+    furniture,
+    landscape,
+    seats,
+    stairs,
+)
 
 Library = Mapping[str, Sequence[Curves]]  # real symbols by family, in metres, with their backs at the bottom
 
 # Each family's label, and what draws it.
 FAMILIES: dict[str, tuple[str, Callable[[Pen], None]]] = {
     "toilet": ("toilet", fixtures.toilet),
+    "urinal": ("urinal", fixtures.urinal),
+    "bidet": ("bidet", fixtures.bidet),
     "basin": ("sink", fixtures.basin),
     "kitchen sink": ("sink", fixtures.kitchen_sink),
     "bathtub": ("bathtub", fixtures.bathtub),
     "shower": ("shower", fixtures.shower),
     "stove": ("stove", fixtures.stove),
+    "fridge": ("fridge", equipment.fridge),
+    "washer": ("washer", equipment.washer),
     "bed": ("bed", furniture.bed),
     "sofa": ("sofa", seats.sofa),
-    "armchair": ("chair", seats.armchair),
     "chair": ("chair", seats.chair),
+    "armchair": ("chair", seats.armchair),
     "plain seat": ("chair", seats.plain_seat),
     "odd seat": ("chair", seats.odd_seat),
     "stairs": ("stairs", stairs.stairs),
+    "lift": ("lift", equipment.lift),
+    "plant": ("plant", landscape.plant),
+    "car": ("car", landscape.car),
     "cupboard": ("cupboard", furniture.cupboard),
     "built-in": ("cupboard", decoys.built_in),
     "appliance": ("cupboard", decoys.appliance),
@@ -49,7 +64,7 @@ class Kit:
     def take(self, family: str) -> Thing:
         if family not in self._used or self.rng.random() < 0.6:
             real = self.library.get(family)
-            if real and self.rng.random() < min(0.2, 0.04 * len(real)):
+            if real and self.rng.random() < min(0.4, 0.04 * len(real)):
                 curves = Pen(self.rng).pick(*real)
             else:
                 curves = drawn(self.rng, FAMILIES[family][1])

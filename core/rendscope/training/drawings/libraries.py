@@ -29,9 +29,8 @@ _ARCADA: dict[str, dict[str, float]] = {
     "cupboard": {"drawer": 1, "drawerr": 0.9, "wardrobe-large": 1.8, "fume-hood-md": 0.9, "televizor": 1.2},
     "night stand": {"bedside-table": 0.5, "noptiera": 0.5},
     "desk things": {"computer-monitor": 0.55},
+    "plant": {"large-plant": 0.9, "potted-plant-2": 0.6},
     "ornament": {
-        "large-plant": 0.9,
-        "potted-plant-2": 0.6,
         "round-rug": 1.5,
         "bedside-rug": 1.2,
         "computer": 0.5,

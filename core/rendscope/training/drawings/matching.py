@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from rendscope.geometry.boxes import box_iou
 from rendscope.recognition.symbols import Detection
-from rendscope.training.drawings.metrics import box_iou
+from rendscope.training.drawings.plan import UNSURE
 from rendscope.training.drawings.real_plans import RealPlan
 
 LEAST_IOU = 0.5
@@ -31,15 +32,21 @@ class Outcome(NamedTuple):
 def judge(found: Sequence[Detection], real: RealPlan) -> Outcome:
     """Best first, each detection takes the free symbol of its label whose box it overlaps most."""
     plan, lengths = real.plan, real.plan.curves.lengths()
+    found = [each for each in found if each.label not in plan.unlabelled]
     truth, free = np.array(plan.labels, str), np.ones(len(plan.labels), bool)
-    overlaps = box_iou(np.array([d.box for d in found]).reshape(-1, 4), plan.boxes())
+    boxes = np.array([each.box for each in found]).reshape(-1, 4)
+    if real.areas is None:
+        unsure = plan.symbol == UNSURE
+        labelled = np.array([np.average(unsure[d.curves], weights=lengths[d.curves]) < 0.5 for d in found])
+    else:
+        labelled = real.labelled_at(boxes)
     scored, right = [], []
-    for detection, overlap in zip(found, overlaps):
+    for detection, overlap, counts in zip(found, box_iou(boxes, real.boxes), labelled):
         overlap = overlap * (free & (truth == detection.label))
         hit = overlap.max(initial=0) >= LEAST_IOU
         if hit:
             free[overlap.argmax()] = False
-        if hit or np.average(real.unsure[detection.curves], weights=lengths[detection.curves]) < 0.5:
+        if hit or counts:
             scored.append(detection)
             right.append(hit)
     labels, scores = np.array([d.label for d in scored], str), np.array([d.score for d in scored])

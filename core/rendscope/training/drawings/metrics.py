@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from rendscope.geometry.boxes import box_iou
+
 IOU_THRESHOLDS = np.linspace(0.5, 0.95, 10)
 
 
@@ -15,13 +17,6 @@ class Boxes(NamedTuple):
     labels: Sequence[str]
     boxes: ndarray  # (N, 4)
     scores: Sequence[float] = ()
-
-
-def box_iou(a: ndarray, b: ndarray) -> ndarray:
-    """(N, 4) and (M, 4) -> (N, M)."""
-    shared = (np.minimum(a[:, None, 2:], b[:, 2:]) - np.maximum(a[:, None, :2], b[:, :2])).clip(0).prod(2)
-    first, second = ((boxes[:, 2:] - boxes[:, :2]).prod(1) for boxes in (a, b))
-    return shared / np.maximum(first[:, None] + second - shared, 1e-300)
 
 
 def average_precisions(found: Sequence[Boxes], truth: Sequence[Boxes]) -> dict[str, ndarray]:

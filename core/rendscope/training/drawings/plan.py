@@ -5,34 +5,64 @@ from __future__ import annotations
 import cmath
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import numpy as np
 import shapely
 from numpy import ndarray
 from numpy.random import Generator
+from scipy.sparse import csr_array, vstack
 
 from rendscope.geometry.clipping import clip
 from rendscope.geometry.curves import CurveBuilder, Curves, enclosing
 from rendscope.geometry.plane import similarity
+from rendscope.hypergraph.hints import Hints
 from rendscope.ragged import max_by, min_by
 
 _Option = TypeVar("_Option")
 
 
+# What a curve that is in no symbol draws. The labels do not say what an unsure one is.
+OTHER, WALL, UNSURE = -1, -2, -3
+
+
 @dataclass(frozen=True)
 class Plan:
     curves: Curves
-    symbol: ndarray  # (N,) the symbol that each curve belongs to, or -1
+    symbol: ndarray  # (N,) the symbol that each curve belongs to, or `OTHER`, `WALL` or `UNSURE`
     labels: list[str]  # one for each symbol
+    hints: Hints | None = None
+    metres: float = 1  # in one unit
+    to_scale: bool = False  # `metres` is true, and not just a scale to lay the plan out at
+    unlabelled: frozenset[str] = frozenset({"wall"})  # what may be in the plan without being marked
+    # If not 1, it is laid out this many times too large, and only teaches what a wrong scale looks like.
+    zoom: float = 1
+
+    def remade(self, curves: Curves, origin: ndarray) -> Plan:
+        """With other curves, each of which stands for the row `origin` of these."""
+        return replace(
+            self, curves=curves, symbol=self.symbol[origin], hints=self.hints and self.hints[origin]
+        )
 
     def piece(self, rows: ndarray) -> Plan:
         """These curves, and the rest of every symbol that they belong to."""
-        kept = np.setdiff1d(self.symbol[rows], [-1])
+        kept = np.unique(self.symbol[rows][self.symbol[rows] >= 0])
         rows = np.union1d(rows, np.flatnonzero(np.isin(self.symbol, kept)))
-        symbol = np.where(self.symbol[rows] < 0, -1, np.searchsorted(kept, self.symbol[rows]))
-        return Plan(self.curves[rows], symbol, [self.labels[number] for number in kept])
+        piece = self.remade(self.curves[rows], rows)
+        symbol = np.where(piece.symbol < 0, piece.symbol, np.searchsorted(kept, piece.symbol))
+        return replace(piece, symbol=symbol, labels=[self.labels[number] for number in kept])
+
+    def added(self, curves: Curves, label: str | None = None) -> Plan:
+        """With one more symbol, or more strokes that are none, in no block and on a layer and a pen of their own."""
+        symbol = np.full(len(curves), OTHER if label is None else len(self.labels))
+        return replace(
+            self,
+            curves=Curves.join([self.curves, curves]),
+            symbol=np.append(self.symbol, symbol),
+            labels=self.labels + ([] if label is None else [label]),
+            hints=self.hints and _extended(self.hints, len(curves)),
+        )
 
     def boxes(self) -> ndarray:
         """(symbols, 4)."""
@@ -41,6 +71,12 @@ class Plan:
         return np.column_stack(
             [by(symbol, side, len(self.labels)) for by, side in zip((min_by, min_by, max_by, max_by), boxes)]
         )
+
+
+def _extended(hints: Hints, count: int) -> Hints:
+    layer, pen = (np.append(style, np.full(count, style.max() + 1)) for style in (hints.layer, hints.pen))
+    blocks = vstack([hints.blocks, csr_array((count, hints.blocks.shape[1]))], format="csr")
+    return Hints(blocks, layer, pen, np.vstack([hints.names, np.zeros((count, 2), int)]))
 
 
 @dataclass
@@ -55,7 +91,8 @@ class Scene:
 
     def plan(self, classes: Sequence[str]) -> Plan:
         labelled = np.array([name in classes for name, _ in self.things])
-        symbol = np.where(labelled, np.cumsum(labelled) - 1, -1).repeat(
+        unlabelled = [WALL if name == "wall" else OTHER for name, _ in self.things]
+        symbol = np.where(labelled, np.cumsum(labelled) - 1, unlabelled).repeat(
             [len(curves) for _, curves in self.things]
         )
         labels = [name for name, _ in self.things if name in classes]

@@ -1,64 +1,99 @@
 """The default model's scores on drawings that it was never trained on."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from rendscope import DEFAULT_THRESHOLD
-from rendscope.geometry.curves import Curves
-from rendscope.progress import Progress, silent
+from rendscope.geometry.drawing import Drawing
+from rendscope.hypergraph.hints import Hints
+from rendscope.progress import Progress, silent, watched
 from rendscope.readers import read
 from rendscope.recognition.symbols import Detection
-from rendscope.rendnet.spotter import Spotter
+from rendscope.rendnet.symbol_detector import SymbolDetector
 from rendscope.training.data import Data, data_folder
 from rendscope.training.drawings import sesyd
 from rendscope.training.drawings.libraries import unseen_symbols
 from rendscope.training.drawings.matching import Outcome, figures, judge, reliability
-from rendscope.training.drawings.plan import Plan
-from rendscope.training.drawings.real_plans import TEST, RealPlan, read_real_plan
+from rendscope.training.drawings.plan import UNSURE, Plan
+from rendscope.training.drawings.real_plans import (
+    TEST,
+    RealPlan,
+    labelled_plans,
+    read_labelled,
+    read_real_plan,
+)
 from rendscope.training.drawings.scoring import detections
 from rendscope.training.runs import Scores
 
 # SESYD's sink4 is drawn as a toilet, and its sofa1 has one seat. The other names only lose their number.
 _RENAMED = {"armchair": "chair", "sofa1": "chair", "sink4": "toilet", "tub": "bathtub"}
-_REAL, _MECHANICAL = (
-    ("dxf-floorplans", "cubicasa-sample", "floorplancad-sample"),
-    ("qrec-sheets", "dxf-conformance"),
-)
+_SETS = "labelled-plans", "vector-pdf-plans", "dxf-floorplans", "cubicasa-sample", "floorplancad-sample"
+# Drawings that are no plan.
+_MECHANICAL = {
+    "qrec-sheets": "*.[dD][xX][fF]",
+    "dxf-conformance": "*.[dD][xX][fF]",
+    "sheets-with-parts": "*.pdf",
+}
 
 
-def plan_scores(model: Spotter, data: Data, progress: Progress = silent) -> Scores:
-    data = data_folder(data, *_REAL, "sesyd-floorplans", "symbol-libraries", *_MECHANICAL)
+def plan_scores(model: SymbolDetector, data: Data, progress: Progress = silent) -> Scores:
+    data = data_folder(data, *_SETS, "sesyd-floorplans", "symbol-libraries", *_MECHANICAL)
     scores: Scores = {}
-    sets = (real_plan_scores, sesyd_scores, library_scores, mechanical_scores)
-    for number, score in enumerate(sets):
-        progress("Scoring", number / len(sets))
+    sets = (labelled_scores, pdf_scores, earlier_scores, sesyd_scores, library_scores, mechanical_scores)
+    for score in watched(sets, "Scoring", progress):
         scores |= score(model, data)
     return scores
 
 
-def outcome_on(model: Spotter, real: RealPlan) -> Outcome:
-    return judge(detections(model, real.plan.curves), real)
+def validation_scores(plans: Sequence[RealPlan], model: SymbolDetector) -> dict[str, float]:
+    return {"F1": figures([outcome_on(model, real) for real in plans], DEFAULT_THRESHOLD)["F1"]}
 
 
-def real_plan_scores(model: Spotter, data: Path, names: tuple[str, ...] = TEST) -> Scores:
-    outcomes = [outcome_on(model, read_real_plan(name, data)) for name in names]
-    return {
-        "real plans": figures(outcomes, DEFAULT_THRESHOLD),
-        **{label: figures(outcomes, DEFAULT_THRESHOLD, label) for label in model.classes},
-        **{name: figures([outcome], DEFAULT_THRESHOLD) for name, outcome in zip(names, outcomes)},
-        **reliability(outcomes, (0.05, 0.2, 0.5, 0.8, 1)),
+def outcome_on(model: SymbolDetector, real: RealPlan, hinted: bool = True) -> Outcome:
+    return judge(detections(model, real.plan.curves, real.plan.hints if hinted else None), real)
+
+
+def real_plan_scores(
+    model: SymbolDetector, title: str, plans: Sequence[RealPlan], hinted: bool = True
+) -> Scores:
+    """Over all the plans, then for each class, each plan and each band of scores."""
+    outcomes = [outcome_on(model, real, hinted) for real in plans]
+    rows = {label: figures(outcomes, DEFAULT_THRESHOLD, label) for label in model.classes}
+    rows = {label: row for label, row in rows.items() if row["symbols"] or row["detections"]}
+    rows |= {
+        real.name: figures([each], DEFAULT_THRESHOLD) for real, each in zip(plans, outcomes) if real.name
+    }
+    rows |= reliability(outcomes, (0.05, 0.2, 0.5, 0.8, 1))
+    return {title: figures(outcomes, DEFAULT_THRESHOLD)} | {
+        f"{title}: {name}": row for name, row in rows.items()
     }
 
 
-def sesyd_scores(model: Spotter, data: Path) -> Scores:
+def labelled_scores(model: SymbolDetector, data: Path) -> Scores:
+    """As the files come, and as if exploded on to one layer with one pen and no names."""
+    plans = [read_labelled(path) for path in labelled_plans(data, "score")]
+    return real_plan_scores(model, "real plans", plans) | real_plan_scores(
+        model, "exploded", plans, hinted=False
+    )
+
+
+def pdf_scores(model: SymbolDetector, data: Path) -> Scores:
+    labels = sorted((data / "vector-pdf-plans").glob("*.labels.json"))
+    paths = [path.with_name(path.name.replace(".labels.json", ".pdf")) for path in labels]
+    return real_plan_scores(model, "PDF plans", [read_labelled(path) for path in paths])
+
+
+def earlier_scores(model: SymbolDetector, data: Path) -> Scores:
+    return real_plan_scores(model, "nine more plans", [read_real_plan(name, data) for name in TEST])
+
+
+def sesyd_scores(model: SymbolDetector, data: Path) -> Scores:
     folder = sesyd.find_folder(data)
     models = sesyd.symbol_models(folder)
-    outcomes = [
-        outcome_on(model, _in_own_terms(sesyd.read_plan(p, models))) for p in sesyd.plan_files(folder)
-    ]
-    rows = {f"SESYD {label}": figures(outcomes, DEFAULT_THRESHOLD, label) for label in model.classes}
-    return {"SESYD": figures(outcomes, DEFAULT_THRESHOLD), **{n: r for n, r in rows.items() if r["symbols"]}}
+    plans = [_in_own_terms(sesyd.read_plan(path, models)) for path in sesyd.plan_files(folder)]
+    return real_plan_scores(model, "SESYD", plans)
 
 
 def _in_own_terms(plan: Plan) -> RealPlan:
@@ -69,18 +104,23 @@ def _in_own_terms(plan: Plan) -> RealPlan:
             own = plan.symbol == number
             unsure |= own & (lengths < 0.35 * lengths[own].max())
     labels = [_RENAMED.get(label, label.rstrip("1234")) for label in plan.labels]
-    return RealPlan(Plan(plan.curves, np.where(unsure, -1, plan.symbol), labels), unsure)
+    plan = Plan(plan.curves, np.where(unsure, UNSURE, plan.symbol), labels)
+    return RealPlan("", "", plan, plan.boxes())
 
 
-def _confident(model: Spotter, curves: Curves) -> list[Detection]:
-    return [found for found in detections(model, curves) if found.score >= DEFAULT_THRESHOLD]
+def _confident(model: SymbolDetector, drawing: Drawing) -> list[Detection]:
+    return [
+        found
+        for found in detections(model, drawing.curves, Hints.of(drawing))
+        if found.score >= DEFAULT_THRESHOLD
+    ]
 
 
-def library_scores(model: Spotter, data: Path) -> Scores:
+def library_scores(model: SymbolDetector, data: Path) -> Scores:
     """A symbol alone in its file is named by the detection with the largest box."""
     answers = []
     for label, path in unseen_symbols(data):
-        found = _confident(model, read(path).curves)
+        found = _confident(model, read(path))
         largest = max(found, key=lambda d: (d.box[2] - d.box[0]) * (d.box[3] - d.box[1]), default=None)
         answers.append((label, largest.label if largest else ""))
     truth, named = np.array(answers).T
@@ -96,11 +136,14 @@ def library_scores(model: Spotter, data: Path) -> Scores:
     }
 
 
-def mechanical_scores(model: Spotter, data: Path) -> Scores:
+def mechanical_scores(model: SymbolDetector, data: Path) -> Scores:
     """Every detection in these drawings counts as false."""
     scores: Scores = {}
-    for name in _MECHANICAL:
-        drawings = [read(p).curves for p in sorted((data / name).rglob("*.[dD][xX][fF]"))]
-        strokes, found = sum(map(len, drawings)), sum(len(_confident(model, curves)) for curves in drawings)
+    for name, pattern in _MECHANICAL.items():
+        drawings = [read(path) for path in sorted((data / name).rglob(pattern))]
+        strokes, found = (
+            sum(len(each.ink) for each in drawings),
+            sum(len(_confident(model, each)) for each in drawings),
+        )
         scores[name] = {"strokes": strokes, "detections": found, "in 1,000 strokes": 1000 * found / strokes}
     return scores

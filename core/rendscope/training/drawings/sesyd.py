@@ -7,10 +7,11 @@ from lxml import etree
 from numpy.random import Generator
 
 from rendscope.errors import RendscopeError
+from rendscope.geometry.boxes import box_iou
 from rendscope.geometry.curves import Curves
 from rendscope.readers import read
 from rendscope.training.data import Data, data_folder
-from rendscope.training.drawings.metrics import Boxes, box_iou
+from rendscope.training.drawings.metrics import Boxes
 from rendscope.training.drawings.plan import Plan
 from rendscope.training.drawings.scatter import scatter
 

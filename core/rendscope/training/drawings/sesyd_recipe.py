@@ -9,14 +9,14 @@ from numpy.random import Generator
 
 from rendscope.geometry.curves import Curves
 from rendscope.progress import Progress, watched
-from rendscope.rendnet.spotter import Spotter
+from rendscope.rendnet.symbol_detector import SymbolDetector
 from rendscope.runtime.models import load_model
 from rendscope.training.drawings import sesyd
 from rendscope.training.drawings.exporters import roughen
+from rendscope.training.drawings.fitting import Recipe, fit
 from rendscope.training.drawings.metrics import Boxes, summary
 from rendscope.training.drawings.plan import Plan
 from rendscope.training.drawings.scoring import found_boxes, score_plans
-from rendscope.training.drawings.spotting import Recipe, fit
 from rendscope.training.drawings.variants import VARIANTS, through_a_file
 from rendscope.training.example_pool import TEST, VALIDATION, held_out_seeds
 from rendscope.training.loop import Schedule
@@ -34,14 +34,18 @@ def train(run: Run) -> None:
     if not run.published:
         schedule = Schedule(10_000).lasting(run.steps)
         validation = [_generated(models, rng) for rng in schedule.enough(held_out_seeds(VALIDATION, 60))]
-        fit(Recipe(sesyd.CLASSES, partial(_generated, models), schedule), validation, run)
+        fit(
+            Recipe(sesyd.CLASSES, partial(_generated, models), schedule),
+            partial(score_plans, plans=validation),
+            run,
+        )
         return
     schedule, paths = Schedule(4000).lasting(run.steps), sesyd.plan_files(folder, sesyd.PUBLISHED_TRAINING)
     plans = [sesyd.read_plan(path, models) for path in schedule.enough(paths)]
     # The published validation plans come from the test layouts, so they are left alone.
     training, validation = [plan for n, plan in enumerate(plans) if n % 20 != 1], plans[1::20]
     recipe = Recipe(sesyd.CLASSES, lambda rng: roughen(training[rng.integers(len(training))], rng), schedule)
-    fit(recipe, validation, run)
+    fit(recipe, partial(score_plans, plans=validation), run)
 
 
 def evaluate(trial: Trial) -> Scores:
@@ -55,7 +59,7 @@ def evaluate(trial: Trial) -> Scores:
 
 
 def _real_sesyd(
-    network: Spotter, folder: Path, models: dict[str, Curves], published: bool, progress: Progress
+    network: SymbolDetector, folder: Path, models: dict[str, Curves], published: bool, progress: Progress
 ) -> Scores:
     paths = sesyd.plan_files(folder, sesyd.PUBLISHED_TEST if published else None)
     plans = [sesyd.read_plan(path, models) for path in paths]

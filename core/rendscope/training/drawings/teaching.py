@@ -18,16 +18,16 @@ from torch import Tensor, nn
 from rendscope import DEFAULT_LIKENESS, DEFAULT_MODEL, DEFAULT_TEACHING_STEPS, DEFAULT_THRESHOLD
 from rendscope.errors import RendscopeError
 from rendscope.progress import Progress, silent, watched
-from rendscope.recognition.analysis import detect_symbols
-from rendscope.rendnet.spotter import Spotter
+from rendscope.recognition.analysis import analyse
+from rendscope.rendnet.symbol_detector import NO_SIZE, SymbolDetector
 from rendscope.runtime.devices import pick_device
 from rendscope.runtime.files import check_output
 from rendscope.runtime.models import load_model, save_model
 from rendscope.training.drawings.buildings import CLASSES
 from rendscope.training.drawings.examples import Example
+from rendscope.training.drawings.losses import detector_losses
 from rendscope.training.drawings.plan import Plan
-from rendscope.training.drawings.recalling import Recalled
-from rendscope.training.drawings.spotting import spotter_losses
+from rendscope.training.drawings.replay import Replayed
 from rendscope.training.drawings.teaching_plans import Lessons
 from rendscope.training.loop import Schedule, optimise
 from rendscope.training.runs import Run, check_writable
@@ -80,22 +80,22 @@ def teach(
     lessons = Lessons(base, names, rng)
     for number, takeoff in enumerate(takeoffs):
         progress(f"Studying {takeoff.path.name}", number / len(takeoffs))
-        detections = detect_symbols(takeoff.drawing, model, 0, device, progress)
-        lessons.study(takeoff, detections, threshold, likeness, progress)
-    if not lessons.spots:
+        analysis = analyse(takeoff.drawing, model, device, progress, keep_stages=False)
+        lessons.study(takeoff, analysis, threshold, likeness, progress)
+    if not lessons.occurrences:
         raise RendscopeError("there is nothing to teach: the examples have no copies in these drawings")
     torch.manual_seed(seed)
     network = _with_classes(base, names, lessons.labels)
 
     def prepared(make: Callable[[], Plan], classes: Sequence[str]) -> Example:
-        while not (example := Example.of(make(), classes)):
+        while not (example := Example.of(make(), classes, balanced=base.config.grid)):
             pass
         return example
 
     places = [network.classes.index(names.get(label, label)) for label in base.classes]
-    to_classes = torch.eye(len(network.classes) + 1)[[*places, -1]]
+    to_classes = np.eye(len(network.classes) + 1, dtype=np.float32)[[*places, -1]]
     remembered = [
-        Recalled.by(base, prepared(lessons.generated, CLASSES), to_classes)
+        Replayed.by(base, prepared(lessons.generated, CLASSES), to_classes, rng)
         for _ in watched(range(min(steps * _REPLAYED, _REMEMBERED_PLANS)), "Recalling", progress)
     ]
 
@@ -104,7 +104,7 @@ def teach(
         network.eval()
         batch = [prepared(lessons.taught, network.classes)]
         batch += [remembered[number] for number in rng.integers(len(remembered), size=_REPLAYED)]
-        return spotter_losses(network, batch, rng)
+        return detector_losses(network, batch, rng)
 
     with TemporaryDirectory() as scratch:
         schedule = Schedule(steps, _RATE, report_every=steps, warm_up=math.ceil(steps / 20))
@@ -113,12 +113,16 @@ def teach(
     return network.classes
 
 
-def _with_classes(base: Spotter, names: Mapping[str, str], labels: Sequence[str]) -> Spotter:
+def _with_classes(base: SymbolDetector, names: Mapping[str, str], labels: Sequence[str]) -> SymbolDetector:
     """A copy whose heads have a row for each class. A new class starts as a less likely kind of no symbol."""
     known = [names.get(label, label) for label in base.classes]
     network = copy.deepcopy(base)
     network.classes = tuple(dict.fromkeys([*known, *labels]))
     rows = [known.index(label) if label in known else -1 for label in network.classes] + [-1]
+    if sizes := base.config.sizes:
+        network.config = replace(
+            base.config, sizes=[sizes[row] if row >= 0 else NO_SIZE for row in rows[:-1]]
+        )
     for head in (network.edge_class, cast(nn.Linear, network.region_class[-1])):
         weight, bias = head.weight.detach()[rows], head.bias.detach()[rows]
         bias[:-1] -= 3 * (torch.tensor(rows[:-1], device=bias.device) < 0)

@@ -15,24 +15,26 @@ from numpy.random import Generator
 from rendscope import DEFAULT_THRESHOLD
 from rendscope.geometry.curves import Curves, enclosing
 from rendscope.geometry.plane import similarity
+from rendscope.hypergraph.hints import Hints
 from rendscope.hypergraph.sheet import prepare
 from rendscope.progress import Progress
+from rendscope.recognition.analysis import Analysis
 from rendscope.recognition.copies.examples import Example
 from rendscope.recognition.detection import Detection
-from rendscope.recognition.spotting import spot
-from rendscope.rendnet.spotter import Spotter
+from rendscope.recognition.inference import infer
+from rendscope.rendnet.symbol_detector import SymbolDetector
 from rendscope.training.drawings.mixture import generated_plan
 from rendscope.training.drawings.plan import Plan
 from rendscope.workspace.takeoff import Takeoff
 
-_CROP_CURVES = 40, 160
+_CROP_CURVES = 40, 240
 _REMEMBERED_CURVES = 300
 _BACKDROPS = 30
 _MOST_SEARCHES = 12  # for each class
 _STRETCH = 0.08
 
 
-class Spot(NamedTuple):
+class Occurrence(NamedTuple):
     """A place in a drawing that a person has had a say about."""
 
     plan: Plan
@@ -65,24 +67,24 @@ def _crop(plan: Plan, boxes: ndarray, centre: ndarray, count: int) -> Plan:
 
 
 class Lessons:
-    def __init__(self, base: Spotter, names: Mapping[str, str], rng: Generator) -> None:
+    def __init__(self, base: SymbolDetector, names: Mapping[str, str], rng: Generator) -> None:
         self._base, self._names, self._rng = base, names, rng
         self._drawings: list[tuple[Plan, ndarray]] = []
         self._generated: list[Plan] = []
-        self.spots: dict[tuple[str, bool], list[Spot]] = defaultdict(list)
+        self.occurrences: dict[tuple[str, bool], list[Occurrence]] = defaultdict(list)
         self.labels: list[str] = []
 
     def study(
         self,
         reviewed: Takeoff,
-        detections: Sequence[Detection],
+        analysis: Analysis,
         threshold: float,
         likeness: float,
         progress: Progress,
     ) -> None:
         takeoff, review = copy.copy(reviewed), reviewed.review
         curves, by_class = takeoff.drawing.curves, defaultdict(list)
-        takeoff.detections = detections
+        takeoff.detections = analysis.detections
         # The copies of an accepted symbol that nobody marked must not be taught as background.
         for item in review.choices:
             if item.status == "accepted" and not any(
@@ -97,19 +99,23 @@ class Lessons:
         items = takeoff.items(threshold, likeness, everywhere=True)
         items.sort(key=lambda item: (item.status == "open", item.origin == "model"))
         plan = _labelled(curves, [item for item in items if item.status != "rejected"], {})
+        # The model goes on seeing the drawing at the scale that it took it to have.
+        plan = replace(plan, hints=Hints.of(takeoff.drawing), metres=analysis.metres or 1, to_scale=True)
         self._drawings.append((plan, takeoff.boxes))
         self.labels += plan.labels
         for item in items:
             if item.status != "open" or item.origin != "model":
                 is_symbol = item.status != "rejected"
-                self.spots[item.label, is_symbol].append(Spot(plan, takeoff.boxes, item, is_symbol))
+                self.occurrences[item.label, is_symbol].append(
+                    Occurrence(plan, takeoff.boxes, item, is_symbol)
+                )
 
     def _any(self, choices: Sequence[Any] | ndarray) -> Any:
         return choices[int(self._rng.integers(len(choices)))]
 
-    def _spot(self) -> Spot:
+    def _occurrence(self) -> Occurrence:
         """Each class is as likely as any other."""
-        return self._any(self._any(list(self.spots.values())))
+        return self._any(self._any(list(self.occurrences.values())))
 
     def _anywhere(self, plan: Plan, boxes: ndarray, count: int) -> Plan:
         return _crop(plan, boxes, self._any(boxes).reshape(2, 2).mean(0), count)
@@ -120,7 +126,7 @@ class Lessons:
         plan = self._anywhere(plan, plan.curves.boxes(), _REMEMBERED_CURVES)
         if len(self._generated) < _BACKDROPS and (sheet := prepare(plan.curves)):
             found = [
-                d for d in spot(plan.curves, sheet, self._base).detections if d.score >= DEFAULT_THRESHOLD
+                d for d in infer(plan.curves, sheet, self._base).detections if d.score >= DEFAULT_THRESHOLD
             ]
             self._generated.append(_labelled(plan.curves, found, self._names))
         return plan
@@ -136,28 +142,26 @@ class Lessons:
             plan, boxes = self._any(self._drawings)
             plan = self._anywhere(plan, boxes, count)
         else:
-            place = self._spot()
+            place = self._occurrence()
             plan = _crop(place.plan, place.boxes, np.reshape(place.item.box, (2, 2)).mean(0), count)
         boxes = plan.curves.boxes()
-        for place in (self._spot() for _ in range(rng.integers(1, 5))):
+        for place in (self._occurrence() for _ in range(rng.integers(1, 5))):
             own = place.plan.symbol[place.item.curves]
             if not place.is_symbol or own.max() < 0:
                 continue
             shape = place.plan.curves[place.item.curves[own >= 0]]
             low, high = enclosing(shape.boxes()).reshape(2, 2)
             usual = np.quantile(plan.curves.lengths(), 0.75) / np.hypot(*high - low)
-            size = usual * rng.uniform(0.3, 2) if foreign else np.exp(rng.normal(0, 0.3))
+            size = place.plan.metres / plan.metres * np.exp(rng.normal(0, 0.25))
+            if foreign and not self._base.config.grid:  # which knows no scale
+                size = usual * rng.uniform(0.3, 2)
             stretch = np.diag([*np.exp(rng.normal(0, _STRETCH, 2) * (rng.random() < 0.3)), 1])[:2]
             at = complex(
                 *self._any(boxes).reshape(2, 2).mean(0) + rng.normal(0, 2 * size * (high - low).max(), 2)
             )
             shape = shape.transformed(similarity(shift=-complex(*(low + high) / 2))).transformed(stretch)
             shape = shape.transformed(similarity(size * self._turn(), at, rng.random() < 0.5))
-            plan = Plan(
-                Curves.join([plan.curves, shape]),
-                np.append(plan.symbol, np.full(len(shape), len(plan.labels))),
-                [*plan.labels, place.item.label],
-            )
+            plan = plan.added(shape, place.item.label)
         return replace(plan, curves=plan.curves.transformed(similarity(self._turn(), 0, rng.random() < 0.5)))
 
     def _turn(self) -> complex:

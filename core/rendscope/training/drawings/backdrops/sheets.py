@@ -7,12 +7,11 @@ from rendscope.training.drawings.backdrops.circuits import circuit
 from rendscope.training.drawings.backdrops.machine_parts import MECHANICAL, loose_shapes
 from rendscope.training.drawings.backdrops.sites import OUTDOORS, elevation
 from rendscope.training.drawings.clutter import lettering
-from rendscope.training.drawings.kit import Library
 from rendscope.training.drawings.plan import Pen, Scene, drawn, extent
 from rendscope.training.drawings.symbols.decoys import built_in
 
 
-def no_plan(rng: Generator, library: Library) -> Scene:
+def no_plan(rng: Generator) -> Scene:
     pen, scene = Pen(rng), Scene()
     kinds = pen.pick(
         MECHANICAL,
@@ -26,8 +25,6 @@ def no_plan(rng: Generator, library: Library) -> Scene:
     at, tallest, row = 0j, 0.0, pen.between(6, 20)
     for _ in range(pen.pick(1, 2, 3, 5, 8, 8)):
         curves = drawn(rng, pen.pick(*kinds))
-        if kinds is OUTDOORS and "ornament" in library and pen.chance(0.2):
-            curves = pen.pick(*library["ornament"])
         low, size = extent(curves)
         pen.stamp(curves, at - low)
         at, tallest = at + size.real + pen.between(0.3, 2), max(tallest, size.imag)

@@ -1,13 +1,12 @@
 """Buildings from outside, and what stands around them."""
 
-import cmath
 import math
 
 import numpy as np
 import shapely
 
 from rendscope.training.drawings.clutter import hatching
-from rendscope.training.drawings.plan import Pen, drawn, rectangle
+from rendscope.training.drawings.plan import Pen
 
 
 def elevation(pen: Pen) -> None:
@@ -50,47 +49,9 @@ def elevation(pen: Pen) -> None:
         )
 
 
-def _tree(pen: Pen) -> None:
-    count, radius, kind = (
-        pen.count(7, 40),
-        pen.between(0.3, 2),
-        pen.pick("cloud", "spiky", "branches", "leaves"),
-    )
-    rim = [cmath.rect(radius * pen.between(0.75, 1), math.tau * k / count) for k in range(count)]
-    if kind == "cloud":
-        pen.outline(rim, bulges=list(pen.rng.uniform(0.1, 0.5, 5)))
-        pen.arc(0, radius / 10)
-    elif kind == "spiky":
-        pen.polygon(*(z * share for z in rim for share in (1, 0.6 + 0.05j)))
-    for z in rim if kind in ("branches", "leaves") else ():
-        if kind == "branches":
-            pen.line(z * pen.between(0, 0.3), z * complex(0.6, pen.between(-0.1, 0.1)), z)
-            pen.line(0.6 * z, z * (0.9 + 0.15j))
-        else:
-            at, way = z * pen.between(0.2, 1), cmath.rect(radius / 4, pen.between(0, 7))
-            pen.outline(
-                [at, at + way * (0.5 - 0.3j), at + way, at + way * (0.5 + 0.3j)], [0, radius * (count % 2)]
-            )
-
-
-def _car(pen: Pen) -> None:
-    long, half = pen.between(3.8, 4.8), pen.between(0.8, 0.95)
-    pen.outline(rectangle(0, -half, long, half), [pen.between(0.2, 0.5)], [0.015, 0.1])
-    pen.outline(rectangle(0.25 * long, -0.7 * half, 0.58 * long, 0.7 * half), [0.1], [0, 0.08])
-    for x0, x1 in ((0.25, 0.12), (0.58, 0.72)):
-        pen.bow(complex(x1 * long, -0.8 * half), complex(x1 * long, 0.8 * half), x0 - x1)
-        for side in (-half, half):
-            pen.line(complex(x0 * long, 0.7 * side), complex(x1 * long, 0.8 * side))
-    for side in (-1, 1):
-        pen.line(complex(0.12 * long, 0.85 * side * half), complex(0.97 * long, 0.8 * side * half))
-        pen.arc(complex(0.66 * long, side * (half + 0.08)), 0.05, tall=0.1)
-
-
 def _parking(pen: Pen) -> None:
     for x in np.arange(pen.count(3, 7)) * 2.5:
         pen.box(x, 0, x + 2.5, 5)
-        if pen.chance(0.15):
-            pen.stamp(drawn(pen.rng, _car), complex(x + 1.25, 0.2), 1j)
 
 
 def _ground(pen: Pen) -> None:
@@ -115,4 +76,4 @@ def _ground(pen: Pen) -> None:
             pen.box(x, -0.06, x + 0.12, 0.06)
 
 
-OUTDOORS = (_tree, _tree, _car, _parking, _ground, _ground)
+OUTDOORS = (_parking, _ground, _ground)

@@ -45,22 +45,10 @@ def _compartment(pen: Pen, x0: float, y0: float, x1: float, y1: float, cuts: int
 
 
 def appliance(pen: Pen) -> None:
-    """Fridges, washers, boilers, fireplaces and radiators."""
-    kind = pen.pick("fridge", "washer", "boiler", "fireplace", "radiator")
+    """Boilers, fireplaces and radiators."""
+    kind = pen.pick("boiler", "fireplace", "radiator")
     wide, deep = pen.between(0.55, 0.9), pen.between(0.55, 0.75)
-    if kind == "fridge":
-        pen.box(0, 0, wide, deep)
-        stops = pen.pick([0, wide], [0, 0.45 * wide, wide])
-        for x0, x1 in zip(stops, stops[1:]):
-            pen.pad(x0, deep + 0.01 * (wide > 0.7), x1, deep + 0.06, wide * 71 % 1)
-            pen.box(x1 - 0.08, deep + 0.06, x1 - 0.04, deep + 0.1)
-    elif kind == "washer":
-        for x in (0, wide + 0.03)[: pen.count(1, 2)]:
-            pen.pad(x, 0, x + wide, deep, 0.5 * (wide * 71 % 1))
-            pen.box(x + 0.02, 0.02, x + wide - 0.02, 0.1)
-            if pen.chance(0.5):
-                pen.pad(x + 0.1, 0.17, x + wide - 0.1, deep - 0.06, pen.between(0, 0.7))
-    elif kind == "boiler":
+    if kind == "boiler":
         pen.box(0, 0, wide, wide)
         for share in (0.48, pen.between(0.25, 0.44))[: pen.count(1, 2)]:
             pen.arc(wide * (0.5 + 0.5j), share * wide)

@@ -146,6 +146,32 @@ def toilet(pen: Pen) -> None:
         pen.box(0.03 - cistern, tank, 0.1 - cistern, tank + 0.02)
 
 
+def urinal(pen: Pen) -> None:
+    half, deep, rim = pen.between(0.14, 0.24), pen.between(0.24, 0.38), pen.between(0.02, 0.05)
+    ledge, pointed = pen.between(0.03, 0.1) * pen.chance(0.7), pen.pick(0, pen.between(0.1, 0.6))
+    if ledge:
+        wing = half + pen.between(0, 0.06)
+        pen.box(-wing, 0, wing, ledge, 0, 0.03 * pen.chance(0.4))
+    for inset in (0, rim)[: 1 + pen.chance(0.8)]:
+        x, back, front = half - inset, ledge + inset, deep - inset
+        pen.line(complex(-x, back), complex(x, back))
+        for side in (-x, x):
+            shoulder = complex(side * (1 - pointed), (back + front) / 2 + 0.03)
+            pen.bezier(complex(side, back), shoulder, complex(0.6 * side * (1 - pointed), front), 1j * front)
+    if pen.chance(0.6):
+        _drain(pen, 1j * (ledge + rim + 0.05), 0.02)
+
+
+def bidet(pen: Pen) -> None:
+    half, long, rim = pen.between(0.17, 0.2), pen.between(0.5, 0.62), pen.between(0.025, 0.05)
+    ledge, grain = pen.between(0.1, 0.18), pen.between(0, 1)
+    _bowl(pen, half, 0, long, pen.pick("horseshoe", "horseshoe", "egg", "box"), grain)
+    _bowl(pen, half - rim, ledge, long - rim, pen.pick("horseshoe", "oval", "egg"), grain)
+    _drain(pen, 1j * (ledge + pen.between(0.06, 0.15)), 0.02)
+    pen.arc(0.5j * ledge, 0.02)
+    _taps(pen, 0.5j * ledge)
+
+
 def basin(pen: Pen) -> None:
     half, deep, rim = pen.between(0.19, 0.38), pen.between(0.32, 0.52), pen.between(0.015, 0.06)
     shape, grain = (

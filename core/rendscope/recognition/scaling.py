@@ -1,0 +1,90 @@
+"""How many metres a unit of a drawing is, by the network's own evidence.
+
+The unit that a file declares is wrong too often to be used, and a PDF has none. Scales are logarithms here.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from rendscope.recognition.detection import Detection
+from rendscope.recognition.posing import densest
+from rendscope.recognition.proposals import groups_of
+from rendscope.rendnet.symbol_detector import SCALE_ERRORS, Encoded, SymbolDetector
+
+_AGREED = 0.2  # Nodes whose guesses are this close agree.
+_SURE = 0.5  # A detection has a say from this score.
+# What the grid stream makes of the scale as a whole counts as much as this many doors.
+_GRID_SAY = 1.0
+_DOOR_SPREAD = 0.2
+# A first guess at which fewer symbols than this are found is tried again, so much larger and smaller.
+_ENOUGH, _RETRIES = 5, (1.0, -1.0)
+# The sheet is laid out again while its symbols put the scale further off than this, pass by pass.
+_TOLERANCES = 0.15, 0.2
+# A sheet is laid out this much too large, as too small loses more symbols.
+_LEAN = 0.1
+_TRIAL_PIXELS, _MOST_PIXELS_OF_NO_PLAN = 3e6, 3e7
+
+
+class Pass(NamedTuple):
+    encoded: Encoded
+    found: list[Detection]
+
+    @property
+    def scale(self) -> float:
+        assert self.encoded.metric
+        return float(np.log(self.encoded.metric.layout.pose.metres))
+
+    @property
+    def is_whole(self) -> bool:
+        assert self.encoded.metric
+        return bool(self.encoded.metric.seen.covered.all())
+
+    @property
+    def sure(self) -> list[Detection]:
+        return [each for each in self.found if each.score > _SURE]
+
+
+def at_true_scale(at: Callable[[float, float], Pass], guess: float, model: SymbolDetector) -> Pass:
+    """The pass whose symbols have their usual sizes. `at` makes one at a scale, over at most so many pixels."""
+    best = at(guess, _TRIAL_PIXELS)
+    for step in _RETRIES:
+        if len(best.sure) < _ENOUGH and len((other := at(guess + step, _TRIAL_PIXELS)).sure) >= _ENOUGH:
+            best = other
+    # Where the fullest parts of a sheet show no symbol at any scale, its scale means nothing, nor then does its area.
+    if not best.sure:
+        return best if best.is_whole else at(best.scale, _MOST_PIXELS_OF_NO_PLAN)
+    for tolerance in _TOLERANCES:
+        error = _scale_error(best, model) - _LEAN
+        if abs(error) < tolerance:
+            break
+        best = at(best.scale - error, _TRIAL_PIXELS)
+    return best if best.is_whole else at(best.scale, np.inf)
+
+
+def first_guess(guesses: ndarray, doubts: ndarray) -> float:
+    """From each node's guess, and the logarithm of its likely error. It is often off by a factor of two."""
+    return densest(guesses, np.exp(-2 * doubts), _AGREED)
+
+
+def _scale_error(made: Pass, model: SymbolDetector) -> float:
+    """How much too large a sheet was laid out, from the sizes of the symbols that were found on it."""
+    assert made.encoded.metric
+    layout, seen = made.encoded.metric.layout, made.encoded.metric.seen
+    errors = np.linspace(SCALE_ERRORS[0], SCALE_ERRORS[-1], 141)
+    weights = layout.weight * seen.covered
+    logs = weights @ model.scale_error(seen.edges).log_softmax(1).cpu().numpy() / (weights.sum() + 1e-9)
+    support = _GRID_SAY * np.interp(errors, SCALE_ERRORS, np.exp(logs - logs.max()))
+    for label, (side, usual, spread) in zip(model.classes, model.config.sizes):
+        if spread and (sure := [each for each in made.sure if each.label == label]):
+            sizes = layout.sides_of(groups_of([each.edges for each in sure], len(layout.length)))[
+                :, int(side)
+            ]
+            fits = np.exp(-(((np.log(sizes / usual + 1e-9)[:, None] - errors) / spread) ** 2) / 2)
+            # By the root of their number, or a hall of one chair would outvote everything else.
+            support += (
+                np.array([each.score for each in sure]) @ fits / len(sure) ** 0.5 * _DOOR_SPREAD / spread
+            )
+    return float(errors[support.argmax()])
