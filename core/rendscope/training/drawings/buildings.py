@@ -7,7 +7,7 @@ import shapely
 from numpy.random import Generator
 
 from rendscope.geometry.clipping import clip
-from rendscope.geometry.plane import similarity
+from rendscope.geometry.plane import as_points, similarity
 from rendscope.training.drawings.furnishing import furnish
 from rendscope.training.drawings.kit import Kit
 from rendscope.training.drawings.plan import Pen, Scene, drawn, footprint, rectangle
@@ -62,8 +62,10 @@ def build_floor(
     inner = 0.004 if style.walls == "single" else pen.between(0.07, 0.24)
     outer = inner if style.walls == "single" else pen.between(0.15, 0.45)
     # A window may be a thin frame in a thick wall, whose faces go on across the opening as sills.
-    frame = pen.between(0.07, 0.16) * (bool(kit.boldness) and style.walls != "single" and pen.chance(0.18))
+    frame = pen.between(0.07, 0.16) * (bool(kit.boldness) and style.walls != "single" and pen.chance(0.3))
     outer, sunk, sills = outer + 0.3 * pen.chance(0.4) * bool(frame), pen.between(0, 1), pen.count(0, 2)
+    # In masonry the frame is let into the jambs, which may be splayed towards the room.
+    lap, splay = (pen.between(0.03, most) * bool(frame) * pen.chance(0.45) for most in (0.13, 0.25))
     cells, partitions = _divide(pen, (0, 0, width, depth), style.largest_room)
     spaces = [shapely.box(*cell).buffer(-inner / 2, join_style="mitre") for cell in cells]
     shell = shapely.box(0, 0, width, depth).buffer(outer - inner / 2, join_style="mitre")
@@ -90,11 +92,16 @@ def build_floor(
             move = similarity(-way if flip else way, at + way * size * flip, flip)
             if name == "window":
                 deep = min(frame, thick) or max(thick, 0.12)
-                for y in (thick, 0)[: sills * bool(frame)]:
-                    thresholds.line(at - 1j * way * y, at + way * complex(size, -y))
-                curves = drawn(own, openings.window, size, deep, style.walls in ("uncut", "open"))
-                shift = 1j * (deep - thick) * (sunk if frame else 0.5)
-                floor.scene.add(name, curves.transformed(similarity(shift=shift)).transformed(move))
+                front = (deep - thick) * (sunk if frame else 0.5)
+                for y, wider in ((thick, 0), (0, splay))[: sills * bool(frame)]:
+                    thresholds.line(at - way * complex(wider, y), at + way * complex(size + wider, -y))
+                curves = drawn(own, openings.window, size + 2 * lap, deep, style.walls in ("uncut", "open"))
+                floor.scene.add(
+                    name, curves.transformed(similarity(shift=1j * front - lap)).transformed(move)
+                )
+                if (lap or splay) and thick == outer:
+                    reveals = at + way * openings.reveals(size, front, deep, lap, splay)
+                    floor.holes[-1] |= shapely.Polygon(as_points(reveals)).buffer(0)
                 return
             curves = restyle(drawn(own, openings.door, size, thick * (thick > 0.01)), own, kit.boldness / 8)
             floor.scene.add(name, curves.transformed(move))

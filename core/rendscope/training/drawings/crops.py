@@ -21,7 +21,7 @@ from rendscope.training.drawings.real_plans import RealPlan
 
 # In metres, from the centre. A little more than the window, which is moved and scaled at each use.
 _REACH = 0.55 * WINDOW * PIXEL
-_MOST_CURVES = 1800
+_MOST_CURVES, _MOST_BORROWED = 1800, 300
 # A symbol with fewer curves is told only by its place, and one with more is slow to learn from.
 _LIBRARY_CURVES = 7, 400
 _FAMILIES_OF = defaultdict(list)
@@ -128,6 +128,30 @@ def exchanged(plan: Plan, library: Library, rng: Generator) -> Plan:
     return plan.remade(
         Curves.join([plan.curves[kept], *parts]), np.concatenate([np.flatnonzero(kept), *origins])
     )
+
+
+def with_layers_off(plan: Plan, rng: Generator) -> Plan:
+    """Without some of the layers that hold neither walls nor symbols."""
+    layers = _plain_layers(plan)
+    assert plan.hints
+    kept = ~np.isin(plan.hints.layer, layers[rng.random(len(layers)) < 0.6])
+    return plan.piece(np.flatnonzero(kept)) if kept.any() else plan
+
+
+def with_layer_of(plan: Plan, other: Plan, rng: Generator) -> Plan:
+    """Under another plan's dimensions, wiring or the like. Both are in metres about 0."""
+    layers = _plain_layers(other) if other.unlabelled == frozenset() else np.zeros(0, int)
+    assert other.hints
+    rows = np.flatnonzero(np.isin(other.hints.layer, rng.permutation(layers)[:1]))
+    return plan.added(other.curves[rows[:_MOST_BORROWED]]) if len(rows) else plan
+
+
+def _plain_layers(plan: Plan) -> ndarray:
+    """Where the walls are not labelled, the layer with the most stroke is taken to be theirs."""
+    assert plan.hints
+    layer = plan.hints.layer
+    longest = [np.bincount(layer, plan.curves.lengths()).argmax()] if "wall" in plan.unlabelled else []
+    return np.setdiff1d(layer, [*layer[plan.symbol != OTHER], *longest])
 
 
 class Cropper:

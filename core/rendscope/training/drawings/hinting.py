@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
+from rendscope.geometry.curves import enclosing
 from rendscope.hypergraph.hints import Hints
 from rendscope.hypergraph.vocabulary import TOPICS
 from rendscope.training.drawings.plan import Pen, Scene
 
 _SANITARY = ("toilet", "urinal", "bidet", "sink", "bathtub", "shower")
 _OWN_LAYER = ("door", "window", "wall", "stairs", "lift", "plant", "car")
+_ONE_LEAF = 1.2  # metres
 _NEVER_BLOCKS = ("wall", "threshold", "annotation")
 # Things that follow each other in a scene and are often saved as one block.
 _SETS = {"table": 1, "chair": 1, "sofa": 1, "ornament": 1, "sink": 2, "stove": 2, "cupboard": 2, "bed": 2}
@@ -50,7 +52,20 @@ def invented(scene: Scene, rng: Generator) -> Hints:
     words = np.column_stack([[named[name] for name in names], said[layer]])
     pens = rng.integers(pen.pick(2, 4, 30), size=len(TOPICS))[layer]
     thing = np.arange(len(names)).repeat([len(curves) for _, curves in scene.things])
-    return Hints(csr_array(member.astype(float)), layer, pens, words)[thing]
+    hints = Hints(csr_array(member.astype(float)), layer, pens, words)[thing]
+    return _halved(hints, scene) if pen.chance(0.2) else hints
+
+
+def _halved(hints: Hints, scene: Scene) -> Hints:
+    """With each half of a wide door or window as a block of its own, as when one leaf is placed and then mirrored."""
+    far = []
+    for name, curves in scene.things:
+        boxes = curves.boxes()
+        low, high = enclosing(boxes).reshape(2, 2)
+        axis, halves = (high - low).argmax(), name in ("door", "window") and (high - low).max() > _ONE_LEAF
+        far.append((boxes[:, axis] + boxes[:, axis + 2] > (low + high)[axis] + 1e-6) & halves)
+    second = csr_array(hints.blocks.multiply(np.concatenate(far)[:, None]))
+    return replace(hints, blocks=hstack([hints.blocks - second, second], format="csr"))
 
 
 def withheld(hints: Hints, rng: Generator) -> Hints:

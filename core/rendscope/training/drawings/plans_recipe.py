@@ -12,7 +12,14 @@ from rendscope.rendnet.symbol_detector import NO_SIZE, SCALE_ERRORS, WITH_GRID
 from rendscope.runtime.models import load_model
 from rendscope.training.data import data_folder
 from rendscope.training.drawings.buildings import CLASSES
-from rendscope.training.drawings.crops import Cropper, any_window, exchanged, library_of
+from rendscope.training.drawings.crops import (
+    Cropper,
+    any_window,
+    exchanged,
+    library_of,
+    with_layer_of,
+    with_layers_off,
+)
 from rendscope.training.drawings.fitting import Recipe, fit
 from rendscope.training.drawings.kit import Library
 from rendscope.training.drawings.libraries import training_library
@@ -25,6 +32,8 @@ from rendscope.training.runs import Run, Scores, Trial
 
 # The shares of plans that are real, of real ones with their symbols exchanged, and of all at a wrong scale.
 _REAL, _EXCHANGED, _ZOOMED = 0.52, 0.55, 0.12
+# The shares of real plans with some layers switched off, and of all with a layer of another real plan on top.
+_LAYERS_OFF, _BORROWED = 0.25, 0.15
 _SCHEDULE = Schedule(16_000, 2e-3, report_every=2000, warm_up=100, hold=0.5)
 # See `DetectorConfig.sizes`. They are medians over the training plans, of the side that varies less.
 _SIZES = {
@@ -79,7 +88,10 @@ def _plans_mixture(data: Path, paths: tuple[Path, ...], rng: Generator) -> Plan:
     zoom = float(np.exp(rng.uniform(*SCALE_ERRORS[[0, -1]]))) if rng.random() < _ZOOMED else 1
     if rng.random() < _REAL:
         plan = cropper.crop(rng, zoom)
+        plan = with_layers_off(plan, rng) if rng.random() < _LAYERS_OFF else plan
         plan = exchanged(plan, library, rng) if rng.random() < _EXCHANGED else plan
     else:
         plan = any_window(generated_plan(rng, library), zoom, rng)
+    if rng.random() < _BORROWED:
+        plan = with_layer_of(plan, cropper.crop(rng), rng)
     return varied(overlaid(plan, rng), rng)

@@ -1,5 +1,6 @@
 """Changes that turn one drawing of a symbol into another drafter's."""
 
+import itertools
 import math
 
 import numpy as np
@@ -28,7 +29,7 @@ def restyle(curves: Curves, rng: Generator, boldness: float) -> Curves:
             (_thinned, 0.15),
             (_detailed, 0.15),
             (_doubled, 0.07),
-            (_textured, 0.04),
+            (_textured, 0.06),
             *changes,
             (_traced, 0.04),
         ]
@@ -128,5 +129,10 @@ def _textured(curves: Curves, pen: Pen) -> Curves:
     area = footprint(curves).buffer(-short * pen.between(0.1, 0.3))
     if area.is_empty:
         return curves
+    if pen.chance(0.3):  # buttons or perforations
+        dots, pitch, (x0, y0, x1, y1) = Pen(pen.rng), abs(size) / pen.between(5, 10), area.bounds
+        for x, y in itertools.product(np.arange(x0, x1, pitch), np.arange(y0, y1, pitch)):
+            dots.arc(complex(x, y), pitch / 7)
+        return Curves.join([curves, dots.curves()])
     angles = pen.pick([0.0], [math.pi / 2], [math.pi / 4], [math.pi / 4, -math.pi / 4])
     return Curves.join([curves, hatching(pen.rng, area, abs(size) / pen.between(7, 16), angles)])

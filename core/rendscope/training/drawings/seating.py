@@ -20,6 +20,7 @@ def _seated(kit: Kit, tops: list[Curves], places: list[Place], seat: Curves) -> 
     """Chairs stand off, touch the table or are tucked under it, where drafters often hide them."""
     pen, deep = Pen(kit.rng), extent(seat)[1].imag
     out = deep + pen.pick(pen.between(0.01, 0.2), pen.between(0.01, 0.08), 0, -deep * pen.between(0.1, 0.6))
+    out = deep * pen.between(0.15, 0.5) if pen.chance(0.06) else out
     out = deep if kit.schematic and pen.chance(0.25) else out
     swivel, shuffle = pen.between(0.1, 0.6) * pen.chance(0.2), pen.between(0.02, 0.1) * pen.chance(0.25)
     centred, chairs = placed(seat, -0.5j * deep), []
@@ -31,7 +32,7 @@ def _seated(kit: Kit, tops: list[Curves], places: list[Place], seat: Curves) -> 
             chairs.append(
                 centred.transformed(similarity(way * cmath.rect(1, pen.between(-swivel, swivel)), middle))
             )
-    if out < deep and pen.chance(0.6):
+    if deep / 2 < out < deep and pen.chance(0.6):
         cover = shapely.union_all([footprint(top) for top in tops])
         chairs = [hidden_by(chair, cover) for chair in chairs]
     return [*(("table", top) for top in tops), *(("chair", chair) for chair in chairs)]
@@ -56,12 +57,17 @@ def dining(kit: Kit, most: int = 3) -> list[Thing]:
         first, top = pen.between(0, 1.6), drawn(kit.rng, furniture.table, 2 * radius, 2 * radius, "round")
         ways = [cmath.rect(1, first + math.tau * k / count) for k in range(count)]
         return _seated(kit, [top], [(radius * (1 + 1j - 1j * way), way) for way in ways], seat)
+    if pen.chance(0.07):  # at the corners of a square top
+        side, ways = pen.between(0.7, 1.1), np.exp(1j * np.pi * (np.arange(4) / 2 + 0.25))
+        reach = side * pen.between(0.3, 0.65)
+        places: list[Place] = [(side * (0.5 + 0.5j) - 1j * reach * way, way) for way in ways]
+        return _seated(kit, [drawn(kit.rng, furniture.table, side, side, "box")], places, seat)
     each, wide = pen.count(1, most), pen.between(0.65, 1.1) + 0.06 * most * pen.chance(0.5)
     shape = pen.pick("box", "box", "box", "box", "box", "boat", "round" if each < 3 else "boat")
     long = max(wide, each * pitch + pen.between(0, 0.4) + 0.6 * (shape != "box"))
     pieces = pen.count(2, 3) if shape == "box" and each > 2 and pen.chance(0.2) else 1
     top = drawn(kit.rng, furniture.table, long / pieces, wide, shape)
-    places: list[Place] = [
+    places = [
         (complex(long / 2 + (k - (each - 1) / 2) * pitch, y), way)
         for k in range(each)
         for y, way in ((0, 1), (wide, -1))

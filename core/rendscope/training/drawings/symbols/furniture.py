@@ -120,6 +120,17 @@ def desk_things(pen: Pen) -> None:
             pen.arc(0.3 + 0.45j, 0.03, tall=0.05)
 
 
+def _cupboard_doors(pen: Pen, wide: float, deep: float) -> None:
+    """Ajar, with or without their swings. They are not counted as doors."""
+    count, opened, swings = math.ceil(wide / 0.6), pen.pick(15, 20, 30, 30, 45), pen.chance(0.7)
+    leaf = Pen(pen.rng)
+    leaf.line(0, cmath.rect(wide / count, math.radians(opened)))
+    if swings:
+        leaf.arc(0, wide / count, 0, opened)
+    for k in range(count):
+        pen.stamp(leaf.curves(), complex((k + k % 2) * wide / count, deep), -1 if k % 2 else 1, bool(k % 2))
+
+
 def cupboard(pen: Pen) -> None:
     style = pen.pick(
         "plain", "crossed", "slash", "hangers", "hangers", "doors", "doors", "washer", "shelves", "screen"
@@ -131,6 +142,8 @@ def cupboard(pen: Pen) -> None:
             pen.arc(0.3 + 0.33j, radius)
         pen.line(0.08j, 0.6 + 0.08j)
     pen.box(0, 0, wide, deep)
+    if style in ("plain", "crossed", "hangers", "doors") and pen.chance(0.2):
+        _cupboard_doors(pen, wide, deep)
     if style == "crossed":
         pen.cross(0, 0, wide, deep)
     elif style == "slash":

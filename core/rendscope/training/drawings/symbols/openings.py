@@ -4,6 +4,7 @@ import cmath
 import math
 
 import numpy as np
+from numpy import ndarray
 
 from rendscope.training.drawings.exporters import dashed, flattened
 from rendscope.training.drawings.plan import Pen, drawn
@@ -65,7 +66,9 @@ def _swing(pen: Pen, size: float, thick: float, opened: float, styles: tuple[str
 
 def _hinged(pen: Pen, start: float, end: float, wall: float) -> None:
     clear, thick = end - start, pen.between(0.018, 0.065) * pen.chance(0.65)
-    opened = pen.pick(*[90.0] * 14, 45, 30, pen.between(15, 88), pen.between(60, 100), pen.between(80, 135))
+    opened = pen.pick(
+        *[90.0] * 14, 45, 45, 30, pen.between(15, 88), pen.between(60, 100), pen.between(80, 135)
+    )
     path = pen.pick(
         *["arc"] * 20,
         "bow",
@@ -131,6 +134,12 @@ def door(pen: Pen, width: float, wall: float) -> None:
         pen.line(tip + 0.4, tip, tip + 0.1 + 0.04j)
 
 
+def reveals(width: float, front: float, deep: float, lap: float, splay: float) -> ndarray:
+    """The corners of a wall's recess for a frame whose face is at y = `front`, and of its splays up to y = 0."""
+    side = np.array([-lap + 1j * (front - deep), -lap + 1j * front, 1j * front, -splay + 1e-6j])
+    return np.r_[side, width - side.conj()[::-1]]
+
+
 def window(pen: Pen, width: float, wall: float, boxed: bool = False) -> None:
     """With `boxed`, the faces of the wall are always drawn across the opening."""
     style = pen.pick("lines", "lines", "lines", "frame", "frame", "frame", "sliding", "lines", "sill")
@@ -152,8 +161,11 @@ def window(pen: Pen, width: float, wall: float, boxed: bool = False) -> None:
         stops = np.linspace(0, width - post, pen.count(2, 2 + int(width / 0.7)))
         deep = wall / 2 if pen.chance(0.3) else min(wall / 2, half * pen.between(1, 3))
         middle = -deep if deep == wall / 2 else middle
+        marked = pen.chance(0.15)  # as timber that is cut
         for x in stops:
             pen.box(x, middle - deep, x + post, middle + deep)
+            if marked:
+                pen.cross(x, middle - deep, x + post, middle + deep)
         for x0, x1 in zip(stops + post, stops[1:]):
             for x in (x0, x1 - sash) if sash else ():
                 pen.box(x, middle - 0.7 * deep, x + sash, middle + 0.7 * deep)

@@ -33,11 +33,22 @@ def _flight(pen: Pen, steps: int, going: float, wide: float, nosing: float, rail
         pen.line(complex(0, y), complex(run, y))
 
 
+def _perron(pen: Pen, going: float) -> None:
+    """Steps that run round two or three sides of a landing before a door."""
+    wide, deep, both = pen.between(1.2, 3), pen.between(0.4, 1.5), pen.chance(0.6)
+    for out in np.arange(pen.count(3, 6)) * going:
+        corners = [wide + out + 0j, complex(wide + out, deep + out), complex(-out * both, deep + out)]
+        pen.line(*corners, -out * both)
+
+
 def stairs(pen: Pen) -> None:
-    style = pen.pick(*["straight"] * 3, "landing", *["return"] * 4, "corner", "corner", "winding")
+    style = pen.pick(*["straight"] * 4, "landing", *["return"] * 5, "corner", "corner", "winding", "perron")
     wide, going, steps = pen.between(0.8, 1.4), pen.between(0.22, 0.32), pen.count(4, 11)
     if style == "winding":
         _winding(pen, wide, steps)
+        return
+    if style == "perron":
+        _perron(pen, going)
         return
     steps += pen.count(0, 7) * (style == "straight")
     wide *= pen.between(1.2, 2.5) if pen.chance(0.25) else 1
