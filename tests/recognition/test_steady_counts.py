@@ -10,7 +10,7 @@ import pytest
 import rendscope
 from rendscope.geometry.boxes import box_iou
 from rendscope.geometry.curves import Curves
-from rendscope.geometry.drawing import Ink
+from rendscope.geometry.drawing import Ink, Text
 from rendscope.geometry.plane import similarity
 
 CASES = Path(__file__).parents[1] / "cases" / "counts"
@@ -104,3 +104,35 @@ def test_geometry_overrules_names_that_lie(studio):
     lies = {"Doors": "Beds", "Windows": "Chairs", "Furniture": "Doors", "Fittings": "Windows"}
     lying = replace(drawing, layers=[lies.get(name, name) for name in drawing.layers])
     assert changes(found, rendscope.detect(lying)) <= 0.1 * len(found)
+
+
+def with_legend(drawing, found, heading, at):
+    """A column of one symbol of each of some classes, each with a caption."""
+    inks, texts = [drawing.ink], [Text(heading, at, 250 + 0j, (0, 0), 0, 0)]
+    for row, label in enumerate(("toilet", "door", "sink", "chair"), 1):
+        symbol, place = next(each for each in found if each.label == label), at + 300 - 1900j * row
+        moved = drawing.curves[symbol.curves].transformed(similarity(shift=place - complex(*symbol.box[:2])))
+        inks.append(replace(drawing.ink[symbol.curves], curves=moved))
+        texts.append(Text(label, place + 2000 + 200j, 180 + 0j, (0, 0), 0, 0))
+    return replace(drawing, ink=Ink.join(inks), texts=[*drawing.texts, *texts], references=[])
+
+
+@pytest.mark.parametrize("heading", ["LEGEND", "Furniture key:", "SIMBOLOGÍA", "图例"])
+def test_a_legend_is_not_counted(studio, heading):
+    drawing, found = studio
+    sheet = with_legend(drawing, found, heading, complex(*drawing.bounds[2:]) + 3000)
+    assert max(each.box[2] for each in rendscope.detect(sheet)) <= drawing.bounds[2]
+
+
+def test_symbols_with_captions_under_another_heading_are_counted(studio):
+    drawing, found = studio
+    sheet = with_legend(drawing, found, "Annex", complex(*drawing.bounds[2:]) + 3000)
+    assert sum(each.box[0] > drawing.bounds[2] for each in rendscope.detect(sheet)) >= 3
+
+
+def test_a_plan_beside_the_captions_of_a_legend_is_counted(studio):
+    drawing, found = studio
+    x, top = drawing.bounds[2:]
+    texts = [Text("LEGEND", complex(x, top + 500), 250 + 0j, (0, 0), 0, 0)]
+    texts += [Text("note", complex(x + 400, y), 180 + 0j, (0, 0), 0, 0) for y in np.arange(0, top, 400)]
+    assert len(rendscope.detect(replace(drawing, texts=texts))) == len(found)

@@ -104,7 +104,8 @@ def _key(drawing: Drawing, model: ModelName, device: str) -> list[Any]:
     arrays = curves.kind, curves.control, curves.angles, ink.source, ink.layer, ink.colour, ink.weight
     # The sources' ids matter only to tell which strokes are in which block.
     names = drawing.layers, drawing.references, drawing.source_ids if drawing.references else []
-    return [digest(*arrays), names, model_digest(model or DEFAULT_MODEL), device]
+    lettering = repr(drawing.texts), drawing.y_down
+    return [digest(*arrays), names, lettering, model_digest(model or DEFAULT_MODEL), device]
 
 
 def _with_sources(found: list[Detection], drawing: Drawing) -> list[Detection]:
@@ -117,6 +118,7 @@ def _run(
     from rendscope.hypergraph.hints import Hints
     from rendscope.hypergraph.sheet import prepare
     from rendscope.recognition.inference import infer
+    from rendscope.recognition.legends import without_legends
     from rendscope.runtime.devices import pick_device, within_memory
     from rendscope.runtime.models import load_model
 
@@ -133,4 +135,5 @@ def _run(
         ),
         pick_device(device, len(sheet.graph.nodes)),
     )
-    return sheet, inferred.stages, inferred.detections, classes, used.type, inferred.metres, inferred.walls
+    found = without_legends(inferred.detections, drawing)
+    return sheet, inferred.stages, found, classes, used.type, inferred.metres, inferred.walls
