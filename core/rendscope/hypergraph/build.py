@@ -12,6 +12,7 @@ from rendscope.hypergraph.canonical import Frame, canonical
 from rendscope.hypergraph.crowds import thinned
 from rendscope.hypergraph.edges import select_edges
 from rendscope.hypergraph.graph import Edges, Hyperedges, Hypergraph
+from rendscope.hypergraph.hatching import hatch_lines
 from rendscope.hypergraph.regions import COORDINATES, KIND_FEATURES, find_regions
 from rendscope.hypergraph.strokes import trace
 from rendscope.progress import Progress, silent
@@ -27,10 +28,13 @@ def build_hypergraph(curves: Curves, progress: Progress = silent) -> Hypergraph:
     return placed(*build_canonical(curves, progress))
 
 
-def build_canonical(curves: Curves, progress: Progress) -> tuple[Hypergraph, Frame]:
-    """In the coordinates of the frame, where every copy of a drawing has the same numbers."""
+def build_canonical(curves: Curves, progress: Progress, hatching: bool = False) -> tuple[Hypergraph, Frame]:
+    """In the coordinates of the frame, where every copy of a drawing has the same numbers. `hatching` keeps it."""
     progress("Tracing strokes", 0)
     standard, rows, frame = canonical(curves)
+    if not hatching:
+        kept = ~hatch_lines(standard)
+        standard, rows = standard[kept], rows[kept]
     if not len(rows):
         return _empty(len(curves)), frame
     few = thinned(standard)

@@ -33,13 +33,13 @@ class Sheet:
         return (sides == 1).astype(float)
 
 
-def prepare(curves: Curves, progress: Progress = silent) -> Sheet | None:
-    """None if there is no stroke to work with."""
+def prepare(curves: Curves, progress: Progress = silent, hatching: bool = False) -> Sheet | None:
+    """None if there is no stroke to work with. Slanted hatching is set aside, unless `hatching` asks for it."""
     # These load numba and more, which a sheet from the cache has no need of.
     from rendscope.hypergraph.build import build_canonical, placed
     from rendscope.hypergraph.links import find_links
 
-    graph, frame = build_canonical(curves, progress)
+    graph, frame = build_canonical(curves, progress, hatching)
     if not len(graph.edges):
         return None
     progress("Rasterizing", 0)

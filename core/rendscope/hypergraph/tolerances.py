@@ -21,3 +21,8 @@ SMOOTH = np.radians(12)
 CHORD_RATIO = 2.3
 # A curved edge turns by at most this much, which gives a circle four nodes.
 EDGE_TURN = np.radians(100)
+
+# A hatch has at least this many lines, which are on average this many times as long as they are apart.
+HATCH_LINES, HATCH_SLENDER = 12, 10
+# They meet its boundary at an angle between these, in steps that differ by less than this share.
+HATCH_SLANTS, HATCH_EVEN = np.radians([20, 70]), 0.15

@@ -47,9 +47,11 @@ class Example:
         return len(self.inputs.graph.nodes)
 
     @staticmethod
-    def of(plan: Plan, classes: Sequence[str], balanced: bool = False) -> Example | None:
+    def of(
+        plan: Plan, classes: Sequence[str], balanced: bool = False, hatching: bool = False
+    ) -> Example | None:
         """If `balanced`, a door of three edges is not drowned by a traced sofa of three hundred."""
-        sheet = prepare(plan.curves)
+        sheet = prepare(plan.curves, hatching=hatching)
         if sheet is None:
             return None
         edges, drawn = sheet.graph.edges, np.flatnonzero(plan.symbol >= 0)

@@ -33,7 +33,8 @@ class Recipe:
 
 
 def _example(recipe: Recipe, rng: Generator) -> Example | None:
-    return Example.of(recipe.make_plan(rng), recipe.classes, balanced=recipe.config.grid)
+    # The hatching stays in, so that the network learns to see through whatever is not set aside in use.
+    return Example.of(recipe.make_plan(rng), recipe.classes, balanced=recipe.config.grid, hatching=True)
 
 
 def fit(recipe: Recipe, validate: Callable[[SymbolDetector], Mapping[str, float]], run: Run) -> None:
