@@ -12,7 +12,7 @@ from rendscope.geometry.plane import similarity
 from rendscope.recognition.detection import Detection
 from rendscope.training.drawings.buildings import CLASSES
 from rendscope.training.drawings.crops import Cropper, exchanged
-from rendscope.training.drawings.matching import figures, judge
+from rendscope.training.drawings.matching import figures, judge, misses
 from rendscope.training.drawings.plan import UNSURE, Pen, Plan, drawn
 from rendscope.training.drawings.real_plans import (
     TEST,
@@ -94,3 +94,4 @@ def test_a_second_hit_and_a_wrong_label_are_false_and_the_unsure_is_not_scored()
     scores = figures([judge(found, real)], 0.5)
     assert (scores["precision"], scores["recall"], scores["F1"]) == pytest.approx((100 / 3, 50, 40))
     assert (scores["exact counts"], scores["counts"]) == (0, 2)
+    assert misses([judge(found, real)], 0.95) == {"no candidate": 0, "another class": 1, "too low a score": 1}

@@ -15,12 +15,14 @@ LEAST_IOU = 0.5
 
 
 class Outcome(NamedTuple):
-    """One row for each detection that is scored, and the labels of the true symbols."""
+    """One row for each detection that is scored, and one for each true symbol."""
 
     labels: ndarray
     scores: ndarray
     right: ndarray
-    truth: ndarray
+    truth: ndarray  # the labels
+    boxed: ndarray  # some detection has the symbol's box, whatever its label and score
+    named: ndarray  # some such detection has its label too
 
     def counts(self, threshold: float, label: str | None = None) -> tuple[int, int, int]:
         """How many symbols there are, how many were detected, and how many of those rightly."""
@@ -40,8 +42,8 @@ def judge(found: Sequence[Detection], real: RealPlan) -> Outcome:
         labelled = np.array([np.average(unsure[d.curves], weights=lengths[d.curves]) < 0.5 for d in found])
     else:
         labelled = real.labelled_at(boxes)
-    scored, right = [], []
-    for detection, overlap, counts in zip(found, box_iou(boxes, real.boxes), labelled):
+    scored, right, overlaps = [], [], box_iou(boxes, real.boxes)
+    for detection, overlap, counts in zip(found, overlaps, labelled):
         overlap = overlap * (free & (truth == detection.label))
         hit = overlap.max(initial=0) >= LEAST_IOU
         if hit:
@@ -50,7 +52,8 @@ def judge(found: Sequence[Detection], real: RealPlan) -> Outcome:
             scored.append(detection)
             right.append(hit)
     labels, scores = np.array([d.label for d in scored], str), np.array([d.score for d in scored])
-    return Outcome(labels, scores, np.array(right, bool), truth)
+    boxed, same = overlaps >= LEAST_IOU, np.array([d.label for d in found], str)[:, None] == truth
+    return Outcome(labels, scores, np.array(right, bool), truth, boxed.sum(0) > 0, (boxed & same).sum(0) > 0)
 
 
 def figures(outcomes: Sequence[Outcome], threshold: float, label: str | None = None) -> dict[str, float]:
@@ -66,6 +69,13 @@ def figures(outcomes: Sequence[Outcome], threshold: float, label: str | None = N
         "counts": len(counts),
         "exact counts": sum(there == seen for there, seen, _ in counts),
     }
+
+
+def misses(outcomes: Sequence[Outcome], threshold: float) -> dict[str, float]:
+    """How many symbols each stage lost."""
+    true, _, right = np.sum([outcome.counts(threshold) for outcome in outcomes], axis=0).tolist()
+    boxed, named = (sum(int(getattr(o, stage).sum()) for o in outcomes) for stage in ("boxed", "named"))
+    return {"no candidate": true - boxed, "another class": boxed - named, "too low a score": named - right}
 
 
 def reliability(outcomes: Sequence[Outcome], borders: Sequence[float]) -> dict[str, dict[str, float]]:

@@ -8,15 +8,17 @@ import numpy as np
 from rendscope import DEFAULT_THRESHOLD
 from rendscope.geometry.drawing import Drawing
 from rendscope.hypergraph.hints import Hints
+from rendscope.hypergraph.sheet import prepare
 from rendscope.progress import Progress, silent, watched
 from rendscope.readers import read
+from rendscope.recognition.inference import infer
 from rendscope.recognition.symbols import Detection
 from rendscope.rendnet.symbol_detector import SymbolDetector
 from rendscope.training.data import Data, data_folder
 from rendscope.training.drawings import sesyd
 from rendscope.training.drawings.libraries import unseen_symbols
-from rendscope.training.drawings.matching import Outcome, figures, judge, reliability
-from rendscope.training.drawings.plan import UNSURE, Plan
+from rendscope.training.drawings.matching import Outcome, figures, judge, misses, reliability
+from rendscope.training.drawings.plan import UNSURE, WALL, Plan
 from rendscope.training.drawings.real_plans import (
     TEST,
     RealPlan,
@@ -65,7 +67,7 @@ def real_plan_scores(
     rows |= {
         real.name: figures([each], DEFAULT_THRESHOLD) for real, each in zip(plans, outcomes) if real.name
     }
-    rows |= reliability(outcomes, (0.05, 0.2, 0.5, 0.8, 1))
+    rows |= {"misses": misses(outcomes, DEFAULT_THRESHOLD)} | reliability(outcomes, (0.05, 0.2, 0.5, 0.8, 1))
     return {title: figures(outcomes, DEFAULT_THRESHOLD)} | {
         f"{title}: {name}": row for name, row in rows.items()
     }
@@ -74,9 +76,30 @@ def real_plan_scores(
 def labelled_scores(model: SymbolDetector, data: Path) -> Scores:
     """As the files come, and as if exploded on to one layer with one pen and no names."""
     plans = [read_labelled(path) for path in labelled_plans(data, "score")]
-    return real_plan_scores(model, "real plans", plans) | real_plan_scores(
-        model, "exploded", plans, hinted=False
-    )
+    scores = real_plan_scores(model, "real plans", plans)
+    scores |= real_plan_scores(model, "exploded", plans, hinted=False)
+    return scores | wall_scores(model, [real for real in plans if "wall" not in real.plan.unlabelled])
+
+
+def wall_scores(model: SymbolDetector, plans: Sequence[RealPlan]) -> Scores:
+    """By length in metres, within the labelled areas. The model is given no layers, as the labels come from them."""
+    if not model.config.grid:
+        return {}
+    true = found = right = 0.0
+    for plan in (real.plan for real in plans):
+        if sheet := prepare(plan.curves):
+            chances = infer(plan.curves, sheet, model).walls
+            assert chances is not None
+            lengths = plan.curves.lengths() * plan.metres * (plan.symbol != UNSURE)
+            told, walls = chances >= DEFAULT_THRESHOLD, plan.symbol == WALL
+            true, found, right = (
+                true + lengths @ walls,
+                found + lengths @ told,
+                right + lengths @ (told & walls),
+            )
+    return {
+        "walls": {"plans": len(plans), "precision": 100 * right / (found or 1), "recall": 100 * right / true}
+    }
 
 
 def pdf_scores(model: SymbolDetector, data: Path) -> Scores:
