@@ -22,7 +22,7 @@ _DOOR_SPREAD = 0.2
 # A first guess at which fewer symbols than this are found is tried again, so much larger and smaller.
 _ENOUGH, _RETRIES = 5, (1.0, -1.0)
 # The sheet is laid out again while its symbols put the scale further off than this, pass by pass.
-_TOLERANCES = 0.15, 0.2
+_TOLERANCES, _TOLERANCE_OF_WHOLE = (0.15, 0.2, 0.25), 0.3
 # A sheet is laid out this much too large, as too small loses more symbols.
 _LEAN = 0.1
 _TRIAL_PIXELS, _MOST_PIXELS_OF_NO_PLAN = 3e6, 3e7
@@ -61,7 +61,12 @@ def at_true_scale(at: Callable[[float, float], Pass], guess: float, model: Symbo
         if abs(error) < tolerance:
             break
         best = at(best.scale - error, _TRIAL_PIXELS)
-    return best if best.is_whole else at(best.scale, np.inf)
+    if best.is_whole:
+        return best
+    # The fullest parts of a sheet can be details or elevations, so the whole has the last word.
+    best = at(best.scale, np.inf)
+    error = _scale_error(best, model) - _LEAN
+    return best if abs(error) < _TOLERANCE_OF_WHOLE else at(best.scale - error, np.inf)
 
 
 def first_guess(guesses: ndarray, doubts: ndarray) -> float:

@@ -8,7 +8,7 @@ from numpy import ndarray
 
 from rendscope.geometry.plane import as_points
 from rendscope.hypergraph.layout import Layout, squares_of
-from rendscope.ragged import rows_by
+from rendscope.ragged import offsets, rows_by, take_rows
 from rendscope.rendnet import unet
 
 PIXEL = 0.05  # metres
@@ -42,9 +42,12 @@ def tiles_of(layout: Layout, most_pixels: float = np.inf) -> list[Tile]:
     drawn = np.r_[np.zeros(len(layout.nodes)), layout.weight]
     parts.sort(key=lambda part: -drawn[part[2]].sum())
     parts = parts[: np.searchsorted(np.cumsum([size.prod() for _, size, _ in parts]), most_pixels)]
-    tree = shapely.STRtree(shapely.linestrings(as_points(layout.segments / PIXEL)))
+    if not parts:
+        return []
+    tree = shapely.STRtree(shapely.box(*layout.boxes.T / PIXEL))
+    starts = offsets(np.bincount(layout.segment_edge))
     return [
-        Tile(low, size, rows, np.sort(tree.query(shapely.box(*low, *low + size))))
+        Tile(low, size, rows, take_rows(starts, np.sort(tree.query(shapely.box(*low, *low + size))))[1])
         for low, size, rows in parts
     ]
 
