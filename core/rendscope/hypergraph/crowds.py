@@ -55,7 +55,8 @@ def thinned(curves: Curves) -> Thinned:
     if len(curves) < CROWD:
         return Thinned(curves, curves, leader)
     lengths = curves.lengths()
-    size = np.minimum(lengths, LONGEST * np.median(lengths))
+    # The sweep of a nearly straight arc can have been rounded to nothing.
+    size = lengths.clip(1e-12, LONGEST * np.median(lengths))
     is_line = curves.kind == Kind.LINE
     few = Curves(curves.kind.copy(), curves.control.copy(), curves.angles.copy())
     lines, others = np.flatnonzero(is_line), np.flatnonzero(~is_line)
