@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +39,7 @@ class DetectorConfig(Config):
     grid: bool = False
     # What tells a sheet's scale. For each class: which side of its box (0 the shorter, 1 the longer), that side's usual
     # length in metres, and the spread of its logarithm, or 0 for a class that has no say.
-    sizes: Sequence[Sequence[float]] = ()
+    sizes: Sequence[Sequence[float]] = field(default_factory=list)
 
 
 NO_SIZE = 0, 0, 0
