@@ -99,6 +99,7 @@ PICTURES = {
     "detections": of_window("house", lambda window: None),
     "features": of_window("studio", features, "dark"),
     "stepper": of_window("aeroplane", stepper),
+    "sheet": of_window("bracket", lambda window: None),
     "part": of_window("block", part),
     "takeoff": of_window("studio", takeoff),
     "figure-7": figure_7,

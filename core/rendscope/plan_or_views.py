@@ -38,7 +38,7 @@ _MOST_VIEWS, _LEAST_CONFIDENCE = 6, 0.5
 _MOST_CURVES = 100_000
 # The length of a quarter of a circle over its chord, and how far from that a door's swing may be.
 _QUARTER, _SWING_SLACK = np.pi / 2 / 2**0.5, 0.04
-_SAME_SIDES, _SURE = 0.03, 0.75
+_SAME_SIDES, _SURE = 0.03, 0.7
 _HINGE_SLACK = 0.12  # of the radius
 
 
