@@ -111,3 +111,9 @@ def test_to_dgl(graph):
     start, end = (built.nodes[ends] for ends in converted.edges(etype="curve"))
     features = converted.edges["curve"].data
     assert (features["start_direction"] * features["length"][:, None]).numpy() == pytest.approx(end - start)
+
+
+@pytest.mark.parametrize(("squares", "regions"), [(3, 4), (60, 60)])
+def test_a_frame_around_a_drawing_is_no_region_but_a_symbols_outline_is(graph, squares, regions):
+    inside = "".join(f'<rect x="{20 * n}" width="10" height="10"/>' for n in range(squares))
+    assert len(graph(f'<rect x="-50" y="-50" width="1400" height="200"/>{inside}').hyperedges) == regions

@@ -20,7 +20,7 @@ _NUDGE = 5e-4
 # In median curves: far coarser than the noise of arithmetic, and far finer than any tolerance.
 _GRID = 2.0**-27
 _ANGLE_GRID = 2.0**-40
-# What lies beyond this share of the strokes, in length or in distance, may be a frame or a stray, and has no more say.
+# What lies beyond this share of the strokes, in length or in distance, may be a frame or a stray, and has little say.
 _MOST = 0.95
 # Among more than a few curves, one this many times as long as most is left out: it would swamp their precision.
 _FEW, _STRAY = 20, 1e6
@@ -80,7 +80,8 @@ def _frame_of(curves: Curves, lengths: ndarray) -> Frame:
     """Most strokes run along its axes, and the ink trails off into its first octant."""
     ends = as_complex(curves.segments()[0])
     steps, middles = ends[:, 1] - ends[:, 0], ends.mean(1)
-    weights = np.minimum(abs(steps), np.quantile(lengths, _MOST))
+    long = np.quantile(lengths, _MOST)
+    weights = abs(steps) / (1 + (abs(steps) / long) ** 4)
     weights /= weights.sum()
     centre = middles[0] + weights @ (middles - middles[0])
     for _ in range(3):

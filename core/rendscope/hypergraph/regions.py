@@ -7,6 +7,7 @@ from numpy import ndarray
 from rendscope.geometry.plane import as_complex, as_points, turn
 from rendscope.hypergraph.chains import components, walk
 from rendscope.hypergraph.graph import Edges, Hyperedges
+from rendscope.hypergraph.tolerances import LEAST_FRAMED
 from rendscope.ragged import best_by, offsets, sum_by, take_rows
 
 KIND_FEATURES = 7
@@ -14,7 +15,7 @@ COORDINATES = 6
 
 
 def find_regions(nodes: ndarray, edges: Edges, leaving: ndarray, mirrored: bool) -> Hyperedges:
-    """The bounded faces of the arrangement. An island's outline belongs to the face that it lies in.
+    """The bounded faces of the arrangement, but for frames. An island's outline belongs to the face that it lies in.
 
     If the graph is to be `mirrored`, its half-edges are given so that they have their face on the left after that.
     """
@@ -48,15 +49,15 @@ def find_regions(nodes: ndarray, edges: Edges, leaving: ndarray, mirrored: bool)
     bounded = area > 0
     bounded[outer] = False
     bounded &= np.bincount(ring) >= 4
+    around, island = _islands(outline, ring, np.flatnonzero(bounded), anchor[outer])
+    apart = piece_of_cycle[around] != island
+    around, island = around[apart], island[apart]
+    # As a region, a frame would pass its own shape on to every outer wall, and so change what is found there.
+    framed = sum_by(around, np.bincount(piece[edges.nodes[:, 0]])[island], cycles)
+    bounded &= framed < max(len(edges) / 2, LEAST_FRAMED)
     face = np.where(bounded, np.cumsum(bounded) - 1, -1)
-    if bounded.any():
-        rings = shapely.linearrings(as_points(outline[bounded[ring]]), indices=face[ring[bounded[ring]]])
-        tree = shapely.STRtree(shapely.points(as_points(anchor[outer])))
-        around, island = tree.query(shapely.polygons(rings), "contains")
-        apart = piece_of_cycle[bounded][around] != piece_of_cycle[outer][island]
-        around, island = around[apart], island[apart]
-        smallest = best_by(island, -area[bounded][around])
-        face[outer[island[smallest]]] = around[smallest]
+    smallest = best_by(island, -area[around])
+    face[outer[island[smallest]]] = face[around[smallest]]
 
     member = np.flatnonzero(face[cycle] >= 0)
     member = member[np.argsort(face[cycle[member]], kind="stable")]
@@ -64,6 +65,18 @@ def find_regions(nodes: ndarray, edges: Edges, leaving: ndarray, mirrored: bool)
     arriving = np.argsort(following)[half] ^ 1
     kind, coordinates = _describe(nodes, edges, half, arriving, surface, on_rim, area[bounded])
     return Hyperedges(kind, surface, origin[half], coordinates, arriving if mirrored else half)
+
+
+def _islands(outline: ndarray, ring: ndarray, bounded: ndarray, anchors: ndarray) -> ndarray:
+    """(2, pairs): a bounded cycle, and a piece whose anchor it encloses."""
+    if not len(bounded):
+        return np.zeros((2, 0), int)
+    own = np.isin(ring, bounded)
+    rings = shapely.linearrings(as_points(outline[own]), indices=np.searchsorted(bounded, ring[own]))
+    around, piece = shapely.STRtree(shapely.points(as_points(anchors))).query(
+        shapely.polygons(rings), "contains"
+    )
+    return np.array([bounded[around], piece])
 
 
 def _describe(

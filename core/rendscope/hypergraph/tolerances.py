@@ -26,3 +26,6 @@ EDGE_TURN = np.radians(100)
 HATCH_LINES, HATCH_SLENDER = 12, 10
 # They meet its boundary at an angle between these, in steps that differ by less than this share.
 HATCH_SLANTS, HATCH_EVEN = np.radians([20, 70]), 0.15
+
+# A face is a frame if its islands have half of a drawing's edges, and more than this, which is more than a symbol has.
+LEAST_FRAMED = 200

@@ -48,14 +48,14 @@ def infer(
 ) -> Inference:
     inputs = SheetInputs.of(sheet, curves, hints, model.device)
     h, stages = through_blocks(inputs.graph, model.rendnet, keep_stages, progress)
-    encoded, found = read_symbols(curves, h, inputs, model, progress)
+    encoded, found = made = read_symbols(curves, h, inputs, model, progress)
     if (metric := encoded.metric) is None:
         return Inference(found, stages, None, None)
     if keep_stages:
         stages.append(encoded.nodes.cpu().numpy())
     walls = (metric.wall.sigmoid().cpu().numpy() * metric.seen.covered) @ sheet.graph.edges.cover
     walls /= curves.lengths() + 1e-300
-    return Inference(found, stages, metric.layout.pose.metres, walls.clip(0, 1))
+    return Inference(found, stages, made.metres, walls.clip(0, 1))
 
 
 def read_symbols(

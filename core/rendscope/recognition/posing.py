@@ -5,6 +5,7 @@ Each choice is a mode or a rounding, not a mean, so that an edit in one room sel
 
 import numpy as np
 from numpy import ndarray
+from scipy.spatial import KDTree
 
 from rendscope.geometry.plane import as_complex, unit
 from rendscope.hypergraph.layout import Pose
@@ -12,6 +13,8 @@ from rendscope.hypergraph.sheet import Sheet
 
 _SCALE_STEP = 0.15  # of the logarithm
 _PARALLEL = np.radians(1)
+_SURE_SHARE = 0.25
+_CROWD = 48  # nodes, which is more than most symbols have, so that copies of one differ
 
 
 def densest(values: ndarray, weights: ndarray, reach: float) -> float:
@@ -32,10 +35,20 @@ def main_direction(sheet: Sheet) -> complex:
     return complex(np.exp(1j * densest(around, np.tile(weights, 2), _PARALLEL)))
 
 
+def _anchor(nodes: ndarray, doubts: ndarray) -> int:
+    """The most crowded of the nodes that are sure of the scale, as those of symbols are and those of lettering are not.
+
+    The doubts alone would not do. Many are nearly equal, and a frame around the plan is enough to reorder them.
+    """
+    sure = np.flatnonzero(doubts <= np.quantile(doubts, _SURE_SHARE))
+    spread = KDTree(nodes).query(nodes[sure], np.arange(min(_CROWD, len(nodes))) + 1)[0].mean(1)
+    return int(sure[np.argmax(spread <= spread.min() * (1 + 1e-4))])
+
+
 def pose_of(sheet: Sheet, doubts: ndarray, log_metres: float) -> Pose:
-    """The grid is pinned to the node that is surest of the scale, and turned to the strokes around that node."""
+    """The grid is pinned to one node, and turned to the strokes around it."""
     nodes, fragments = as_complex(sheet.graph.nodes), sheet.fragments
-    anchor = int(np.argmax(doubts < doubts.min() + 1e-3))
+    anchor = _anchor(sheet.graph.nodes, doubts)
     offsets = as_complex(fragments.points[fragments.neighbours[anchor]]) - nodes[anchor]
     # Where the node's surroundings are symmetrical, the first and last nodes settle the tie.
     lean = offsets.sum() + 0.01 * fragments.scale[anchor] * unit(nodes[-1] - nodes[0])

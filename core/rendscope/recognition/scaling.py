@@ -24,7 +24,7 @@ _ENOUGH, _RETRIES = 5, (1.0, -1.0)
 # The sheet is laid out again while its symbols put the scale further off than this, pass by pass.
 _TOLERANCES, _TOLERANCE_OF_WHOLE = (0.15, 0.2, 0.25), 0.3
 # A sheet is laid out this much too large, as too small loses more symbols.
-_LEAN = 0.1
+_LEAN = 0.3
 _TRIAL_PIXELS, _MOST_PIXELS_OF_NO_PLAN = 3e6, 3e7
 
 
@@ -36,6 +36,11 @@ class Pass(NamedTuple):
     def scale(self) -> float:
         assert self.encoded.metric
         return float(np.log(self.encoded.metric.layout.pose.metres))
+
+    @property
+    def metres(self) -> float:
+        """In one unit of the file, as judged."""
+        return float(np.exp(self.scale - _LEAN))
 
     @property
     def is_whole(self) -> bool:

@@ -9,11 +9,10 @@ import shapely
 from numpy import ndarray
 from scipy.sparse import csr_array
 
-from rendscope.geometry.boxes import paired_iou
 from rendscope.geometry.curves import Curves, enclosing
 from rendscope.hypergraph.graph import Edges
 from rendscope.hypergraph.sheet import Sheet
-from rendscope.ragged import take_rows
+from rendscope.ragged import spread, take_rows
 from rendscope.recognition.detection import Detection
 
 # Weaker detections are never kept; the threshold that a person sets lies above this.
@@ -22,7 +21,7 @@ LEAST_SCORE = 0.05
 _MOST_SHARED = 0.4
 # Not a half exactly, which is just what two symbols side by side have of a line that they share.
 _MOSTLY = 0.51
-_TWINS = 0.5  # the IoU of their boxes
+_TWINS = 0.51  # the IoU of their convex hulls
 
 
 def select(
@@ -48,16 +47,20 @@ def select(
         found.append(
             Detection(classes[int(label)], float(chances[group, label]), tuple(box.tolist()), rows, members)
         )
-    return sorted(_without_twins(found), key=lambda detection: -detection.score)
+    return sorted(_without_twins(found, edges), key=lambda detection: -detection.score)
 
 
-def _without_twins(found: list[Detection]) -> list[Detection]:
+def _without_twins(found: list[Detection], edges: Edges) -> list[Detection]:
     """A symbol that is drawn twice a little apart shares no edge with its twin, yet counts once: as the earlier."""
-    boxes, labels = np.array([each.box for each in found]), np.array([each.label for each in found])
-    shapes = shapely.box(*boxes.T)
-    first, second = shapely.STRtree(shapes).query(shapes)
-    twins = (first < second) & (labels[first] == labels[second])
-    twins &= paired_iou(boxes[first], boxes[second]) > _TWINS
+    # Boxes would not do, as those of slanting neighbours overlap.
+    owner = spread(np.array([len(each.edges) for each in found]))[0]
+    member, rows = take_rows(edges.path_starts, np.concatenate([each.edges for each in found]))
+    hulls = shapely.convex_hull(shapely.linestrings(edges.path[rows], indices=owner[member]))
+    labels, areas = np.array([each.label for each in found]), shapely.area(hulls)
+    first, second = shapely.STRtree(hulls).query(hulls)
+    first, second = (side[(first < second) & (labels[first] == labels[second])] for side in (first, second))
+    shared = shapely.area(shapely.intersection(hulls[first], hulls[second]))
+    twins = shared > _TWINS * (areas[first] + areas[second] - shared)
     return [found[row] for row in np.setdiff1d(np.arange(len(found)), second[twins])]
 
 
