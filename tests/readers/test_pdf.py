@@ -54,6 +54,14 @@ def test_a_line_that_was_plotted_a_dash_at_a_time_is_one_line(pdf, dashes, weigh
     assert drawing.ink.weight.tolist() == [weight]
 
 
+@pytest.mark.parametrize(("pattern", "gap"), [("", 0.01), ("[6 3] 0 d", 0.01), ("[6 3] 0 d", 1)])
+def test_a_line_that_is_cut_at_its_crossings_keeps_its_pen(pdf, pattern, gap):
+    cuts = [10, 26, 34, 140, 148, 164]
+    pieces = " ".join(f"{a} 50 m {b - gap} 50 l S" for a, b in zip(cuts, cuts[1:]))
+    ink, whole = (rendscope.read(pdf(f"{pattern} {each}")).ink for each in (pieces, "10 50 m 164 50 l S"))
+    assert set(ink.dashed) == set(whole.dashed) and set(ink.weight) == set(whole.weight)
+
+
 def test_a_wall_with_openings_is_no_dashed_line(pdf):
     assert len(rendscope.read(pdf(" ".join(f"{x} 50 m {x + 40} 50 l S" for x in range(0, 360, 60)))).ink) == 6
 

@@ -11,7 +11,7 @@ from rendscope.geometry.plane import as_complex, turn
 from rendscope.ragged import sum_by
 
 # In points. Wider gaps are more likely openings in a wall.
-_ROUNDING, _WIDEST_GAP = 0.2, 12
+_ROUNDING, _LEAST_GAP, _WIDEST_GAP = 0.2, 0.05, 12
 _LEAST_GAPS, _MOST_TURN = 3, np.radians(25)
 
 
@@ -31,7 +31,9 @@ def with_dashes_joined(ink: Ink) -> Ink:
     before = opens[1:] - 1
     gaps = abs(gap[before])
     bends = np.maximum(abs(turn(step[before], gap[before])), abs(turn(gap[before], step[before + 1])))
-    bridged = alike[before] & (gaps < _WIDEST_GAP) & (bends < _MOST_TURN)
+    # A line that a CAD system has cut at its crossings has gaps too, but only of rounding.
+    bridged = alike[before] & (gaps > _LEAST_GAP) & (gaps < _WIDEST_GAP) & (bends < _MOST_TURN)
+    bridged &= ~ink.dashed[before]
     # Each run of gaps that are bridged, and as wide as each other.
     goes_on = bridged[1:] & bridged[:-1] & _is_near(gaps[1:], gaps[:-1])
     first, last = np.flatnonzero(np.diff(goes_on, prepend=False, append=False)).reshape(-1, 2).T
