@@ -25,7 +25,7 @@ from rendscope.training.sheets.designs import designs, drafted
 _SIDE, _VOLUME, _RIGHT, _CLOSE = 0.01, 0.03, 0.98, 0.01
 # A result that is less good than this should not be as confident as this.
 _GOOD, _CONFIDENT = 0.8, 0.8
-_CLOSE_POINTS = 100_000  # enough that the gaps between them do not count as error
+_CLOSE_POINTS = 300_000  # enough that the gaps between them do not count as error
 _SCAN_DPI = 300
 
 
@@ -43,7 +43,7 @@ def marks_of(result: Reconstruction, part: Mesh) -> Marks:
     sides = np.sort(np.ptp(part.bounds, axis=0))
     sized = result.size_mm is not None and bool(abs(np.sort(result.size_mm) / sides - 1).max() <= _SIDE)
     f_score, right = turned_f_score(result.points, part.sample(DEFAULT_POINTS)), False
-    if sized and f_score >= _RIGHT:
+    if sized and f_score >= _GOOD:
         solid = Trimesh(*result.sampler.surface(), process=False)
         volume = solid.volume * (max(result.size_mm or ()) / solid.extents.max()) ** 3
         true_volume = abs(Trimesh(part.vertices, part.faces, process=False).volume) * sides[-1] ** 3
