@@ -9,7 +9,7 @@ import trimesh
 from PIL import Image
 
 from rendscope.multiview.corrections import save_corrections
-from rendscope.multiview.documents import read_drawings
+from rendscope.multiview.objects import read_contents
 from rendscope_app.cli.main import main
 
 
@@ -75,7 +75,7 @@ def test_each_skips_what_is_done_until_its_output_or_its_corrections_change(cach
     out.write_bytes(b"")
     second = written()
     assert out.stat().st_size > 20_000
-    drawings = read_drawings([document])
+    drawings = read_contents(document).whole
     save_corrections(drawings.figures, drawings.solve().as_corrections())
     assert written() != second
 

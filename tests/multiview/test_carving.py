@@ -13,7 +13,7 @@ from rendscope.multiview.carving.field import Field, confidence
 from rendscope.multiview.carving.inference import carve
 from rendscope.multiview.carving.network import Carver
 from rendscope.multiview.corrections import Correction, Stroke, save_corrections
-from rendscope.multiview.documents import read_drawings
+from rendscope.multiview.objects import read_contents
 from rendscope.multiview.poses import Pose
 from rendscope.multiview.rig import Rig, axis_view
 from rendscope.multiview.sampler import Sampler
@@ -76,7 +76,7 @@ def test_carving_only_removes(ring):
 
 def test_paint_stays_and_what_is_erased_stays_away(tmp_path):
     drawn("ring", tmp_path)
-    drawings = read_drawings([tmp_path])
+    drawings = read_contents(tmp_path).whole
     corrections = drawings.solve().as_corrections()
     front = next(number for number, each in corrections.items() if each.pose.view == "front")
     strokes = Stroke("paint", ((0.5, 0.5),), 0.1), Stroke("erase", ((0.5, 0.87),), 0.04)

@@ -4,7 +4,7 @@ from PIL import Image, ImageDraw
 
 import rendscope
 from rendscope.multiview.corrections import Correction, Stroke, reassigned, save_corrections
-from rendscope.multiview.documents import read_drawings
+from rendscope.multiview.objects import read_contents
 from rendscope.multiview.poses import Pose
 
 
@@ -22,7 +22,7 @@ def washer(tmp_path):
 
 
 def save_stroke(folder, stroke):
-    drawings = read_drawings([folder])
+    drawings = read_contents(folder).whole
     save_corrections(
         drawings.figures, {**drawings.solve().as_corrections(), 0: Correction(Pose("front"), (stroke,))}
     )

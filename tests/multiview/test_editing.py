@@ -16,8 +16,8 @@ from rendscope.multiview.corrections import (
     save_corrections,
     save_edits,
 )
-from rendscope.multiview.documents import read_drawings
 from rendscope.multiview.edits import NO_EDITS, Edit, Edits
+from rendscope.multiview.objects import read_contents
 from rendscope.multiview.sheets.editing import edited, places_of, to_shares, unread_sheet
 from rendscope.multiview.sheets.strokes import StrokeRole
 from rendscope.workspace.corrections import as_edited, with_edits
@@ -27,7 +27,7 @@ MM = 72 / 25.4  # the sheet is at full size, and measures in points
 
 @pytest.fixture(scope="module")
 def drawings(sample):
-    return read_drawings([sample["bracket"]])
+    return read_contents(sample["bracket"]).whole
 
 
 @pytest.fixture
@@ -109,7 +109,7 @@ def test_corrected_poses_follow_their_figures_through_an_edit(drawings, sheet):
 
 def test_saved_edits_reach_reconstruct_and_leave_with_the_corrections(sample, tmp_path):
     shutil.copy(sample["bracket"], path := tmp_path / "bracket.pdf")
-    own = read_drawings([path])
+    own = read_contents(path).whole
     own = own.edited(Edits((role(own.sheet, view(own.sheet, "right").rows, "other"),), longest=200))
     save_edits(own.pages, own.edits)
     save_corrections(own.figures, {})

@@ -7,7 +7,6 @@ from PIL import Image, ImageDraw
 
 import rendscope
 from rendscope.multiview.corrections import Correction, save_corrections
-from rendscope.multiview.documents import read_drawings
 from rendscope.multiview.objects import read_contents
 from rendscope_app.cli.main import main
 from tests.multiview.sets import BLOCKS, proportions, saved, sheet, views_of
@@ -29,7 +28,7 @@ def pages_of_objects(path):
 
 
 def choose_the_first_sheet(path):
-    figures, first = read_drawings([path]).figures, read_contents(path).objects[0].drawings.solve()
+    figures, first = read_contents(path).whole.figures, read_contents(path).objects[0].drawings.solve()
     save_corrections(figures, {n: Correction(first.poses.get(n)) for n in range(len(figures))})
 
 
@@ -81,7 +80,10 @@ def test_one_object_on_two_pages_is_one(tmp_path, views):
 
 def test_where_it_is_unclear_the_pages_that_were_used_are_named(tmp_path):
     path = saved(tmp_path / "a.tif", [sheet("step", ["right"], True), sheet("bracket", framed=True)])
-    for solution in (rendscope.reconstruct(path, 100, method="hull").solution, read_drawings([path]).solve()):
+    for solution in (
+        rendscope.reconstruct(path, 100, method="hull").solution,
+        read_contents(path).whole.solve(),
+    ):
         assert "The views are from a.tif, page 2; nothing is from a.tif, page 1." in solution.notes
         assert solution.confidence <= 0.8
 

@@ -148,14 +148,6 @@ def documents_under(path: Path) -> Iterator[Path]:
             yield from documents_under(folder)
 
 
-def read_drawings(paths: Sequence[Path], progress: Progress = silent) -> Drawings:
-    """All the pages, taken for one object. `objects.read_contents` tells several apart."""
-    if calibrated := calibrated_drawings(paths, progress, ()):
-        return calibrated
-    pages = read_all_pages(paths, progress, ())
-    return as_saved(drawings_on(pages, names_for(pages, ()), progress))
-
-
 def as_saved(drawings: Drawings) -> Drawings:
     """With the edits and the corrections that are saved beside its pages."""
     try:
