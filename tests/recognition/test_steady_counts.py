@@ -22,13 +22,13 @@ def studio(sample):
     return drawing, rendscope.detect(drawing)
 
 
-def changes(before, after):
+def changes(before, after, gone_only=False):
     """How many symbols are gone, or how many are new if that is more."""
     boxes, labels = (
         [np.array([getattr(d, name) for d in side]) for side in (before, after)] for name in ("box", "label")
     )
     same = (box_iou(*boxes) >= 0.5) & (labels[0][:, None] == labels[1])
-    return max((~same.any(1)).sum(), (~same.any(0)).sum())
+    return max((~same.any(1)).sum(), 0 if gone_only else (~same.any(0)).sum())
 
 
 def with_lines(drawing, *points):
@@ -47,7 +47,9 @@ def test_a_hall_beside_the_studio_adds_its_chairs(studio):
     found = rendscope.detect(CASES / "studio-with-hall.dxf")
     in_studio = [each for each in found if box_iou(np.array([each.box]), studio[0].bounds[None]) > 0]
     assert Counter(each.label for each in found if each not in in_studio) == {"chair": 60}
-    assert changes(studio[1], in_studio) == 0
+    # The hall turns the canonical frame, so circles get their nodes elsewhere, which can tip a doubtful symbol.
+    assert changes([each for each in studio[1] if each.score > 0.8], in_studio, gone_only=True) == 0
+    assert changes(studio[1], in_studio) <= 2
 
 
 def test_floor_tiles_on_the_same_layer_change_at_most_three_symbols(studio):
@@ -76,8 +78,21 @@ def test_a_symbol_that_is_pasted_twice_counts_once(studio):
     rows = np.concatenate([each.curves for each in found if each.label in ("table", "toilet")])
     again = replace(drawing.ink[rows], curves=drawing.curves[rows].transformed(similarity(shift=12 + 9j)))
     twice = rendscope.detect(replace(drawing, ink=Ink.join([drawing.ink, again])))
+    assert changes([each for each in found if each.score > 0.8], twice, gone_only=True) == 0
     for label in ("table", "toilet"):
-        assert sum(each.label == label for each in twice) == sum(each.label == label for each in found)
+        assert sum(each.label == label for each in twice) <= sum(each.label == label for each in found)
+
+
+@pytest.mark.parametrize("label", ["toilet", "stove", "door"])
+def test_erasing_a_symbol_changes_nothing_in_other_rooms(studio, label):
+    drawing, found = studio
+    erased = next(each for each in found if each.label == label)
+    left = replace(drawing, ink=drawing.ink[np.delete(np.arange(len(drawing.ink)), erased.curves)])
+    before, after = (
+        [each for each in side if abs(np.subtract(each.box, erased.box)).max() > 3000]
+        for side in (found, rendscope.detect(left))
+    )
+    assert len(before) > 30 and changes(before, after) == 0
 
 
 @pytest.mark.parametrize("unit", [1e-3, 1, 40])

@@ -17,7 +17,7 @@ from rendscope.hypergraph.layout import Layout
 from rendscope.hypergraph.sheet import Sheet
 from rendscope.progress import Progress, silent, watched
 from rendscope.recognition.passes import through_blocks
-from rendscope.recognition.posing import pose_of
+from rendscope.recognition.posing import poses_of
 from rendscope.recognition.proposals import SYMBOL_CUTS, propose
 from rendscope.recognition.scaling import Pass, at_true_scale, first_guess
 from rendscope.recognition.symbols import Detection, select
@@ -66,10 +66,10 @@ def read_symbols(
         encoded = model.encode(h, inputs)
         return Pass(encoded, _detections(curves, encoded, model, progress))
     guesses, doubts = (each.cpu().numpy() for each in model.scale_votes(h, inputs.sheet))
-    muted = "raster" not in model.rendnet.streams
+    muted, pose_at = "raster" not in model.rendnet.streams, poses_of(inputs.sheet)
 
     def at(scale: float, most_pixels: float) -> Pass:
-        layout = Layout(inputs.sheet, inputs.hints, pose_of(inputs.sheet, doubts, scale))
+        layout = Layout(inputs.sheet, inputs.hints, pose_at(scale))
         tiles = [] if muted else tiles_of(layout, most_pixels)
         seen = model.grid.in_tiles(h, layout, watched(tiles, "Looking at rooms", progress))
         encoded = model.encode(h, inputs, (layout, seen._replace(covered=seen.covered | muted)))

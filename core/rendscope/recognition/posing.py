@@ -3,18 +3,20 @@
 Each choice is a mode or a rounding, not a mean, so that an edit in one room seldom moves the grid under the others.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy import ndarray
 from scipy.spatial import KDTree
 
-from rendscope.geometry.plane import as_complex, unit
+from rendscope.geometry.plane import as_complex
 from rendscope.hypergraph.layout import Pose
 from rendscope.hypergraph.sheet import Sheet
 
 _SCALE_STEP = 0.15  # of the logarithm
 _PARALLEL = np.radians(1)
-_SURE_SHARE = 0.25
-_CROWD = 48  # nodes, which is more than most symbols have, so that copies of one differ
+_CROWD, _SURROUNDINGS = 16, 256  # corners
+_TIED, _MOST_TIED = 1.02, 2000
 
 
 def densest(values: ndarray, weights: ndarray, reach: float) -> float:
@@ -35,25 +37,33 @@ def main_direction(sheet: Sheet) -> complex:
     return complex(np.exp(1j * densest(around, np.tile(weights, 2), _PARALLEL)))
 
 
-def _anchor(nodes: ndarray, doubts: ndarray) -> int:
-    """The most crowded of the nodes that are sure of the scale, as those of symbols are and those of lettering are not.
+def _anchor(sheet: Sheet) -> tuple[complex, ndarray]:
+    """The most crowded corner, and the offsets from it of the corners around it, the nearest first."""
+    # Nodes on curves would not do: where they fall on a circle depends on the whole drawing.
+    edges, nodes = sheet.graph.edges, sheet.graph.nodes
+    corners = np.delete(nodes, edges.nodes[edges.curved].ravel(), 0)
+    corners = corners if len(corners) > _CROWD else nodes
+    tree = KDTree(corners)
+    near, around = (np.arange(min(count, len(corners))) + 1 for count in (_CROWD, _SURROUNDINGS))
+    spread = tree.query(corners, near)[0].mean(1)
+    # Copies of one symbol are equally crowded, and differ in what stands around them.
+    tied = corners[spread <= spread.min() * _TIED][:_MOST_TIED]
+    distances, neighbours = tree.query(tied, around)
+    spread = np.sqrt(distances).mean(1)
+    best = np.argmax(spread <= spread.min() * (1 + 1e-6))
+    return complex(*tied[best]), as_complex(corners[neighbours[best]] - tied[best])
 
-    The doubts alone would not do. Many are nearly equal, and a frame around the plan is enough to reorder them.
-    """
-    sure = np.flatnonzero(doubts <= np.quantile(doubts, _SURE_SHARE))
-    spread = KDTree(nodes).query(nodes[sure], np.arange(min(_CROWD, len(nodes))) + 1)[0].mean(1)
-    return int(sure[np.argmax(spread <= spread.min() * (1 + 1e-4))])
 
-
-def pose_of(sheet: Sheet, doubts: ndarray, log_metres: float) -> Pose:
-    """The grid is pinned to one node, and turned to the strokes around it."""
-    nodes, fragments = as_complex(sheet.graph.nodes), sheet.fragments
-    anchor = _anchor(sheet.graph.nodes, doubts)
-    offsets = as_complex(fragments.points[fragments.neighbours[anchor]]) - nodes[anchor]
-    # Where the node's surroundings are symmetrical, the first and last nodes settle the tie.
-    lean = offsets.sum() + 0.01 * fragments.scale[anchor] * unit(nodes[-1] - nodes[0])
+def poses_of(sheet: Sheet) -> Callable[[float], Pose]:
+    """The pose for the logarithm of a scale. The grid is pinned to one corner, and turned to the strokes around it."""
+    origin, offsets = _anchor(sheet)
+    own = float(abs(offsets[:_CROWD]).mean()) + 1e-300
+    lean = (offsets / own / (abs(offsets) / own + 1) ** 3).sum()
     axis = main_direction(sheet)
     axis *= 1j ** round(np.angle(lean / axis) / (np.pi / 2))
-    own = np.log(fragments.scale[anchor])
-    metres = np.exp(_SCALE_STEP * round((log_metres + own) / _SCALE_STEP) - own)
-    return Pose(complex(nodes[anchor]), axis.conjugate(), bool((lean / axis).imag < 0), float(metres))
+
+    def at(log_metres: float) -> Pose:
+        metres = np.exp(_SCALE_STEP * round((log_metres + np.log(own)) / _SCALE_STEP)) / own
+        return Pose(origin, axis.conjugate(), bool((lean / axis).imag < 0), float(metres))
+
+    return at

@@ -75,8 +75,8 @@ def at_true_scale(at: Callable[[float, float], Pass], guess: float, model: Symbo
 
 
 def first_guess(guesses: ndarray, doubts: ndarray) -> float:
-    """From each node's guess, and the logarithm of its likely error. It is often off by a factor of two."""
-    return densest(guesses, np.exp(-2 * doubts), _AGREED)
+    """The scale to try first, from each node's guess and the logarithm of its likely error. It can be far off."""
+    return densest(guesses, np.exp(-2 * doubts), _AGREED) + _LEAN
 
 
 def _scale_error(made: Pass, model: SymbolDetector) -> float:

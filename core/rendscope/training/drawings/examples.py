@@ -94,7 +94,7 @@ class Example:
         )
 
     def layout(self, rng: Generator) -> Layout:
-        """About the plan's origin: mostly square to its walls and near its true scale, as `pose_of` would lay it."""
+        """About the plan's origin: mostly square to its walls and near its true scale, as `poses_of` would lay it."""
         turn = 1j ** rng.integers(4) / self._direction if rng.random() < 0.78 else np.exp(7j * rng.random())
         metres = self.metres * self.zoom * np.exp(rng.normal(0, 0.1 if rng.random() < 0.75 else 0.25))
         pose = Pose(complex(*rng.uniform(-0.6, 0.6, 2)) / metres, complex(turn), rng.random() < 0.5, metres)
