@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -22,6 +23,7 @@ _MOST_SHARED = 0.4
 # Not a half exactly, which is just what two symbols side by side have of a line that they share.
 _MOSTLY = 0.51
 _TWINS = 0.51  # the IoU of their convex hulls
+_SAME_SIZE = 0.003  # of the logarithm
 
 
 def select(
@@ -47,21 +49,39 @@ def select(
         found.append(
             Detection(classes[int(label)], float(chances[group, label]), tuple(box.tolist()), rows, members)
         )
-    return sorted(_without_twins(found, edges), key=lambda detection: -detection.score)
+    hulls, labels = _hulls(found, edges), np.unique([each.label for each in found], return_inverse=True)[1]
+    kept = _without_twins(hulls, labels)
+    sizes = np.array([edges.length[each.edges].sum() for each in found]), np.sqrt(shapely.area(hulls))
+    shape = _shapes(labels[kept], np.array(sizes)[:, kept])
+    # Copies of one shape share their scores, so that one in an odd place is counted with the rest.
+    scores = np.bincount(shape, [found[row].score for row in kept]) / np.bincount(shape)
+    shared = [replace(found[row], score=float(score)) for row, score in zip(kept, scores[shape])]
+    return sorted(shared, key=lambda detection: -detection.score)
 
 
-def _without_twins(found: list[Detection], edges: Edges) -> list[Detection]:
-    """A symbol that is drawn twice a little apart shares no edge with its twin, yet counts once: as the earlier."""
-    # Boxes would not do, as those of slanting neighbours overlap.
+def _hulls(found: list[Detection], edges: Edges) -> ndarray:
+    """Convex hulls, which unlike boxes do not depend on how the sheet is turned."""
     owner = spread(np.array([len(each.edges) for each in found]))[0]
     member, rows = take_rows(edges.path_starts, np.concatenate([each.edges for each in found]))
-    hulls = shapely.convex_hull(shapely.linestrings(edges.path[rows], indices=owner[member]))
-    labels, areas = np.array([each.label for each in found]), shapely.area(hulls)
+    return shapely.convex_hull(shapely.linestrings(edges.path[rows], indices=owner[member]))
+
+
+def _without_twins(hulls: ndarray, labels: ndarray) -> ndarray:
+    """The rows to keep. A symbol that is drawn twice a little apart shares no edge with its twin, yet counts once."""
     first, second = shapely.STRtree(hulls).query(hulls)
     first, second = (side[(first < second) & (labels[first] == labels[second])] for side in (first, second))
-    shared = shapely.area(shapely.intersection(hulls[first], hulls[second]))
+    areas, shared = shapely.area(hulls), shapely.area(shapely.intersection(hulls[first], hulls[second]))
     twins = shared > _TWINS * (areas[first] + areas[second] - shared)
-    return [found[row] for row in np.setdiff1d(np.arange(len(found)), second[twins])]
+    return np.setdiff1d(np.arange(len(hulls)), second[twins])
+
+
+def _shapes(labels: ndarray, sizes: ndarray) -> ndarray:
+    """A number from 0 for each detection. Those of one label that agree in each row of `sizes` share it."""
+    shape = labels.copy()
+    for size in np.log(sizes + 1e-300):
+        order = np.lexsort((size, shape))
+        shape[order] = np.r_[0, np.cumsum((np.diff(shape[order]) != 0) | (np.diff(size[order]) > _SAME_SIZE))]
+    return shape
 
 
 def _pick(merit: ndarray, sides: csr_array, edges: Edges) -> ndarray:
