@@ -103,6 +103,20 @@ def test_the_scale_is_found_whatever_the_file_declares(studio, unit):
     assert rendscope.analyse(rescaled, keep_stages=False).metres * unit == pytest.approx(0.001, rel=0.25)
 
 
+def test_a_fine_texture_with_most_of_the_nodes_does_not_set_the_scale(studio):
+    drawing, found = studio
+    weft = np.array([(x, y) for y in range(0, 400, 4) for x in (0, 400)[:: 1 if y % 8 else -1]]) - 2000
+    with_rug = with_lines(with_lines(drawing, *weft), *weft[:, ::-1])
+    assert (
+        changes([each for each in found if each.score > 0.8], rendscope.detect(with_rug), gone_only=True) == 0
+    )
+
+
+def test_doors_that_are_drawn_ajar_do_not_lead_the_scale_astray(data):
+    found = rendscope.detect(data / "vector-pdf-plans" / "self-storage-mezzanine.pdf")
+    assert sum(each.label == "door" for each in found) > 100
+
+
 def test_walls_are_told_from_the_other_strokes_with_no_layer_to_go_by(studio):
     drawing = studio[0]
     on_walls, lengths = drawing.ink.layer == drawing.layers.index("Walls"), drawing.curves.lengths()

@@ -75,7 +75,7 @@ def read_symbols(
         encoded = model.encode(h, inputs, (layout, seen._replace(covered=seen.covered | muted)))
         return Pass(encoded, _detections(curves, encoded, model, progress))
 
-    guess = first_guess(guesses, doubts)
+    guess = first_guess(guesses, doubts, inputs.sheet.fragments.scale)
     return at(guess, 0) if muted else at_true_scale(at, guess, model)
 
 

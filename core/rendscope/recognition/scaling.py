@@ -3,6 +3,8 @@
 The unit that a file declares is wrong too often to be used, and a PDF has none. Scales are logarithms here.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -15,6 +17,10 @@ from rendscope.recognition.proposals import groups_of
 from rendscope.rendnet.symbol_detector import SCALE_ERRORS, Encoded, SymbolDetector
 
 _AGREED = 0.2  # Nodes whose guesses are this close agree.
+# A node's ground is this power of its spacing, up to this quantile. Its vote wins where it is this much smaller.
+_GROUND_POWER, _WIDEST, _OUTVOTED = 1.5, 0.98, 0.8
+# A correction is undone if it keeps less than this share of the symbols.
+_LEAST_KEPT = 0.65
 _SURE = 0.5  # A detection has a say from this score.
 # What the grid stream makes of the scale as a whole counts as much as this many doors.
 _GRID_SAY = 1.0
@@ -51,6 +57,12 @@ class Pass(NamedTuple):
     def sure(self) -> list[Detection]:
         return [each for each in self.found if each.score > _SURE]
 
+    def found_on(self, other: Pass) -> float:
+        """The sum of the sure scores, on the part of the sheet that another pass covered too."""
+        assert other.encoded.metric
+        covered = other.encoded.metric.seen.covered
+        return sum(each.score for each in self.sure if covered[each.edges].all())
+
 
 def at_true_scale(at: Callable[[float, float], Pass], guess: float, model: SymbolDetector) -> Pass:
     """The pass whose symbols have their usual sizes. `at` makes one at a scale, over at most so many pixels."""
@@ -61,22 +73,32 @@ def at_true_scale(at: Callable[[float, float], Pass], guess: float, model: Symbo
     # Where the fullest parts of a sheet show no symbol at any scale, its scale means nothing, nor then does its area.
     if not best.sure:
         return best if best.is_whole else at(best.scale, _MOST_PIXELS_OF_NO_PLAN)
-    for tolerance in _TOLERANCES:
-        error = _scale_error(best, model) - _LEAN
+
+    def corrected(made: Pass, tolerance: float, most_pixels: float) -> Pass:
+        error = _scale_error(made, model) - _LEAN
         if abs(error) < tolerance:
+            return made
+        # Symbols of an unusual size, such as doors that stand ajar, lead away from the scale that finds them.
+        other = at(made.scale - error, most_pixels)
+        return other if other.found_on(made) >= _LEAST_KEPT * made.found_on(other) else made
+
+    for tolerance in _TOLERANCES:
+        last, best = best, corrected(best, tolerance, _TRIAL_PIXELS)
+        if best is last:
             break
-        best = at(best.scale - error, _TRIAL_PIXELS)
-    if best.is_whole:
-        return best
     # The fullest parts of a sheet can be details or elevations, so the whole has the last word.
-    best = at(best.scale, np.inf)
-    error = _scale_error(best, model) - _LEAN
-    return best if abs(error) < _TOLERANCE_OF_WHOLE else at(best.scale - error, np.inf)
+    return best if best.is_whole else corrected(at(best.scale, np.inf), _TOLERANCE_OF_WHOLE, np.inf)
 
 
-def first_guess(guesses: ndarray, doubts: ndarray) -> float:
-    """The scale to try first, from each node's guess and the logarithm of its likely error. It can be far off."""
-    return densest(guesses, np.exp(-2 * doubts), _AGREED) + _LEAN
+def first_guess(guesses: ndarray, doubts: ndarray, spacing: ndarray) -> float:
+    """The scale to try first, from each node's guess, the logarithm of its likely error, and its distance from others.
+
+    A fine texture, such as a rug or a dense hatch, can have most of a sheet's nodes, and they take it for far larger
+    than it is. It has little of the ground, though, and a search that starts too small finds its way.
+    """
+    weights, ground = np.exp(-2 * doubts), np.minimum(spacing, np.quantile(spacing, _WIDEST)) ** _GROUND_POWER
+    by_number, by_ground = densest(guesses, weights, _AGREED), densest(guesses, weights * ground, _AGREED)
+    return (by_ground if by_number > by_ground + _OUTVOTED else by_number) + _LEAN
 
 
 def _scale_error(made: Pass, model: SymbolDetector) -> float:
