@@ -86,6 +86,10 @@ def teach(
         raise RendscopeError("there is nothing to teach: the examples have no copies in these drawings")
     torch.manual_seed(seed)
     network = _with_classes(base, names, lessons.labels)
+    if base.config.grid:
+        # The layers after the streams are enough to learn a class, and the model then forgets less in half the time.
+        network.rendnet.requires_grad_(False)
+        network.grid.requires_grad_(False)
 
     def prepared(make: Callable[[], Plan], classes: Sequence[str]) -> Example:
         while not (example := Example.of(make(), classes, balanced=base.config.grid)):
