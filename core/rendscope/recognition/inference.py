@@ -19,7 +19,7 @@ from rendscope.progress import Progress, silent, watched
 from rendscope.recognition.passes import through_blocks
 from rendscope.recognition.posing import poses_of
 from rendscope.recognition.proposals import SYMBOL_CUTS, propose
-from rendscope.recognition.scaling import Pass, at_true_scale, first_guess
+from rendscope.recognition.scaling import Pass, at_true_scale, first_guesses
 from rendscope.recognition.symbols import Detection, select
 from rendscope.rendnet.grid_tiles import tiles_of
 from rendscope.rendnet.symbol_detector import Encoded, Links, SheetInputs, SymbolDetector
@@ -65,7 +65,7 @@ def read_symbols(
     if not model.config.grid:
         encoded = model.encode(h, inputs)
         return Pass(encoded, _detections(curves, encoded, model, progress))
-    guesses, doubts = (each.cpu().numpy() for each in model.scale_votes(h, inputs.sheet))
+    votes, doubts = (each.cpu().numpy() for each in model.scale_votes(h, inputs.sheet))
     muted, pose_at = "raster" not in model.rendnet.streams, poses_of(inputs.sheet)
 
     def at(scale: float, most_pixels: float) -> Pass:
@@ -75,8 +75,8 @@ def read_symbols(
         encoded = model.encode(h, inputs, (layout, seen._replace(covered=seen.covered | muted)))
         return Pass(encoded, _detections(curves, encoded, model, progress))
 
-    guess = first_guess(guesses, doubts, inputs.sheet.fragments.scale)
-    return at(guess, 0) if muted else at_true_scale(at, guess, model)
+    guesses = first_guesses(votes, doubts, inputs.sheet.fragments.scale)
+    return at(guesses[0], 0) if muted else at_true_scale(at, guesses, model)
 
 
 def edge_chances(encoded: Encoded) -> ndarray:

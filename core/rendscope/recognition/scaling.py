@@ -5,7 +5,8 @@ The unit that a file declares is wrong too often to be used, and a PDF has none.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +17,8 @@ from rendscope.recognition.posing import densest
 from rendscope.recognition.proposals import groups_of
 from rendscope.rendnet.symbol_detector import SCALE_ERRORS, Encoded, SymbolDetector
 
-_AGREED = 0.2  # Nodes whose guesses are this close agree.
-# A node's ground is this power of its spacing, up to this quantile. Its vote wins where it is this much smaller.
+_AGREED = 0.2  # Nodes whose votes are this close agree.
+# A node's ground is this power of its spacing, up to this quantile. Its vote is tried where it is this much smaller.
 _GROUND_POWER, _WIDEST, _OUTVOTED = 1.5, 0.98, 0.8
 # A correction is undone if it keeps less than this share of the symbols.
 _LEAST_KEPT = 0.65
@@ -57,6 +58,13 @@ class Pass(NamedTuple):
     def sure(self) -> list[Detection]:
         return [each for each in self.found if each.score > _SURE]
 
+    @property
+    def evidence(self) -> float:
+        """It favours many classes and symbols that are large on the sheet, as a hatch can pass for tiny chairs."""
+        return sum(
+            (count / self.metres) ** 0.5 for count in Counter(each.label for each in self.sure).values()
+        )
+
     def found_on(self, other: Pass) -> float:
         """The sum of the sure scores, on the part of the sheet that another pass covered too."""
         assert other.encoded.metric
@@ -64,9 +72,16 @@ class Pass(NamedTuple):
         return sum(each.score for each in self.sure if covered[each.edges].all())
 
 
-def at_true_scale(at: Callable[[float, float], Pass], guess: float, model: SymbolDetector) -> Pass:
+def at_true_scale(
+    at: Callable[[float, float], Pass], guesses: Sequence[float], model: SymbolDetector
+) -> Pass:
     """The pass whose symbols have their usual sizes. `at` makes one at a scale, over at most so many pixels."""
+    guess, *rivals = guesses
     best = at(guess, _TRIAL_PIXELS)
+    for rival in rivals:
+        other = at(rival, _TRIAL_PIXELS)
+        if len(other.sure) >= _ENOUGH and other.evidence > best.evidence:
+            best = other
     for step in _RETRIES:
         if len(best.sure) < _ENOUGH and len((other := at(guess + step, _TRIAL_PIXELS)).sure) >= _ENOUGH:
             best = other
@@ -90,15 +105,15 @@ def at_true_scale(at: Callable[[float, float], Pass], guess: float, model: Symbo
     return best if best.is_whole else corrected(at(best.scale, np.inf), _TOLERANCE_OF_WHOLE, np.inf)
 
 
-def first_guess(guesses: ndarray, doubts: ndarray, spacing: ndarray) -> float:
-    """The scale to try first, from each node's guess, the logarithm of its likely error, and its distance from others.
+def first_guesses(votes: ndarray, doubts: ndarray, spacing: ndarray) -> list[float]:
+    """The scales to try first, from each node's vote, the logarithm of its likely error, and its distance from others.
 
     A fine texture, such as a rug or a dense hatch, can have most of a sheet's nodes, and they take it for far larger
-    than it is. It has little of the ground, though, and a search that starts too small finds its way.
+    than it is. It has little of the ground, though, so the votes are also weighed by that.
     """
     weights, ground = np.exp(-2 * doubts), np.minimum(spacing, np.quantile(spacing, _WIDEST)) ** _GROUND_POWER
-    by_number, by_ground = densest(guesses, weights, _AGREED), densest(guesses, weights * ground, _AGREED)
-    return (by_ground if by_number > by_ground + _OUTVOTED else by_number) + _LEAN
+    by_number, by_ground = (densest(votes, each, _AGREED) + _LEAN for each in (weights, weights * ground))
+    return [by_number, by_ground] if by_number > by_ground + _OUTVOTED else [by_number]
 
 
 def _scale_error(made: Pass, model: SymbolDetector) -> float:
