@@ -20,6 +20,8 @@ from rendscope.rendnet.symbol_detector import SCALE_ERRORS, Encoded, SymbolDetec
 _AGREED = 0.2  # Nodes whose votes are this close agree.
 # A node's ground is this power of its spacing, up to this quantile. Its vote is tried where it is this much smaller.
 _GROUND_POWER, _WIDEST, _OUTVOTED = 1.5, 0.98, 0.8
+# It needs this many times the evidence, or an enlarged copy would take the sheet from the plans beside it.
+_LEAD = 2
 # A correction is undone if it keeps less than this share of the symbols.
 _LEAST_KEPT = 0.65
 _SURE = 0.5  # A detection has a say from this score.
@@ -80,7 +82,7 @@ def at_true_scale(
     best = at(guess, _TRIAL_PIXELS)
     for rival in rivals:
         other = at(rival, _TRIAL_PIXELS)
-        if len(other.sure) >= _ENOUGH and other.evidence > best.evidence:
+        if len(other.sure) >= _ENOUGH and other.evidence > _LEAD * best.evidence:
             best = other
     for step in _RETRIES:
         if len(best.sure) < _ENOUGH and len((other := at(guess + step, _TRIAL_PIXELS)).sure) >= _ENOUGH:
