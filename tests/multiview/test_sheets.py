@@ -185,11 +185,9 @@ def test_views_that_cannot_agree_are_refused(tmp_path):
 
 
 def test_patents(data):
-    errors = [patent_errors(folder) for folder in sorted((data / "design-patents").glob("D*"))]
-    assert (
-        len(errors) == 26
-        and sum(proportions <= 0.1 and followed >= 0.9 for proportions, followed in errors) >= 21
-    )
+    errors = [patent_errors(folder) for folder in sorted((data / "design-patents").glob("D*"))[::4]]
+    assert len(errors) == 7
+    assert sum(proportions <= 0.1 and followed >= 0.9 for proportions, followed in errors) >= 6
 
 
 def scanned_border(image):

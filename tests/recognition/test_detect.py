@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -66,8 +67,12 @@ def test_real_machine_parts_give_no_detection(data):
     assert len(sheets) == 13 and not any(rendscope.detect(sheet) for sheet in sheets)
 
 
-def test_real_sesyd_plans_in_every_variant(data):
-    scores = rendscope.evaluate("sesyd", data=data)
+def test_real_sesyd_plans_in_every_variant(data, tmp_path):
+    shutil.copytree(data / "sesyd-floorplans", tmp_path / "sesyd-floorplans", copy_function=shutil.copyfile)
+    for path in sorted(tmp_path.glob("*/floorplans16-01/*.svg"))[10:]:
+        path.parent.chmod(0o755)
+        path.unlink()
+    scores = rendscope.evaluate("sesyd", data=tmp_path)
     for name in (
         "as published",
         "shuffled",

@@ -22,7 +22,7 @@ _AGREED = 0.2  # Nodes whose votes are this close agree.
 _GROUND_POWER, _WIDEST, _OUTVOTED = 1.5, 0.98, 0.8
 # It needs this many times the evidence, or an enlarged copy would take the sheet from the plans beside it.
 _LEAD = 2
-# A correction is undone if it keeps less than this share of the symbols.
+# A correction is undone if it keeps less than this share of the symbols, where there were enough to go by.
 _LEAST_KEPT = 0.65
 _SURE = 0.5  # A detection has a say from this score.
 # What the grid stream makes of the scale as a whole counts as much as this many doors.
@@ -97,7 +97,8 @@ def at_true_scale(
             return made
         # Symbols of an unusual size, such as doors that stand ajar, lead away from the scale that finds them.
         other = at(made.scale - error, most_pixels)
-        return other if other.found_on(made) >= _LEAST_KEPT * made.found_on(other) else made
+        lost = len(made.sure) >= _ENOUGH and other.found_on(made) < _LEAST_KEPT * made.found_on(other)
+        return made if lost else other
 
     for tolerance in _TOLERANCES:
         last, best = best, corrected(best, tolerance, _TRIAL_PIXELS)
